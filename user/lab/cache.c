@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: MIT
+/* The cache: scripts/ fills it, and it remembers whether KVM works. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lab.h"
+#include "sysfs.h"
+
+#define RESULT_FD 3
+
+static void __attribute__((noreturn)) run_prepare(const struct lab *lab, int result)
+{
+	char *script = format_string("%s/share/peerprobe/lab/prepare.sh", lab->prefix);
+
+	/* The streams belong to the command, so progress is for a person who is watching. */
+	if (!lab->prepare_only)
+		dup2(isatty(STDERR_FILENO) ? STDERR_FILENO : open("/dev/null", O_WRONLY),
+		     STDOUT_FILENO);
+	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+	dup2(result, RESULT_FD);
+	execl(script, script, format_string("%s/share/peerprobe/kmod", lab->prefix),
+	      format_string("%s/lib/peerprobe/lab-init", lab->prefix), NULL);
+	die("cannot run %s (%s); run 'make' or install peerprobe again", script, strerror(errno));
+}
+
+void prepare_cache(struct lab *lab)
+{
+	char program[PATH_MAX];
+	int result[2], status;
+	pid_t script;
+
+	if (!realpath("/proc/self/exe", program) || pipe(result))
+		die("cannot find my own files: %s", strerror(errno));
+	snprintf(lab->prefix, sizeof(lab->prefix), "%s", dirname(dirname(program)));
+
+	script = fork();
+	if (!script)
+		run_prepare(lab, result[1]);
+	close(result[1]);
+	if (script < 0 || waitpid(script, &status, 0) < 0)
+		die("cannot prepare the guest: %s", strerror(errno));
+	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SETUP)
+		exit(EXIT_SETUP);
+	if (status || read(result[0], lab->boot, sizeof(lab->boot) - 1) <= 0)
+		die("preparing the guest was cut short; run again to repair the cache");
+	*strchrnul(lab->boot, '\n') = '\0';
+	close(result[0]);
+}
+
+/* Named after the host's boot, since a new host kernel deserves another try. */
+static char *kvm_failure_marker(const struct lab *lab)
+{
+	char boot_id[64];
+
+	pp_read_line(boot_id, sizeof(boot_id), "/proc/sys/kernel/random/boot_id");
+	return format_string("%s/../kvm-failed-%s", lab->boot, boot_id);
+}
+
+bool kvm_may_work(const struct lab *lab)
+{
+	char *marker = kvm_failure_marker(lab);
+	bool untried = access(marker, F_OK);
+
+	free(marker);
+	return untried && !access("/dev/kvm", R_OK | W_OK);
+}
+
+void remember_kvm_failure(const struct lab *lab)
+{
+	char *marker = kvm_failure_marker(lab);
+
+	close(open(marker, O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+	free(marker);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The guest's init: sets the machine up, runs one job and reports on it. */
+#ifndef LAB_GUEST_H
+#define LAB_GUEST_H
+
+#include <stdbool.h>
+
+#include "../protocol.h"
+
+/* A NULL-terminated list that grows. */
+struct strings {
+	char **items;
+	int count;
+};
+
+struct job {
+	struct strings arguments;
+	struct strings module_options;
+	struct strings shares;
+	unsigned long writable_shares;
+	const char *directory;
+	struct terminal terminal;
+};
+
+/* The port to the launcher. */
+extern int launcher;
+
+/* Unless @ok, tell the launcher what could not be done, with errno, and stop. */
+void must(bool ok, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* system.c */
+void mount_kernel_file_systems(void);
+void load_modules(const struct strings *options, bool until_port);
+void enter_root(const struct job *job);
+
+/* command.c */
+int run_command(const struct job *job, int kernel_log);
+
+/* kernel_log.c */
+int kernel_log_open(void);
+void kernel_log_report(int fd);
+
+#endif

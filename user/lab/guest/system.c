@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* What an initramfs and udev would do: modules, file systems and device links. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "guest.h"
+
+#define NEW_ROOT "/new"
+#define LAB_DIR "/run/peerprobe-lab"
+#define NINE_P "trans=virtio,version=9p2000.L,msize=512000,access=any"
+
+static void make_directories(const char *path)
+{
+	char partial[PATH_MAX];
+
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+		snprintf(partial, sizeof(partial), "%.*s", (int)(end - path), path);
+		must(!mkdir(partial, 0755) || errno == EEXIST || !access(partial, F_OK),
+		     "create %s", partial);
+	}
+}
+
+static void mount_at(const char *source, const char *path, const char *type, unsigned long flags,
+		     const char *options)
+{
+	make_directories(path);
+	must(!mount(source, path, type, flags, options), "mount %s", path);
+}
+
+void mount_kernel_file_systems(void)
+{
+	mount_at("dev", "/dev", "devtmpfs", 0, NULL);
+	mount_at("proc", "/proc", "proc", 0, NULL);
+	mount_at("sys", "/sys", "sysfs", 0, NULL);
+	mount_at("debugfs", "/sys/kernel/debug", "debugfs", 0, NULL);
+	mount_at("devpts", "/dev/pts", "devpts", 0, "ptmxmode=666");
+	mount_at("shm", "/dev/shm", "tmpfs", 0, NULL);
+}
+
+static void load_module(const char *name, const struct strings *options)
+{
+	size_t length = strlen(name);
+	const char *parameters = "";
+	char path[PATH_MAX];
+	int fd;
+
+	for (int i = 0; i < options->count; i++)
+		if (!strncmp(options->items[i], name, length) && options->items[i][length] == ' ')
+			parameters = options->items[i] + length + 1;
+
+	snprintf(path, sizeof(path), "/modules/%s.ko", name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	must(fd >= 0 && (!syscall(SYS_finit_module, fd, parameters, 0) || errno == EEXIST),
+	     "load the module %s", name);
+	close(fd);
+}
+
+/* Options come through the port, so the port's own drivers are loaded first. */
+void load_modules(const struct strings *options, bool until_port)
+{
+	FILE *order = fopen("/modules/order", "re");
+	char name[64];
+
+	must(order, "read the list of modules");
+	while (fscanf(order, "%63s", name) == 1)
+		if (until_port == !strncmp(name, "virtio", strlen("virtio")))
+			load_module(name, options);
+	fclose(order);
+}
+
+static void link_matches(const char *pattern, const char *directory)
+{
+	char link[PATH_MAX];
+	glob_t found;
+
+	if (glob(pattern, 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		snprintf(link, sizeof(link), "%s%s", directory, strrchr(found.gl_pathv[i], '/'));
+		must(!symlink(found.gl_pathv[i], link), "create %s", link);
+	}
+	globfree(&found);
+}
+
+/* Intel's runtime finds GPUs by these links, and distributions let anyone render. */
+static void link_render_nodes(void)
+{
+	char path[PATH_MAX], device[PATH_MAX], target[PATH_MAX];
+	glob_t nodes;
+
+	if (glob("/sys/class/drm/renderD*", 0, NULL, &nodes))
+		return;
+	make_directories("/dev/dri/by-path");
+	for (size_t i = 0; i < nodes.gl_pathc; i++) {
+		const char *node = strrchr(nodes.gl_pathv[i], '/') + 1;
+
+		snprintf(path, sizeof(path), "%s/device", nodes.gl_pathv[i]);
+		must(realpath(path, device), "follow %s", path);
+		snprintf(path, sizeof(path), "/dev/dri/by-path/pci-%s-render", basename(device));
+		snprintf(target, sizeof(target), "../%s", node);
+		must(!symlink(target, path) && !chmod(path, 0666), "create %s", path);
+	}
+	globfree(&nodes);
+}
+
+static void link_standard_streams(void)
+{
+	static const char *const links[][2] = {
+		{ "/proc/self/fd", "/dev/fd" },
+		{ "/proc/self/fd/0", "/dev/stdin" },
+		{ "/proc/self/fd/1", "/dev/stdout" },
+		{ "/proc/self/fd/2", "/dev/stderr" },
+	};
+
+	for (size_t i = 0; i < sizeof(links) / sizeof(*links); i++)
+		must(!symlink(links[i][0], links[i][1]), "create %s", links[i][1]);
+}
+
+/* The cached tree stays read-only; what the guest writes over it lasts for one run. */
+static void switch_root(void)
+{
+	static const char *const moved[] = { "/dev", "/proc", "/sys" };
+	char path[PATH_MAX];
+
+	mount_at(TAG_ROOT, "/lower", "9p", MS_RDONLY, NINE_P ",cache=loose");
+	mount_at("upper", "/upper", "tmpfs", 0, NULL);
+	make_directories("/upper/files");
+	make_directories("/upper/work");
+	mount_at("root", NEW_ROOT, "overlay", 0,
+		 "lowerdir=/lower,upperdir=/upper/files,workdir=/upper/work,xino=off");
+	mount_at("tmp", NEW_ROOT "/tmp", "tmpfs", 0, NULL);
+	mount_at("/modules", NEW_ROOT LAB_DIR "/modules", NULL, MS_BIND, NULL);
+	for (size_t i = 0; i < sizeof(moved) / sizeof(*moved); i++) {
+		snprintf(path, sizeof(path), NEW_ROOT "%s", moved[i]);
+		mount_at(moved[i], path, NULL, MS_MOVE, NULL);
+	}
+	must(!chdir(NEW_ROOT) && !mount(".", "/", NULL, MS_MOVE, NULL) && !chroot("."),
+	     "enter its root");
+}
+
+void enter_root(const struct job *job)
+{
+	char tag[32];
+
+	switch_root();
+	link_standard_streams();
+	link_render_nodes();
+
+	mount_at(TAG_PREFIX, LAB_DIR "/prefix", "9p", MS_RDONLY, NINE_P ",cache=loose");
+	link_matches(LAB_DIR "/prefix/bin/peerprobe*", "/usr/bin");
+	link_matches(LAB_DIR "/prefix/lib/libpeerprobe.so*", "/usr/lib");
+
+	for (int i = 0; i < job->shares.count; i++) {
+		bool writable = job->writable_shares & (1UL << i);
+
+		snprintf(tag, sizeof(tag), TAG_SHARE, i);
+		mount_at(tag, job->shares.items[i], "9p", writable ? 0 : MS_RDONLY,
+			 writable ? NINE_P ",cache=mmap" : NINE_P ",cache=loose");
+	}
+	must(!chdir(job->directory), "enter %s", job->directory);
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab.h"
+#include "parse.h"
+#include "util.h"
+
+#define COMMAND_TIMEOUT 600
+#define SHELL_TIMEOUT (8 * 3600)
+#define MAX_TIMEOUT (7UL * 24 * 3600)
+
+static const char usage[] =
+	"Usage: peerprobe-lab [OPTION...] [-- COMMAND...]\n"
+	"Run COMMAND, or a shell, in a QEMU guest with a simulated GPU and a DMA peer.\n"
+	"The current directory is there, read-only. The first value of an option is its default.\n"
+	"\n"
+	"  --gpu arc|max            the model that Intel's runtime is shown\n"
+	"  --gpus N                 how many GPUs, 1 to 4\n"
+	"  --vram SIZE              of each GPU: 2G, or a power of two from 256M to 64G\n"
+	"  --kernel default         the guest's kernel\n"
+	"  --iommu on|pt|off        translating, passthrough or absent\n"
+	"  --topology switch|split  GPU and peer behind one switch, or on separate root ports\n"
+	"  --rw DIR                 share DIR, writable, at the same path\n"
+	"  --accel auto|kvm|tcg     KVM when it works, or one or the other\n"
+	"  --timeout SECONDS        stop the guest after 600 seconds (8 hours for a shell)\n"
+	"  --kernel-log FILE        keep the guest kernel's messages\n"
+	"  --strict                 fail if the kernel logs a warning\n"
+	"  --prepare                only download and build what the guest needs\n"
+	"\n"
+	"The exit status is COMMAND's; or 2 for a usage or set-up error, 124 for a time-out,\n"
+	"125 if the guest crashed or, with --strict, its kernel warned.\n";
+
+static const struct option options[] = {
+	{ "gpu", required_argument, NULL, 'g' },     { "gpus", required_argument, NULL, 'n' },
+	{ "vram", required_argument, NULL, 'v' },    { "kernel", required_argument, NULL, 'k' },
+	{ "iommu", required_argument, NULL, 'i' },   { "topology", required_argument, NULL, 't' },
+	{ "rw", required_argument, NULL, 'w' },	     { "accel", required_argument, NULL, 'a' },
+	{ "timeout", required_argument, NULL, 'T' }, { "kernel-log", required_argument, NULL, 'l' },
+	{ "strict", no_argument, NULL, 's' },	     { "prepare", no_argument, NULL, 'p' },
+	{ "help", no_argument, NULL, 'h' },	     {}
+};
+
+static const char *const gpu_models[] = { "arc", "max", NULL };
+static const char *const kernels[] = { "default", NULL };
+static const char *const iommu_modes[] = { "on", "pt", "off", NULL };
+static const char *const topologies[] = { "switch", "split", NULL };
+static const char *const accelerators[] = { "auto", "kvm", "tcg", NULL };
+
+static int choice(const char *option, const char *const *names)
+{
+	int index = pp_parse_choice(optarg, names);
+
+	if (index < 0)
+		die("--%s: %s", option, peerprobe_error());
+	return index;
+}
+
+static unsigned int count(const char *option, unsigned long max)
+{
+	char *end;
+	unsigned long value = strtoul(optarg, &end, 10);
+
+	if (*end || value < 1 || value > max)
+		die("--%s: '%s' is not a number from 1 to %lu", option, optarg, max);
+	return value;
+}
+
+static uint64_t vram_size(void)
+{
+	uint64_t size;
+
+	if (pp_parse_size(optarg, &size))
+		die("--vram: %s", peerprobe_error());
+	if (size < 256 * MIB || size > 64 * GIB || (size & (size - 1)))
+		die("--vram: '%s' cannot be a BAR; use a power of two from 256M to 64G", optarg);
+	return size;
+}
+
+/* The host's copy of one of these would replace the guest's system. */
+static bool hides_guest_system(const char *path)
+{
+	static const char *const trees[] = { "/dev", "/proc", "/sys", "/usr/lib/x86_64-linux-gnu" };
+	static const char *const directories[] = {
+		"/", "/etc", "/run", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		if (!strcmp(path, directories[i]))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(trees); i++)
+		if (pp_path_within(path, trees[i]) && !pp_path_within(path, "/dev/shm"))
+			return true;
+	return false;
+}
+
+static void add_share(struct lab *lab, char *path, bool writable)
+{
+	int at;
+
+	for (int i = 0; i < lab->share_count; i++)
+		if (lab->shares[i].writable && pp_path_within(path, lab->shares[i].path))
+			return;
+	if (lab->share_count == MAX_SHARES)
+		die("--rw: at most %d directories; share one that holds several", MAX_SHARES - 1);
+	for (at = lab->share_count++; at && strcmp(lab->shares[at - 1].path, path) > 0; at--)
+		lab->shares[at] = lab->shares[at - 1];
+	lab->shares[at] = (struct share){ path, writable };
+}
+
+static void share_writable(struct lab *lab)
+{
+	char *path = realpath(optarg, NULL);
+	struct stat status;
+
+	if (!path || stat(path, &status) || !S_ISDIR(status.st_mode))
+		die("--rw: '%s' is not a directory; create it first", optarg);
+	if (hides_guest_system(path))
+		die("--rw: %s would hide the guest's own; share another directory", path);
+	add_share(lab, path, true);
+}
+
+static void share_current_directory(struct lab *lab)
+{
+	lab->directory = getcwd(NULL, 0);
+	if (!lab->directory)
+		die("the current directory is gone (%s); change to another", strerror(errno));
+	if (hides_guest_system(lab->directory))
+		lab->directory = "/";
+	else
+		add_share(lab, lab->directory, false);
+}
+
+static void apply(struct lab *lab, int key, const char *name)
+{
+	switch (key) {
+	case 'g':
+		lab->gpu_model = gpu_models[choice(name, gpu_models)];
+		break;
+	case 'n':
+		lab->gpus = count(name, MAX_GPUS);
+		break;
+	case 'v':
+		lab->vram = vram_size();
+		break;
+	case 'k':
+		choice(name, kernels);
+		break;
+	case 'i':
+		lab->iommu = choice(name, iommu_modes);
+		break;
+	case 't':
+		lab->topology = choice(name, topologies);
+		break;
+	case 'w':
+		share_writable(lab);
+		break;
+	case 'a':
+		lab->accelerator = choice(name, accelerators);
+		break;
+	case 'T':
+		lab->timeout = count(name, MAX_TIMEOUT);
+		break;
+	case 'l':
+		lab->kernel_log = optarg;
+		break;
+	case 's':
+		lab->strict = true;
+		break;
+	case 'p':
+		lab->prepare_only = true;
+		break;
+	case 'h':
+		fputs(usage, stdout);
+		exit(0);
+	}
+}
+
+void parse_options(struct lab *lab, int argc, char **argv)
+{
+	int key, index = 0;
+
+	lab->gpu_model = gpu_models[0];
+	lab->gpus = 1;
+	lab->vram = 2 * GIB;
+
+	while ((key = getopt_long(argc, argv, "+:h", options, &index)) != -1) {
+		if (key == ':')
+			die("%s needs a value; see --help", argv[optind - 1]);
+		if (key == '?')
+			die("unknown option '%s'; see --help", argv[optind - 1]);
+		apply(lab, key, options[index].name);
+	}
+
+	if (optind < argc)
+		lab->command = argv + optind;
+	if (!lab->timeout)
+		lab->timeout = lab->command ? COMMAND_TIMEOUT : SHELL_TIMEOUT;
+	share_current_directory(lab);
+}

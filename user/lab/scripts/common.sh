@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Shared by the lab's scripts. Progress goes to standard output, errors to standard error.
+set -euo pipefail
+export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
+
+scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/peerprobe
+
+die() {
+	echo "peerprobe-lab: $*" >&2
+	exit 2
+}
+
+# need PROGRAM PACKAGE
+need() {
+	command -v "$1" >/dev/null || die "$1 is missing: install the package $2, or run 'make demo'"
+}
+
+# A short name for the content on standard input.
+digest() {
+	sha256sum | cut -c1-16
+}
+
+# logged FAILURE COMMAND...: run quietly; if it fails, show its output and die.
+logged() {
+	local failure=$1 output
+	shift
+	output=$("$@" 2>&1) || {
+		tail -n 60 <<<"$output" >&2
+		die "$failure"
+	}
+}
+
+# Serialise changes to the cache until the script exits.
+lock_cache() {
+	mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ] ||
+		die "cannot write to $cache: set XDG_CACHE_HOME to a writable directory"
+	exec 9>"$cache/lock"
+	flock 9
+}
+
+# in_tree TREE DIR COMMAND...: run one of TREE's programs on the host, with DIR at /mnt.
+# The mounts are private to the command. objtool reads /proc.
+in_tree() {
+	local unshare=(unshare --mount)
+	((EUID == 0)) || unshare+=(--map-root-user)
+	"${unshare[@]}" true 2>/dev/null ||
+		die "cannot make a mount namespace: allow user namespaces, or run as root"
+	# shellcheck disable=SC2016
+	"${unshare[@]}" sh -ec '
+		tree=$1 dir=$2; shift 2
+		mount --rbind /proc "$tree/proc"
+		mount --rbind /dev "$tree/dev"
+		mount --bind "$dir" "$tree/mnt"
+		exec env -i PATH=/usr/sbin:/usr/bin LC_ALL=C "$(command -v chroot)" "$tree" "$@"' sh "$@"
+}

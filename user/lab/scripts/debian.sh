@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154
+# Download and unpack Debian packages without installing them.
+
+mirror() {
+	local uri=${PEERPROBE_MIRROR:-}
+	[ -n "$uri" ] || uri=$(apt-get update --print-uris 2>/dev/null |
+		sed -nE "s#^'(.*/debian(\.list)?)/dists/[a-z]+/InRelease'.*#\1#p" | sed -n 1p)
+	[ -n "$uri" ] || die "apt's sources name no Debian mirror: set PEERPROBE_MIRROR to one"
+	echo "$uri"
+}
+
+# private_apt STATE TOOL ARGUMENT...: the host's apt and its settings, on state of our own.
+private_apt() {
+	"$2" -q -o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=/dev/null \
+		-o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null \
+		-o Dir::State="$1" -o Dir::State::status="$1/status" -o Dir::Cache="$1" \
+		-o APT::Default-Release= -o APT::Install-Recommends=false -o Acquire::Retries=3 \
+		-o APT::Architecture=amd64 -o APT::Architectures=amd64 "${@:3}"
+}
+
+# open_suite STATE SUITE
+open_suite() {
+	local uri
+	need apt-get apt
+	uri=$(mirror)
+	mkdir -p "$1/lists/partial" "$1/archives/partial"
+	: >"$1/status"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $2 main" \
+		>"$1/sources.list"
+	logged "cannot read Debian $2 from $uri: check the network, or set PEERPROBE_MIRROR" \
+		private_apt "$1" apt-get update --error-on=any
+	# An interrupted run may have left versions that the suite has since replaced.
+	private_apt "$1" apt-get autoclean >/dev/null
+}
+
+# download STATE PACKAGE...
+download() {
+	logged "the download failed: run again to resume it" \
+		private_apt "$1" apt-get install --download-only -y "${@:2}"
+}
+
+# unpack STATE TREE: every downloaded package, base-files first for its directory links.
+unpack() {
+	local deb
+	mkdir -p "$2"
+	for deb in "$1"/archives/base-files_*.deb "$1"/archives/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" |
+			tar -x -C "$2" --keep-directory-symlink --no-same-owner \
+				--exclude-from="$scripts/guest-excludes.txt" || {
+			rm -f "$deb"
+			die "cannot unpack ${deb##*/}: check the free space in $cache and run again"
+		}
+	done
+	for deb in "$1"/archives/*.deb; do
+		dpkg-deb --show --showformat '${Package} ${Version}\n' "$deb"
+	done >"$2/versions.txt"
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Small things that every part of the library uses. */
+#ifndef PP_UTIL_H
+#define PP_UTIL_H
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <peerprobe.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+#define PP_PAGE (4 * KIB)
+
+static inline uint64_t pp_min(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t pp_max(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* Set the message for peerprobe_error(). The arguments may include the previous one. */
+__printf(1, 2) void pp_set_error(const char *format, ...);
+
+/* Set the message and evaluate to @err, a negative errno. */
+#define pp_fail(err, ...)                  \
+	({                                 \
+		int failure_ = (err);      \
+		pp_set_error(__VA_ARGS__); \
+		failure_;                  \
+	})
+#define pp_no_memory() pp_fail(-ENOMEM, "out of memory")
+
+/* Add to the string in @text, cutting it short where @size ends. */
+__printf(3, 4) void pp_append(char *text, size_t size, const char *format, ...);
+
+bool pp_path_within(const char *path, const char *directory);
+
+#endif
