@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SIMGPU_BO_H
+#define SIMGPU_BO_H
+
+#include <drm/drm_gem.h>
+
+#include "simgpu_drv.h"
+
+/**
+ * struct simgpu_bo - a buffer object
+ * @base: base class
+ * @link: in &simgpu_device.objects
+ * @placement: mask of the regions it may lie in; 0 if imported
+ * @private_to: serial number of the only VM that may bind it, or 0
+ * @store: its memory; empty while an imported object is not mapped
+ * @region: where @store lies, unless imported
+ * @pin_count: importers that hold it in place
+ * @exported: its dma-buf. Unlike &drm_gem_object.dma_buf this holds no
+ *	reference and outlives the last handle, as attachments do.
+ * @import_table: the exporter's mapping that @store was made from
+ *
+ * The reservation lock protects @store and all that follows it.
+ */
+struct simgpu_bo {
+	struct drm_gem_object base;
+	struct list_head link;
+	u32 placement;
+	u64 private_to;
+	struct simgpu_store store;
+	unsigned int region;
+	unsigned int pin_count;
+	struct dma_buf *exported;
+	struct sg_table *import_table;
+};
+
+static inline struct simgpu_bo *to_simgpu_bo(struct drm_gem_object *obj)
+{
+	return container_of(obj, struct simgpu_bo, base);
+}
+
+static inline bool simgpu_bo_allows_system(const struct simgpu_bo *bo)
+{
+	return bo->placement & BIT(SIMGPU_REGION_SYSTEM);
+}
+
+struct simgpu_bo *simgpu_bo_alloc(struct drm_device *drm, u64 size, struct dma_resv *resv);
+int simgpu_bo_populate(struct simgpu_bo *bo);
+int simgpu_bo_validate(struct simgpu_bo *bo);
+int simgpu_bo_move_to_system(struct simgpu_bo *bo);
+void simgpu_bo_revoke_all(struct simgpu_device *gpu);
+int simgpu_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+
+extern const struct vm_operations_struct simgpu_mmap_ops;
+int simgpu_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma);
+void simgpu_mmap_zap(struct simgpu_bo *bo);
+int simgpu_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
+
+extern const struct dma_buf_ops simgpu_dmabuf_ops;
+struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags);
+
+struct drm_gem_object *simgpu_import(struct drm_device *drm, struct dma_buf *dmabuf);
+int simgpu_import_map(struct simgpu_bo *bo);
+void simgpu_import_unmap(struct simgpu_bo *bo);
+
+#endif
