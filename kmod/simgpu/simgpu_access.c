@@ -232,35 +232,14 @@ static int modify(struct simgpu_engine *engine, u64 addr, u64 len,
 	return access_run(engine, &access, len);
 }
 
-struct pattern {
-	const u8 *bytes;
-	unsigned int period;
-};
-
 static void apply_fill(void *data, void *const *cpu, u64 pos, u64 len)
 {
-	const struct pattern *pattern = data;
-	u8 *to = cpu[0];
-	u64 done;
-
-	if (pattern->period == 1) {
-		memset(to, pattern->bytes[0], len);
-		return;
-	}
-
-	/* Write one period, then keep doubling it. */
-	for (done = 0; done < min(len, pattern->period); done++)
-		to[done] = pattern->bytes[(pos + done) % pattern->period];
-	for (; done < len; done *= 2)
-		memcpy(to + done, to, min(done, len - done));
+	memset(cpu[0], *(u8 *)data, len);
 }
 
-int simgpu_fill(struct simgpu_engine *engine, u64 addr, u64 len, const u8 *bytes,
-		unsigned int period)
+int simgpu_fill(struct simgpu_engine *engine, u64 addr, u64 len, u8 byte)
 {
-	struct pattern pattern = { bytes, period };
-
-	return modify(engine, addr, len, apply_fill, &pattern);
+	return modify(engine, addr, len, apply_fill, &byte);
 }
 
 struct update {

@@ -48,7 +48,6 @@ struct simgpu_command {
 #define COPY_PAGE_MODE BIT(19)
 #define SET_EVICT_MODE GENMASK(20, 19)
 #define BLT_FAST_CLEAR BIT(18)
-#define COLOR_SPECIAL_MODES GENMASK(13, 9)
 
 static int harmless(struct simgpu_engine *engine, const u32 *dw)
 {
@@ -58,7 +57,6 @@ static int harmless(struct simgpu_engine *engine, const u32 *dw)
 static const struct simgpu_command simgpu_commands[] = {
 	{ "MEM_COPY", simgpu_blt_mem_copy, BLT(0x5a), 10, COPY_PAGE_MODE | BLT_FAST_CLEAR },
 	{ "MEM_SET", simgpu_blt_mem_set, BLT(0x5b), 7, SET_EVICT_MODE | BLT_FAST_CLEAR },
-	{ "XY_FAST_COLOR_BLT", simgpu_blt_color, BLT(0x44), 11, COLOR_SPECIAL_MODES },
 	{ "MI_ATOMIC", simgpu_mi_atomic, MI(0x2f, 0xff), 3,
 	  GLOBAL_GTT | ATOMIC_POST_SYNC | ATOMIC_RETURN_DATA },
 	{ "MI_BATCH_BUFFER_END", simgpu_mi_batch_end, MI(0x0a, 0) },
@@ -99,6 +97,7 @@ static const struct simgpu_command simgpu_commands[] = {
 	{ "MI_CONDITIONAL_BATCH_BUFFER_END", NULL, MI(0x36, 0xff) },
 	{ "MI_MATH", NULL, MI(0x1a, 0xff) },
 	{ "XY_BLOCK_COPY_BLT", NULL, BLT(0x41) },
+	{ "XY_FAST_COLOR_BLT", NULL, BLT(0x44) },
 };
 
 static const struct simgpu_command unknown_command = { "unknown command" };

@@ -12,11 +12,7 @@
 #define MEM_WIDTH GENMASK(23, 0)
 #define MEM_HEIGHT GENMASK(17, 0)
 #define MEM_FILL_BYTE GENMASK(31, 24)
-#define BLT_PITCH GENMASK(17, 0)
-
-#define COLOR_DEPTH GENMASK(21, 19)
-#define COLOR_TILING GENMASK(31, 30)
-#define COLOR_SURFACE_OFFSETS (GENMASK(29, 16) | GENMASK(13, 0))
+#define MEM_PITCH GENMASK(17, 0)
 
 struct rectangle {
 	u64 width;
@@ -26,7 +22,7 @@ struct rectangle {
 /* Widths, heights and pitches are all stored less one. */
 static u32 pitch(u32 dw)
 {
-	return FIELD_GET(BLT_PITCH, dw) + 1;
+	return FIELD_GET(MEM_PITCH, dw) + 1;
 }
 
 static struct rectangle mem_rectangle(const u32 *dw)
@@ -43,19 +39,6 @@ static void join_rows(struct rectangle *rect)
 {
 	rect->width *= rect->height;
 	rect->height = 1;
-}
-
-static int fill_rectangle(struct simgpu_engine *engine, u64 addr, u64 stride, struct rectangle rect,
-			  const u8 *bytes, unsigned int period)
-{
-	int err = 0;
-	u32 row;
-
-	if (stride == rect.width)
-		join_rows(&rect);
-	for (row = 0; !err && row < rect.height; row++)
-		err = simgpu_fill(engine, addr + row * stride, rect.width, bytes, period);
-	return err;
 }
 
 int simgpu_blt_mem_copy(struct simgpu_engine *engine, const u32 *dw)
@@ -75,26 +58,15 @@ int simgpu_blt_mem_copy(struct simgpu_engine *engine, const u32 *dw)
 
 int simgpu_blt_mem_set(struct simgpu_engine *engine, const u32 *dw)
 {
+	u64 dst = simgpu_qword(dw + 4), dst_pitch = pitch(dw[3]);
 	u8 byte = FIELD_GET(MEM_FILL_BYTE, dw[6]);
+	struct rectangle rect = mem_rectangle(dw);
+	int err = 0;
+	u32 row;
 
-	return fill_rectangle(engine, simgpu_qword(dw + 4), pitch(dw[3]), mem_rectangle(dw), &byte,
-			      1);
-}
-
-int simgpu_blt_color(struct simgpu_engine *engine, const u32 *dw)
-{
-	static const u8 pixel_sizes[8] = { 1, 2, 4, 8, 12, 16 };
-	u32 left = lower_16_bits(dw[2]), top = upper_16_bits(dw[2]);
-	u32 right = lower_16_bits(dw[3]), bottom = upper_16_bits(dw[3]);
-	u64 pixel = pixel_sizes[FIELD_GET(COLOR_DEPTH, dw[0])];
-	struct rectangle rect = { (right - left) * pixel, bottom - top };
-	u64 stride = pitch(dw[1]);
-
-	if (dw[1] & COLOR_TILING || dw[6] & COLOR_SURFACE_OFFSETS)
-		return simgpu_engine_refuse(engine, "not a linear surface");
-	if (!pixel || right < left || bottom < top)
-		return simgpu_engine_fail(engine, -EINVAL, "bad rectangle");
-
-	return fill_rectangle(engine, simgpu_qword(dw + 4) + top * stride + left * pixel, stride,
-			      rect, (const u8 *)(dw + 7), pixel);
+	if (dst_pitch == rect.width)
+		join_rows(&rect);
+	for (row = 0; !err && row < rect.height; row++)
+		err = simgpu_fill(engine, dst + row * dst_pitch, rect.width, byte);
+	return err;
 }

@@ -66,8 +66,7 @@ __printf(3, 4) int simgpu_engine_fail(struct simgpu_engine *engine, int err, con
 
 /* Memory as the engine sees it, by GPU address. */
 int simgpu_read(struct simgpu_engine *engine, u64 addr, void *buf, u64 len);
-int simgpu_fill(struct simgpu_engine *engine, u64 addr, u64 len, const u8 *bytes,
-		unsigned int period);
+int simgpu_fill(struct simgpu_engine *engine, u64 addr, u64 len, u8 byte);
 int simgpu_copy(struct simgpu_engine *engine, u64 dst, u64 src, u64 len);
 int simgpu_update(struct simgpu_engine *engine, u64 addr, unsigned int size, u64 keep, u64 add);
 
@@ -91,7 +90,6 @@ simgpu_command_fn simgpu_mi_store_data_imm;
 simgpu_command_fn simgpu_mi_store_register_mem;
 simgpu_command_fn simgpu_pipe_control;
 
-simgpu_command_fn simgpu_blt_color;
 simgpu_command_fn simgpu_blt_mem_copy;
 simgpu_command_fn simgpu_blt_mem_set;
 

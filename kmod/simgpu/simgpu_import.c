@@ -32,33 +32,43 @@ static int append_run(struct simgpu_store *store, struct simgpu_extent *run)
 	return simgpu_store_append(store, run);
 }
 
+/* Adds a page to @run, after moving @run to @store if the page does not continue it. */
+static int append_page(struct simgpu_store *store, struct simgpu_extent *run, phys_addr_t phys)
+{
+	int err = 0;
+
+	if (!phys || !PAGE_ALIGNED(phys))
+		return -EFAULT;
+
+	if (phys != run->phys + run->size) {
+		if (run->size)
+			err = append_run(store, run);
+		*run = (struct simgpu_extent){ .phys = phys };
+	}
+	run->size += PAGE_SIZE;
+	return err;
+}
+
 static int resolve_table(struct device *dev, struct sg_table *table, struct simgpu_store *store)
 {
 	struct iommu_domain *domain = iommu_get_domain_for_dev(dev);
 	bool translated = domain && iommu_is_dma_domain(domain);
 	struct simgpu_extent run = {};
-	struct sg_dma_page_iter iter;
+	struct scatterlist *sg;
+	unsigned int i;
 	int err;
 
 	store->release = release_run;
-	for_each_sgtable_dma_page(table, &iter, 0)
-	{
-		dma_addr_t addr = sg_page_iter_dma_address(&iter);
-		phys_addr_t phys;
+	for_each_sgtable_dma_sg(table, sg, i) {
+		dma_addr_t addr = sg_dma_address(sg), end = addr + sg_dma_len(sg);
 
-		phys = translated ? iommu_iova_to_phys(domain, addr) : addr;
-		if (!phys || !PAGE_ALIGNED(phys))
-			return -EFAULT;
+		for (; addr < end; addr += PAGE_SIZE) {
+			phys_addr_t phys = translated ? iommu_iova_to_phys(domain, addr) : addr;
 
-		if (run.size && phys != run.phys + run.size) {
-			err = append_run(store, &run);
+			err = append_page(store, &run, phys);
 			if (err)
 				return err;
-			run.size = 0;
 		}
-		if (!run.size)
-			run.phys = phys;
-		run.size += PAGE_SIZE;
 	}
 	return run.size ? append_run(store, &run) : 0;
 }

@@ -16,19 +16,18 @@ static vm_fault_t insert_pages(struct vm_fault *vmf, struct simgpu_bo *bo, u64 o
 	const struct simgpu_extent *extent;
 	struct vm_area_struct *vma = vmf->vma;
 	pgprot_t prot = vma->vm_page_prot;
-	unsigned long pfn, pages, i;
+	unsigned long pfn, size, i;
 	vm_fault_t ret;
 
 	extent = simgpu_store_find(&bo->store, offset);
 	offset -= extent->offset;
 	pfn = PHYS_PFN(extent->phys + offset);
-	pages = PHYS_PFN(
-		min3(extent->size - offset, SIMGPU_FAULT_AHEAD, vma->vm_end - vmf->address));
+	size = min3(extent->size - offset, SIMGPU_FAULT_AHEAD, vma->vm_end - vmf->address);
 	if (extent->io)
 		prot = pgprot_writecombine(prot);
 
 	ret = vmf_insert_pfn_prot(vma, vmf->address, pfn, prot);
-	for (i = 1; ret == VM_FAULT_NOPAGE && i < pages; i++)
+	for (i = 1; ret == VM_FAULT_NOPAGE && i < PHYS_PFN(size); i++)
 		if (vmf_insert_pfn_prot(vma, vmf->address + i * PAGE_SIZE, pfn + i, prot) !=
 		    VM_FAULT_NOPAGE)
 			break;

@@ -163,6 +163,7 @@ static int map(struct simgpu_vm *vm, struct drm_file *file, const struct drm_xe_
 static int check_bind(const struct simgpu_device *gpu, const struct drm_xe_vm_bind *args)
 {
 	const struct drm_xe_vm_bind_op *op = &args->bind;
+	bool needs_object = op->op == DRM_XE_VM_BIND_OP_MAP;
 	u64 limit = BIT_ULL(gpu->model->va_bits);
 
 	if (args->extensions || args->pad || args->pad2 || simgpu_nonzero(args->reserved))
@@ -172,7 +173,7 @@ static int check_bind(const struct simgpu_device *gpu, const struct drm_xe_vm_bi
 
 	if (op->extensions || op->pad || op->pad2 || simgpu_nonzero(op->reserved) ||
 	    op->flags & ~SIMGPU_BIND_FLAGS || op->prefetch_mem_region_instance ||
-	    !!op->obj != (op->op == DRM_XE_VM_BIND_OP_MAP))
+	    !!op->obj != needs_object)
 		return -EINVAL;
 	if (!op->range || op->range > limit || op->addr > limit - op->range ||
 	    !PAGE_ALIGNED(op->addr | op->range | op->obj_offset))
