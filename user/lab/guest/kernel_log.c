@@ -16,6 +16,7 @@
 /* What any out-of-tree module, or a busy host under an emulated CPU, brings about. */
 static const char *const harmless[] = {
 	"loading out-of-tree module taints kernel",
+	"loading test module taints kernel",
 	"module verification failed",
 	"hrtimer: interrupt took",
 	"clocksource: ",

@@ -1,0 +1,429 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+#ifndef _UAPI_LINUX_PEERPROBE_H
+#define _UAPI_LINUX_PEERPROBE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/**
+ * DOC: General rules
+ *
+ * Each open of /dev/peerprobe is a session with one peer, one staging area and
+ * any number of imports. Opening needs CAP_SYS_ADMIN. The last close releases
+ * all of it, except what a transfer that is still running holds in quarantine.
+ *
+ * Every request starts with its own size. A request may be longer than the
+ * module's if the extra bytes are zero. Fields named out_* are written by the
+ * module, also on failure, and their value on entry is ignored.
+ *
+ * These errnos mean the same for every request:
+ *
+ * - ENOTTY: unknown request.
+ * - EINVAL: the request is too short, or a field is out of range.
+ * - E2BIG: the unknown tail is not zero, or a stated limit is exceeded.
+ * - EOPNOTSUPP: an unknown flag or mode, or a reserved field that is not zero.
+ * - EFAULT: a bad pointer.
+ * - ENOENT: no import has this id.
+ * - ENOTCONN: the session has no peer yet.
+ * - ENODEV: the device does not exist, or the peer has gone. Open a new session.
+ * - ENOMEM, EINTR: as usual. The request can be repeated.
+ *
+ * Where a request has out_stage and it is not PEERPROBE_STAGE_NONE, the errno
+ * belongs to that stage instead; see &enum peerprobe_stage.
+ */
+
+/* Changes only if a program written against an earlier header would break. */
+#define PEERPROBE_ABI_VERSION 1
+
+#define PEERPROBE_NAME_SIZE 32
+
+#define PEERPROBE_MAX_IMPORTS 4096
+#define PEERPROBE_MAX_STAGING (256 << 20)
+#define PEERPROBE_MAX_RANGES 1024
+#define PEERPROBE_MAX_LISTED 4096
+#define PEERPROBE_DEFAULT_TIMEOUT_MS 10000
+#define PEERPROBE_MAX_TIMEOUT_MS 60000
+
+#define PEERPROBE_GET_INFO _IO(0xBC, 0x70)
+#define PEERPROBE_SET_PEER _IO(0xBC, 0x71)
+#define PEERPROBE_GET_DISTANCE _IO(0xBC, 0x72)
+#define PEERPROBE_CREATE_STAGING _IO(0xBC, 0x73)
+#define PEERPROBE_IMPORT _IO(0xBC, 0x74)
+#define PEERPROBE_RELEASE _IO(0xBC, 0x75)
+#define PEERPROBE_MAP _IO(0xBC, 0x76)
+#define PEERPROBE_LIST_SEGMENTS _IO(0xBC, 0x77)
+#define PEERPROBE_LIST_RUNS _IO(0xBC, 0x78)
+#define PEERPROBE_READ _IO(0xBC, 0x79)
+#define PEERPROBE_WRITE _IO(0xBC, 0x7a)
+
+/**
+ * enum peerprobe_stage - where a request failed
+ * @PEERPROBE_STAGE_NONE: It did not fail, or failed on its arguments.
+ * @PEERPROBE_STAGE_CONSENT: EACCES: going on could move the buffer, and
+ *	PEERPROBE_IMPORT_MAY_MOVE was not given.
+ * @PEERPROBE_STAGE_ATTACH: The exporter refused the attachment, with its errno.
+ * @PEERPROBE_STAGE_PIN: The exporter refused to pin, with its errno.
+ * @PEERPROBE_STAGE_MAP: The exporter refused to map, with its errno.
+ * @PEERPROBE_STAGE_FENCE_WAIT: ETIMEDOUT: the buffer's fences did not signal.
+ * @PEERPROBE_STAGE_TABLE: Nothing was moved, because part of a range is not in
+ *	the table (ENODATA), or lies outside RAM and the GPU's VRAM or beyond the
+ *	peer's DMA mask (EADDRNOTAVAIL).
+ * @PEERPROBE_STAGE_ALIGNMENT: EINVAL: nothing was moved, because the engine needs
+ *	&peerprobe_ioc_peer.out_alignment.
+ * @PEERPROBE_STAGE_COPY: EIO: the engine reported an error or took no work.
+ *	ETIMEDOUT: it stopped making progress. The transfer then keeps its mapping,
+ *	the staging area, the channel and the module in quarantine until it ends.
+ */
+enum peerprobe_stage {
+	PEERPROBE_STAGE_NONE,
+	PEERPROBE_STAGE_CONSENT,
+	PEERPROBE_STAGE_ATTACH,
+	PEERPROBE_STAGE_PIN,
+	PEERPROBE_STAGE_MAP,
+	PEERPROBE_STAGE_FENCE_WAIT,
+	PEERPROBE_STAGE_TABLE,
+	PEERPROBE_STAGE_ALIGNMENT,
+	PEERPROBE_STAGE_COPY,
+};
+
+/* The kernel has CONFIG_PCI_P2PDMA. Without it, no distance is known and no route allowed. */
+#define PEERPROBE_KERNEL_P2PDMA (1 << 0)
+/* A dynamic attachment is told of moves. Without this, mapping it pins the buffer. */
+#define PEERPROBE_KERNEL_MOVE_NOTIFY (1 << 1)
+
+/**
+ * struct peerprobe_ioc_info - PEERPROBE_GET_INFO
+ * @size: sizeof(struct peerprobe_ioc_info)
+ * @flags: Must be 0.
+ * @out_abi_version: The module's PEERPROBE_ABI_VERSION.
+ * @out_kernel: PEERPROBE_KERNEL_* bits.
+ *
+ * This request is the same in every ABI version.
+ */
+struct peerprobe_ioc_info {
+	__u32 size;
+	__u32 flags;
+	__u32 out_abi_version;
+	__u32 out_kernel;
+};
+
+/**
+ * enum peerprobe_peer_type - what a peer's name names
+ * @PEERPROBE_PEER_CHANNEL: A DMA_MEMCPY dmaengine channel, such as "dma0chan0".
+ * @PEERPROBE_PEER_PCI: A PCI function, such as "0000:3b:00.0". It stays under its
+ *	own driver and moves no data; only its mappings are made.
+ */
+enum peerprobe_peer_type {
+	PEERPROBE_PEER_CHANNEL,
+	PEERPROBE_PEER_PCI,
+};
+
+/**
+ * enum peerprobe_iommu - what happens to the peer's DMA addresses
+ * @PEERPROBE_IOMMU_OFF: No IOMMU sees them.
+ * @PEERPROBE_IOMMU_PASSTHROUGH: An IOMMU passes them on unchanged.
+ * @PEERPROBE_IOMMU_TRANSLATING: An IOMMU translates them.
+ */
+enum peerprobe_iommu {
+	PEERPROBE_IOMMU_OFF,
+	PEERPROBE_IOMMU_PASSTHROUGH,
+	PEERPROBE_IOMMU_TRANSLATING,
+};
+
+/**
+ * struct peerprobe_ioc_peer - PEERPROBE_SET_PEER
+ * @size: sizeof(struct peerprobe_ioc_peer)
+ * @flags: Must be 0.
+ * @type: &enum peerprobe_peer_type
+ * @out_iommu: &enum peerprobe_iommu
+ * @name: The peer, NUL-terminated.
+ * @out_device: The device that attachments are made for: a PCI address, if it has one.
+ * @out_max_segment: The device's segment size limit. PCI's default is 64 KiB.
+ * @out_alignment: What the channel needs of offsets and lengths; 1 if nothing.
+ *
+ * Choose the session's peer, once. Sessions that name one channel share it.
+ * When the peer's driver is unbound, or the channel is removed, all imports are
+ * revoked and further requests fail with ENODEV.
+ *
+ * - EISCONN: the session already has a peer.
+ * - ENODEV: no such function; or no such channel that is free and can copy memory.
+ * - ENXIO: the function has no driver, so its DMA set-up is unknown.
+ * - EACCES: its driver manages DMA itself, as VFIO does.
+ * - ERANGE: its DMA may bounce, so that an unmap could copy old bytes over live ones.
+ */
+struct peerprobe_ioc_peer {
+	__u32 size;
+	__u32 flags;
+	__u32 type;
+	__u32 out_iommu;
+	char name[PEERPROBE_NAME_SIZE];
+	char out_device[PEERPROBE_NAME_SIZE];
+	__u32 out_max_segment;
+	__u32 out_alignment;
+};
+
+/**
+ * struct peerprobe_ioc_distance - PEERPROBE_GET_DISTANCE
+ * @size: sizeof(struct peerprobe_ioc_distance)
+ * @flags: Must be 0.
+ * @gpu: A PCI address, NUL-terminated.
+ * @out_distance: pci_p2pdma_distance() from @gpu to the peer; -1 if the kernel
+ *	allows no route.
+ * @reserved: Must be 0.
+ */
+struct peerprobe_ioc_distance {
+	__u32 size;
+	__u32 flags;
+	char gpu[PEERPROBE_NAME_SIZE];
+	__s32 out_distance;
+	__u32 reserved;
+};
+
+/**
+ * struct peerprobe_ioc_staging - PEERPROBE_CREATE_STAGING
+ * @size: sizeof(struct peerprobe_ioc_staging)
+ * @flags: Must be 0.
+ * @length: A multiple of the page size, up to PEERPROBE_MAX_STAGING.
+ *
+ * Create the session's staging area: cleared pages that transfers copy to and
+ * from. The request returns a new close-on-exec fd, which the caller maps with
+ * MAP_SHARED and closes. That fd and its mappings keep the pages, and nothing
+ * else of the session, alive.
+ *
+ * - EEXIST: the session already has one.
+ */
+struct peerprobe_ioc_staging {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 length;
+};
+
+/**
+ * enum peerprobe_attach - how to attach
+ * @PEERPROBE_ATTACH_DYNAMIC: Peer access allowed; the exporter may move the buffer.
+ * @PEERPROBE_ATTACH_PINNED: Peer access allowed, and pinned, as most RDMA NICs do.
+ * @PEERPROBE_ATTACH_STATIC: dma_buf_attach(), which never offers peer access.
+ */
+enum peerprobe_attach {
+	PEERPROBE_ATTACH_DYNAMIC,
+	PEERPROBE_ATTACH_PINNED,
+	PEERPROBE_ATTACH_STATIC,
+};
+
+/*
+ * The import may make the exporter migrate the buffer. Without this, i915's
+ * buffers are refused, and those of exporters that can move theirs are mapped
+ * only dynamically, with peer access granted.
+ */
+#define PEERPROBE_IMPORT_MAY_MOVE (1 << 0)
+
+/**
+ * struct peerprobe_ioc_import - PEERPROBE_IMPORT
+ * @size: sizeof(struct peerprobe_ioc_import)
+ * @flags: PEERPROBE_IMPORT_* bits.
+ * @fd: The dma-buf. The import takes its own reference; the fd stays the caller's.
+ * @attach: &enum peerprobe_attach
+ * @gpu: The PCI address of the device whose VRAM this may be, or "". Transfers
+ *	are confined to RAM and that device's largest prefetchable BAR.
+ * @timeout_ms: The longest wait for a fence, or for the engine's next
+ *	completion, in any request on this import. 0 is the default.
+ * @out_stage: &enum peerprobe_stage
+ * @out_id: Names the import until PEERPROBE_RELEASE. Never 0.
+ * @out_peer2peer: 1 if the exporter left peer access allowed. It says nothing
+ *	of where the buffer lies.
+ * @out_size: The dma-buf's size. Set once @fd is known to be a dma-buf.
+ * @out_exporter: The exporter's name. Likewise.
+ *
+ * Attach to a dma-buf on the peer's behalf, and map it.
+ *
+ * - EBADF: @fd is not open.
+ * - EMEDIUMTYPE: @fd is not a dma-buf.
+ * - ENOSPC: the session has PEERPROBE_MAX_IMPORTS already.
+ */
+struct peerprobe_ioc_import {
+	__u32 size;
+	__u32 flags;
+	__s32 fd;
+	__u32 attach;
+	char gpu[PEERPROBE_NAME_SIZE];
+	__u32 timeout_ms;
+	__u32 out_stage;
+	__u32 out_id;
+	__u32 out_peer2peer;
+	__aligned_u64 out_size;
+	char out_exporter[PEERPROBE_NAME_SIZE];
+};
+
+/**
+ * struct peerprobe_ioc_release - PEERPROBE_RELEASE
+ * @size: sizeof(struct peerprobe_ioc_release)
+ * @flags: Must be 0.
+ * @id: The import.
+ * @reserved: Must be 0.
+ *
+ * Unmap, unpin and detach, once other threads' requests on the import are over.
+ */
+struct peerprobe_ioc_release {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 reserved;
+};
+
+/**
+ * struct peerprobe_ioc_map - PEERPROBE_MAP
+ * @size: sizeof(struct peerprobe_ioc_map)
+ * @flags: Must be 0.
+ * @id: The import.
+ * @out_stage: &enum peerprobe_stage
+ * @out_generation: Names this mapping: 1 for the first, and one more for each
+ *	that follows an invalidation.
+ * @out_segments: How many segments its table has.
+ * @out_runs: How many runs they resolve to.
+ *
+ * Describe the import's mapping, making a new one if the exporter took the last away.
+ *
+ * - EBUSY: the last one is in quarantine.
+ */
+struct peerprobe_ioc_map {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 out_stage;
+	__aligned_u64 out_generation;
+	__u32 out_segments;
+	__u32 out_runs;
+};
+
+/**
+ * struct peerprobe_segment - one DMA entry of the exporter's table, as given
+ * @offset: Its place in the dma-buf: the sum of the lengths before it.
+ * @length: sg_dma_len()
+ * @dma_address: sg_dma_address()
+ */
+struct peerprobe_segment {
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 dma_address;
+};
+
+/**
+ * enum peerprobe_place - what is at the end of a DMA address
+ * @PEERPROBE_PLACE_UNMAPPED: Nothing: the peer's IOMMU domain has no entry.
+ * @PEERPROBE_PLACE_RAM: System memory.
+ * @PEERPROBE_PLACE_VRAM: The largest prefetchable BAR of the import's GPU.
+ * @PEERPROBE_PLACE_BAR: Any other BAR, of any device.
+ * @PEERPROBE_PLACE_OTHER: A physical address that is reserved, or belongs to nobody.
+ */
+enum peerprobe_place {
+	PEERPROBE_PLACE_UNMAPPED,
+	PEERPROBE_PLACE_RAM,
+	PEERPROBE_PLACE_VRAM,
+	PEERPROBE_PLACE_BAR,
+	PEERPROBE_PLACE_OTHER,
+};
+
+/**
+ * struct peerprobe_run - a physically contiguous part of one segment, in one place
+ * @offset: Its place in the dma-buf.
+ * @length: In bytes.
+ * @dma_address: What the peer puts on the bus.
+ * @physical: Where that arrives; 0 if unmapped.
+ * @segment: The index of its segment.
+ * @pci_domain: For VRAM and BAR, the owner's PCI domain,
+ * @pci_id: its bus << 8 | device << 3 | function,
+ * @bar: and the BAR's number.
+ * @place: &enum peerprobe_place
+ * @numa_node: For RAM, its node; otherwise -1.
+ */
+struct peerprobe_run {
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 dma_address;
+	__aligned_u64 physical;
+	__u32 segment;
+	__u32 pci_domain;
+	__u16 pci_id;
+	__u8 bar;
+	__u8 place;
+	__s32 numa_node;
+};
+
+/**
+ * struct peerprobe_ioc_list - PEERPROBE_LIST_SEGMENTS and PEERPROBE_LIST_RUNS
+ * @size: sizeof(struct peerprobe_ioc_list)
+ * @flags: Must be 0.
+ * @id: The import.
+ * @first: The index to start from.
+ * @generation: The mapping, from PEERPROBE_MAP.
+ * @entries: Points to an array of &struct peerprobe_segment or &struct peerprobe_run.
+ * @capacity: How many it holds.
+ * @out_count: How many were written: at most PEERPROBE_MAX_LISTED, and 0 past the end.
+ *
+ * - ESTALE: that mapping is gone. Start again with PEERPROBE_MAP.
+ */
+struct peerprobe_ioc_list {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 first;
+	__aligned_u64 generation;
+	__aligned_u64 entries;
+	__u32 capacity;
+	__u32 out_count;
+};
+
+/**
+ * struct peerprobe_range - bytes to copy
+ * @offset: In the dma-buf.
+ * @staging_offset: In the staging area.
+ * @length: Not 0.
+ */
+struct peerprobe_range {
+	__aligned_u64 offset;
+	__aligned_u64 staging_offset;
+	__aligned_u64 length;
+};
+
+/* Copy with the CPU, through the physical runs, instead of the peer's channel. */
+#define PEERPROBE_TRANSFER_CPU (1 << 0)
+
+/**
+ * struct peerprobe_ioc_transfer - PEERPROBE_READ and PEERPROBE_WRITE
+ * @size: sizeof(struct peerprobe_ioc_transfer)
+ * @flags: PEERPROBE_TRANSFER_* bits.
+ * @id: The import.
+ * @count: How many ranges: 1 to PEERPROBE_MAX_RANGES. They are copied in no order.
+ * @ranges: Points to an array of &struct peerprobe_range.
+ * @generation: The mapping to use. A read may give 0 for whichever is current,
+ *	and then remaps if need be. A write gives the @out_generation of the read
+ *	by which the caller made sure of what it will overwrite.
+ * @out_generation: The mapping that was used.
+ * @out_failed_offset: For the TABLE, ALIGNMENT and COPY stages, where in the dma-buf.
+ * @out_stage: &enum peerprobe_stage
+ * @reserved: Must be 0.
+ *
+ * Read from the dma-buf into the staging area, or write the other way. The
+ * request waits for the buffer's fences and returns when all bytes have moved.
+ *
+ * - ERANGE: a range passes the end of the dma-buf or of the staging area.
+ * - ENOBUFS: the session has no staging area.
+ * - ENXIO: the peer has no channel; give PEERPROBE_TRANSFER_CPU.
+ * - EROFS: a write, and the dma-buf was not exported for writing.
+ * - ESTALE: that mapping is gone; or a write, and nothing was read through it.
+ * - EBUSY: an earlier transfer on this channel is in quarantine.
+ */
+struct peerprobe_ioc_transfer {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 count;
+	__aligned_u64 ranges;
+	__aligned_u64 generation;
+	__aligned_u64 out_generation;
+	__aligned_u64 out_failed_offset;
+	__u32 out_stage;
+	__u32 reserved;
+};
+
+#endif

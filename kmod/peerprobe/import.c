@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The importer's side of the dma-buf contract. */
+#include <linux/slab.h>
+
+#include "compat/compat.h"
+#include "import.h"
+
+static int fail_at(u32 *stage, enum peerprobe_stage where, int err)
+{
+	if (err != -EINTR && err != -ERESTARTSYS)
+		*stage = where;
+	return err;
+}
+
+static enum dma_data_direction direction(struct pp_import *import)
+{
+	return pp_import_is_writable(import) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
+}
+
+static void import_unmap(struct pp_import *import)
+{
+	dma_resv_assert_held(import->dmabuf->resv);
+
+	if (import->sgt)
+		dma_buf_unmap_attachment(import->attachment, import->sgt, direction(import));
+	import->sgt = NULL;
+	import->invalid = false;
+	pp_table_free(&import->table);
+}
+
+/**
+ * pp_import_wait() - wait for the buffer's fences
+ * @import: Locked.
+ * @usage: Which fences.
+ * @stage: Set on a time-out.
+ *
+ * Return: 0, -ETIMEDOUT or -ERESTARTSYS.
+ */
+int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, u32 *stage)
+{
+	long left = dma_resv_wait_timeout(import->dmabuf->resv, usage, true, import->timeout);
+
+	return left > 0 ? 0 : fail_at(stage, PEERPROBE_STAGE_FENCE_WAIT, left ?: -ETIMEDOUT);
+}
+
+static int import_map(struct pp_import *import, u32 *stage)
+{
+	struct sg_table *sgt;
+	int err;
+
+	/* The exporter may invalidate from within this call, when there is nothing to unmap. */
+	sgt = dma_buf_map_attachment(import->attachment, direction(import));
+	if (IS_ERR(sgt))
+		return fail_at(stage, PEERPROBE_STAGE_MAP, PTR_ERR(sgt));
+	import->sgt = sgt;
+
+	/* A move or a clear may still be running. */
+	err = pp_import_wait(import, DMA_RESV_USAGE_KERNEL, stage);
+	if (!err)
+		err = pp_table_resolve(&import->table, sgt, import->peer->dev, import->gpu);
+	if (err) {
+		import_unmap(import);
+		return err;
+	}
+	import->generation++;
+	return 0;
+}
+
+static int import_lock(struct pp_import *import)
+{
+	if (dma_resv_lock_interruptible(import->dmabuf->resv, NULL))
+		return -ERESTARTSYS;
+	/* Revoking sets this and then takes the reservation, so it waits for whoever passes. */
+	if (!READ_ONCE(import->peer->revoked))
+		return 0;
+	pp_import_unlock(import);
+	return -ENODEV;
+}
+
+/**
+ * pp_import_lock_mapped() - take the reservation, with a valid mapping
+ * @import: The import.
+ * @generation: The mapping that is wanted; or 0 for any, made anew if need be.
+ * @stage: Set if the exporter fails.
+ *
+ * Return: 0 with the reservation held, or an error as PEERPROBE_MAP documents,
+ * or -ESTALE.
+ */
+int pp_import_lock_mapped(struct pp_import *import, u64 generation, u32 *stage)
+{
+	int err = import_lock(import);
+
+	if (err)
+		return err;
+
+	if (generation && (!import->sgt || import->invalid || generation != import->generation))
+		err = -ESTALE;
+	else if (import->invalid)
+		err = -EBUSY;
+	else if (!import->sgt)
+		err = import_map(import, stage);
+
+	if (err)
+		pp_import_unlock(import);
+	return err;
+}
+
+/* Transfers hold the reservation, so only one in quarantine can still be running. */
+static void import_invalidate(struct dma_buf_attachment *attachment)
+{
+	struct pp_import *import = attachment->importer_priv;
+
+	if (import->quarantined)
+		import->invalid = true;
+	else
+		import_unmap(import);
+}
+
+void pp_import_end_quarantine(struct pp_import *import)
+{
+	WRITE_ONCE(import->quarantined, false);
+	if (import->invalid)
+		import_unmap(import);
+}
+
+static const struct dma_buf_attach_ops importer_ops = {
+	.allow_peer2peer = true,
+	.invalidate_mappings = import_invalidate,
+};
+
+static void import_revoke(struct pp_peer_user *user)
+{
+	struct pp_import *import = container_of(user, struct pp_import, user);
+	struct dma_buf_attachment *attachment = NULL;
+
+	/* Do not queue behind an exporter that is waiting for the quarantine to end. */
+	if (READ_ONCE(import->quarantined))
+		return;
+
+	dma_resv_lock(import->dmabuf->resv, NULL);
+	if (!import->quarantined) {
+		import_unmap(import);
+		if (import->pinned)
+			dma_buf_unpin(import->attachment);
+		import->pinned = false;
+		swap(attachment, import->attachment);
+	}
+	pp_import_unlock(import);
+
+	if (attachment)
+		dma_buf_detach(import->dmabuf, attachment);
+}
+
+/* Could attaching and mapping like this make the exporter migrate the buffer? */
+static bool could_move(struct dma_buf *dmabuf, enum peerprobe_attach mode, bool peer2peer)
+{
+	/* i915 migrates at attach, and has no pin operation to tell it by. */
+	if (!strcmp(dmabuf->exp_name, "i915"))
+		return true;
+	return dmabuf->ops->pin &&
+	       (mode != PEERPROBE_ATTACH_DYNAMIC || !peer2peer || !DMA_BUF_NOTIFIES_MOVES);
+}
+
+static int check_consent(struct pp_import *import, struct peerprobe_ioc_import *request,
+			 bool peer2peer)
+{
+	if ((request->flags & PEERPROBE_IMPORT_MAY_MOVE) ||
+	    !could_move(import->dmabuf, request->attach, peer2peer))
+		return 0;
+	return fail_at(&request->out_stage, PEERPROBE_STAGE_CONSENT, -EACCES);
+}
+
+static int import_attach(struct pp_import *import, struct peerprobe_ioc_import *request)
+{
+	struct pp_peer *peer = import->peer;
+	struct dma_buf_attachment *attachment;
+	int err;
+
+	err = check_consent(import, request, true) ?: pp_peer_lock_live(peer);
+	if (err)
+		return err;
+
+	if (request->attach == PEERPROBE_ATTACH_STATIC)
+		attachment = dma_buf_attach(import->dmabuf, peer->dev);
+	else
+		attachment = dma_buf_dynamic_attach(import->dmabuf, peer->dev, &importer_ops,
+						    import);
+	if (IS_ERR(attachment)) {
+		err = fail_at(&request->out_stage, PEERPROBE_STAGE_ATTACH, PTR_ERR(attachment));
+	} else {
+		import->attachment = attachment;
+		request->out_peer2peer = attachment->peer2peer;
+		list_add(&import->user.node, &peer->users);
+	}
+	mutex_unlock(&peer->lock);
+
+	return err ?: check_consent(import, request, request->out_peer2peer);
+}
+
+static int import_pin_and_map(struct pp_import *import, struct peerprobe_ioc_import *request)
+{
+	int err = import_lock(import);
+
+	if (err)
+		return err;
+
+	if (request->attach == PEERPROBE_ATTACH_PINNED) {
+		err = dma_buf_pin(import->attachment);
+		import->pinned = !err;
+	}
+	if (err)
+		fail_at(&request->out_stage, PEERPROBE_STAGE_PIN, err);
+	else
+		err = import_map(import, &request->out_stage);
+
+	pp_import_unlock(import);
+	return err;
+}
+
+/**
+ * pp_import_create() - attach, pin if asked, and map
+ * @peer: On whose behalf.
+ * @request: Checked by the caller. Its outputs are filled in, but for the id.
+ *
+ * Return: a reference, or an error as PEERPROBE_IMPORT documents.
+ */
+struct pp_import *pp_import_create(struct pp_peer *peer, struct peerprobe_ioc_import *request)
+{
+	struct dma_buf *dmabuf = dma_buf_get(request->fd);
+	struct pp_import *import;
+	int err;
+
+	if (IS_ERR(dmabuf))
+		return ERR_PTR(PTR_ERR(dmabuf) == -EBADF ? -EBADF : -EMEDIUMTYPE);
+	request->out_size = dmabuf->size;
+	strscpy(request->out_exporter, dmabuf->exp_name, sizeof(request->out_exporter));
+
+	import = kzalloc(sizeof(*import), GFP_KERNEL_ACCOUNT);
+	if (!import) {
+		dma_buf_put(dmabuf);
+		return ERR_PTR(-ENOMEM);
+	}
+	kref_init(&import->ref);
+	INIT_LIST_HEAD(&import->user.node);
+	import->user.revoke = import_revoke;
+	import->peer = pp_peer_get(peer);
+	import->dmabuf = dmabuf;
+	import->timeout = msecs_to_jiffies(request->timeout_ms ?: PEERPROBE_DEFAULT_TIMEOUT_MS);
+	import->gpu = pp_find_pci_dev(request->gpu);
+
+	if (*request->gpu && !import->gpu)
+		err = -ENODEV;
+	else
+		err = import_attach(import, request) ?: import_pin_and_map(import, request);
+	if (err) {
+		pp_import_put(import);
+		return ERR_PTR(err);
+	}
+	return import;
+}
+
+struct pp_import *pp_import_get(struct pp_import *import)
+{
+	kref_get(&import->ref);
+	return import;
+}
+
+static void import_release(struct kref *ref)
+{
+	struct pp_import *import = container_of(ref, struct pp_import, ref);
+
+	pp_peer_remove_user(import->peer, &import->user);
+	pp_peer_put(import->peer);
+	pci_dev_put(import->gpu);
+	dma_buf_put(import->dmabuf);
+	kfree(import);
+}
+
+void pp_import_put(struct pp_import *import)
+{
+	kref_put(&import->ref, import_release);
+}
+
+MODULE_IMPORT_DMA_BUF();

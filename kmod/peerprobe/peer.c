@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/dma-mapping.h>
+#include <linux/iommu.h>
+#include <linux/slab.h>
+
+#include "peer.h"
+
+static LIST_HEAD(peers);
+/* Also held while a channel is taken or given back, so that its removal cannot be missed. */
+static DEFINE_MUTEX(peers_lock);
+
+/* Engines that need an alignment which their driver does not declare. */
+static const struct {
+	const char *driver;
+	u32 alignment;
+} alignment_quirks[] = {
+	{ "ae4dma", 4 },
+};
+
+/**
+ * pp_find_pci_dev() - look a PCI function up by its name in sysfs
+ * @address: Such as "0000:03:00.0".
+ *
+ * Return: the function, which the caller puts, or NULL.
+ */
+struct pci_dev *pp_find_pci_dev(const char *address)
+{
+	struct device *dev = bus_find_device_by_name(&pci_bus_type, NULL, address);
+
+	return dev ? to_pci_dev(dev) : NULL;
+}
+
+enum peerprobe_iommu pp_peer_iommu(struct pp_peer *peer)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(peer->dev);
+
+	if (!domain)
+		return PEERPROBE_IOMMU_OFF;
+	if (domain->type == IOMMU_DOMAIN_IDENTITY)
+		return PEERPROBE_IOMMU_PASSTHROUGH;
+	return PEERPROBE_IOMMU_TRANSLATING;
+}
+
+static int check_dma_setup(struct device *dev)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(dev);
+
+	if (domain && domain->type != IOMMU_DOMAIN_IDENTITY &&
+	    !(domain->type & __IOMMU_DOMAIN_DMA_API))
+		return -EACCES;
+	/* Only swiotlb limits the size of a mapping. */
+	if (dma_max_mapping_size(dev) != SIZE_MAX ||
+	    (dev_is_pci(dev) && to_pci_dev(dev)->untrusted))
+		return -ERANGE;
+	return 0;
+}
+
+static struct pp_peer *peer_create(struct device *dev)
+{
+	struct pp_peer *peer;
+	int err;
+
+	lockdep_assert_held(&peers_lock);
+
+	err = check_dma_setup(dev);
+	if (err)
+		return ERR_PTR(err);
+
+	peer = kzalloc(sizeof(*peer), GFP_KERNEL_ACCOUNT);
+	if (!peer)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&peer->ref);
+	mutex_init(&peer->lock);
+	INIT_LIST_HEAD(&peer->users);
+	peer->dev = get_device(dev);
+	peer->alignment = 1;
+	list_add(&peer->node, &peers);
+	return peer;
+}
+
+static u32 channel_alignment(struct dma_chan *chan)
+{
+	for (int i = 0; i < ARRAY_SIZE(alignment_quirks); i++)
+		if (!strcmp(dev_driver_string(chan->device->dev), alignment_quirks[i].driver))
+			return alignment_quirks[i].alignment;
+	return 1U << chan->device->copy_align;
+}
+
+static bool has_name(struct dma_chan *chan, void *name)
+{
+	/* A channel that is being removed stays listed for a moment. */
+	return chan->dev->chan && !strcmp(dma_chan_name(chan), name);
+}
+
+static struct pp_peer *request_channel(const char *name)
+{
+	struct pp_peer *peer;
+	struct dma_chan *chan;
+	dma_cap_mask_t mask;
+
+	dma_cap_zero(mask);
+	dma_cap_set(DMA_MEMCPY, mask);
+	chan = dma_request_channel(mask, has_name, (void *)name);
+	if (!chan)
+		return ERR_PTR(-ENODEV);
+
+	peer = peer_create(dmaengine_get_dma_device(chan));
+	if (IS_ERR(peer)) {
+		dma_release_channel(chan);
+		return peer;
+	}
+	peer->chan = chan;
+	peer->chan_dev = get_device(&chan->dev->device);
+	peer->alignment = channel_alignment(chan);
+	return peer;
+}
+
+/**
+ * pp_peer_get_channel() - take a DMA_MEMCPY channel, or share one that we have
+ * @name: Such as "dma0chan0".
+ *
+ * Return: a reference, or an error as PEERPROBE_SET_PEER documents.
+ */
+struct pp_peer *pp_peer_get_channel(const char *name)
+{
+	struct pp_peer *peer;
+
+	mutex_lock(&peers_lock);
+	list_for_each_entry(peer, &peers, node) {
+		if (peer->chan && !strcmp(dev_name(peer->chan_dev), name)) {
+			pp_peer_get(peer);
+			goto out_unlock;
+		}
+	}
+	peer = request_channel(name);
+out_unlock:
+	mutex_unlock(&peers_lock);
+	return peer;
+}
+
+/**
+ * pp_peer_get_function() - borrow a PCI function, leaving it under its driver
+ * @address: Such as "0000:03:00.0".
+ *
+ * Return: a reference, or an error as PEERPROBE_SET_PEER documents.
+ */
+struct pp_peer *pp_peer_get_function(const char *address)
+{
+	struct pci_dev *pdev = pp_find_pci_dev(address);
+	struct pp_peer *peer;
+
+	if (!pdev)
+		return ERR_PTR(-ENODEV);
+
+	/* The driver stays bound until the peer is listed, and so can be revoked. */
+	device_lock(&pdev->dev);
+	mutex_lock(&peers_lock);
+	if (!pdev->driver)
+		peer = ERR_PTR(-ENXIO);
+	else if (pdev->driver->driver_managed_dma)
+		peer = ERR_PTR(-EACCES);
+	else
+		peer = peer_create(&pdev->dev);
+	mutex_unlock(&peers_lock);
+	device_unlock(&pdev->dev);
+
+	pci_dev_put(pdev);
+	return peer;
+}
+
+struct pp_peer *pp_peer_get(struct pp_peer *peer)
+{
+	kref_get(&peer->ref);
+	return peer;
+}
+
+static void peer_release(struct kref *ref)
+{
+	struct pp_peer *peer = container_of(ref, struct pp_peer, ref);
+
+	list_del(&peer->node);
+	if (peer->chan)
+		dma_release_channel(peer->chan);
+	put_device(peer->chan_dev);
+	put_device(peer->dev);
+	mutex_destroy(&peer->lock);
+	kfree(peer);
+}
+
+void pp_peer_put(struct pp_peer *peer)
+{
+	mutex_lock(&peers_lock);
+	kref_put(&peer->ref, peer_release);
+	mutex_unlock(&peers_lock);
+}
+
+/**
+ * pp_peer_lock_live() - take the peer's lock, which keeps it from being revoked
+ * @peer: The peer.
+ *
+ * Return: 0 with the lock held, -ENODEV if the peer has gone, or -ERESTARTSYS.
+ */
+int pp_peer_lock_live(struct pp_peer *peer)
+{
+	if (mutex_lock_interruptible(&peer->lock))
+		return -ERESTARTSYS;
+	if (!peer->revoked)
+		return 0;
+	mutex_unlock(&peer->lock);
+	return -ENODEV;
+}
+
+void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user)
+{
+	mutex_lock(&peer->lock);
+	user->revoke(user);
+	list_del(&user->node);
+	mutex_unlock(&peer->lock);
+}
+
+/**
+ * pp_peer_revoke() - stop using a peer, and drop all mappings that can be dropped
+ * @peer: The peer.
+ *
+ * Waits for running transfers. Call it again when a quarantine ends.
+ */
+void pp_peer_revoke(struct pp_peer *peer)
+{
+	struct pp_peer_user *user;
+
+	mutex_lock(&peer->lock);
+	/* Either we see that a quarantine has ended, or its end sees this. */
+	smp_store_mb(peer->revoked, true);
+	list_for_each_entry(user, &peer->users, node)
+		user->revoke(user);
+	mutex_unlock(&peer->lock);
+}
+
+/**
+ * pp_peers_revoke_device() - give back all that we hold of a device
+ * @dev: A peer's device, or a channel's class device.
+ */
+void pp_peers_revoke_device(struct device *dev)
+{
+	struct pp_peer *peer;
+
+	mutex_lock(&peers_lock);
+	list_for_each_entry(peer, &peers, node) {
+		if (peer->dev != dev && peer->chan_dev != dev)
+			continue;
+		pp_peer_revoke(peer);
+		/* Even from quarantine: its driver is about to free it. */
+		if (peer->chan)
+			dma_release_channel(peer->chan);
+		peer->chan = NULL;
+	}
+	mutex_unlock(&peers_lock);
+}

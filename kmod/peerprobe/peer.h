@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A peer is a device that we borrow from its driver, with or without a channel.
+ *
+ * Lock order: the device's lock, the list of peers, pp_peer.lock, a dma-buf's
+ * reservation. User memory is touched under none of them.
+ */
+#ifndef PP_PEER_H
+#define PP_PEER_H
+
+#include <linux/dmaengine.h>
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/pci.h>
+#include <uapi/linux/peerprobe.h>
+
+/**
+ * struct pp_peer_user - something that holds DMA mappings for a peer
+ * @node: In &pp_peer.users.
+ * @revoke: Drop them, unless a quarantined transfer needs them. Called under
+ *	&pp_peer.lock, perhaps more than once.
+ */
+struct pp_peer_user {
+	struct list_head node;
+	void (*revoke)(struct pp_peer_user *user);
+};
+
+/**
+ * struct pp_peer - the device on whose behalf buffers are mapped
+ * @ref: Held by sessions and users.
+ * @node: In the list of peers.
+ * @dev: The device that the DMA API maps for.
+ * @chan: Its channel, if any. Valid under the reservation of an attached import.
+ * @chan_dev: The channel's class device, which outlives @chan.
+ * @alignment: What @chan needs of addresses and lengths.
+ * @quarantined: How many transfers were given up on and have not ended.
+ * @lock: Protects @users and changes to @revoked.
+ * @users: Imports first, because transfers on them use the staging areas.
+ * @revoked: The driver or the channel has gone.
+ */
+struct pp_peer {
+	struct kref ref;
+	struct list_head node;
+	struct device *dev;
+	struct dma_chan *chan;
+	struct device *chan_dev;
+	u32 alignment;
+	atomic_t quarantined;
+	struct mutex lock; /* see above */
+	struct list_head users;
+	bool revoked;
+};
+
+struct pci_dev *pp_find_pci_dev(const char *address);
+
+struct pp_peer *pp_peer_get_channel(const char *name);
+struct pp_peer *pp_peer_get_function(const char *address);
+struct pp_peer *pp_peer_get(struct pp_peer *peer);
+void pp_peer_put(struct pp_peer *peer);
+
+int pp_peer_lock_live(struct pp_peer *peer);
+void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user);
+void pp_peer_revoke(struct pp_peer *peer);
+void pp_peers_revoke_device(struct device *dev);
+
+enum peerprobe_iommu pp_peer_iommu(struct pp_peer *peer);
+
+#endif

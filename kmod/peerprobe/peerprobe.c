@@ -1,3 +1,0 @@
-#include <linux/module.h>
-MODULE_LICENSE("GPL");
-MODULE_DESCRIPTION("x");

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A DMA engine made of QEMU's NVMe controller. Writing a block from one address
+ * and reading it back to another is a copy by a real bus master, through the IOMMU.
+ */
+#ifndef SIMDMA_H
+#define SIMDMA_H
+
+#include <linux/dmaengine.h>
+#include <linux/nvme.h>
+#include <linux/pci.h>
+#include <linux/sizes.h>
+
+#define SIMDMA_CHANNELS 2
+#define SIMDMA_RING_SIZE 8
+#define SIMDMA_SLOTS (SIMDMA_CHANNELS * SIMDMA_RING_SIZE)
+#define SIMDMA_MAX_COPY SZ_2M
+
+struct simdma_queue {
+	struct nvme_command *commands;
+	struct nvme_completion *completions;
+	dma_addr_t commands_dma;
+	dma_addr_t completions_dma;
+	u16 id;
+	u16 tail;
+	u16 head;
+	bool phase;
+};
+
+struct simdma_nvme {
+	struct pci_dev *pdev;
+	void __iomem *registers;
+	struct simdma_queue admin;
+	struct simdma_queue io;
+	struct simdma_padding *padding; /* one for each slot */
+	dma_addr_t padding_dma;
+};
+
+enum simdma_state {
+	SIMDMA_FREE,
+	SIMDMA_PREPARED,
+	SIMDMA_SUBMITTED,
+	SIMDMA_ISSUED,
+	SIMDMA_READING,
+	SIMDMA_WRITING,
+};
+
+/* A descriptor. Each has its own part of the disk. */
+struct simdma_slot {
+	struct dma_async_tx_descriptor tx;
+	enum simdma_state state;
+	dma_addr_t source;
+	dma_addr_t destination;
+	size_t length;
+};
+
+struct simdma {
+	struct dma_device dma;
+	struct simdma_nvme nvme;
+	struct dentry *debugfs;
+	struct mutex channels_lock; /* protects channels */
+	struct simdma_channel *channels[SIMDMA_CHANNELS];
+	spinlock_t lock; /* protects what follows, and the I/O queue */
+	struct simdma_slot slots[SIMDMA_SLOTS];
+	bool stalled;
+};
+
+/* nvme.c */
+int simdma_nvme_start(struct simdma_nvme *nvme, struct pci_dev *pdev);
+void simdma_nvme_stop(struct simdma_nvme *nvme);
+void simdma_nvme_submit(struct simdma_nvme *nvme, u16 slot, bool to_disk, dma_addr_t address,
+			size_t length);
+bool simdma_nvme_reap(struct simdma_nvme *nvme, u16 *slot, bool *failed);
+
+/* channel.c */
+void simdma_init_operations(struct simdma *simdma);
+int simdma_set_channels(struct simdma *simdma, unsigned int count);
+void simdma_set_stalled(struct simdma *simdma, bool stalled);
+irqreturn_t simdma_interrupt(int irq, void *data);
+
+#endif
