@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
+VERSION := 0.1.0
 O := build
 
 all: user

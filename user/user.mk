@@ -4,24 +4,32 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Wno-format-truncation
-USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuser/include -Iuser/lib -Ikmod/include/uapi
+USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
+	-Iuser/include -iquote user/lib -Ikmod/include/uapi
 LIBS := -ljson-c -ldl -pthread
+SONAME := libpeerprobe.so.0
 
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 LIB_OBJECTS := $(call objects,user/lib/*.c user/lib/*/*.c)
+CLI_OBJECTS := $(call objects,user/cli/*.c)
 LAB_OBJECTS := $(call objects,user/lab/*.c)
 INIT_OBJECTS := $(call objects,user/lab/guest/*.c user/lab/protocol.c)
 
+# Our own programs and tests link the archive, which has the internal functions too.
 STATIC_LIB := $(O)/obj/libpeerprobe.a
 LAB_DATA := $(patsubst user/lab/scripts/%,$(O)/share/peerprobe/lab/%,$(wildcard user/lab/scripts/*))
-KMOD_SOURCES := $(shell find kmod -type f)
 
-user: $(O)/bin/peerprobe-lab
+user: $(O)/bin/peerprobe $(O)/bin/peerprobe-lab $(O)/lib/libpeerprobe.so
 
-$(O)/obj/%.o: %.c user/user.mk
+$(O)/obj/.headers-found:
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' user/packaging/check-build-tools.sh
+	@mkdir -p $(@D) && touch $@
+
+$(O)/obj/%.o: %.c user/user.mk Makefile | $(O)/obj/.headers-found
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
-	@$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -MMD -MP -c -o $@ $<
+	@$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden \
+		-MMD -MP -c -o $@ $<
 
 define link
 	@mkdir -p $(@D)
@@ -32,6 +40,15 @@ endef
 $(STATIC_LIB): $(LIB_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
+
+$(O)/lib/$(SONAME): $(LIB_OBJECTS)
+	$(call link,-shared -Xlinker -soname=$(SONAME) $(LIBS))
+
+$(O)/lib/libpeerprobe.so: $(O)/lib/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB)
+	$(call link,$(LIBS))
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \
 		$(O)/lib/peerprobe/lab-init $(LAB_DATA) $(O)/share/peerprobe/kmod
@@ -49,6 +66,6 @@ $(O)/share/peerprobe/kmod:
 	@mkdir -p $(@D)
 	@ln -sfnr kmod $@
 
--include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(LAB_OBJECTS) $(INIT_OBJECTS))
+-include $(wildcard $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
 
 .PHONY: user

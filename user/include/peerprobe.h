@@ -2,6 +2,280 @@
 #ifndef PEERPROBE_H
 #define PEERPROBE_H
 
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/peerprobe.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/**
+ * DOC: Conventions
+ *
+ * A function that can fail returns 0 or a negative errno, and leaves one line
+ * with the cause and the remedy for peerprobe_error(). The library never prints
+ * or exits. Closing or releasing NULL does nothing.
+ *
+ * Different objects may be used from different threads at once. One GPU, or one
+ * peer with its imports, belongs to one thread at a time.
+ *
+ * The Level Zero loader is opened at run time, so neither it nor its headers
+ * are needed to build against this library.
+ */
+
+/* What ze_context_handle_t and ze_device_handle_t point to. */
+struct _ze_context_handle_t;
+struct _ze_device_handle_t;
+
+struct peerprobe_gpu;
+struct peerprobe_peer;
+struct peerprobe_import;
+
+/**
+ * peerprobe_error() - why this thread's last failing call failed
+ *
+ * Return: a string that the library owns, valid until the thread's next call.
+ */
 const char *peerprobe_error(void);
+
+/**
+ * enum peerprobe_memory - a type of Level Zero memory
+ * @PEERPROBE_MEMORY_UNKNOWN: Not Level Zero's.
+ * @PEERPROBE_MEMORY_HOST: From zeMemAllocHost().
+ * @PEERPROBE_MEMORY_DEVICE: From zeMemAllocDevice().
+ * @PEERPROBE_MEMORY_SHARED: From zeMemAllocShared().
+ */
+enum peerprobe_memory {
+	PEERPROBE_MEMORY_UNKNOWN,
+	PEERPROBE_MEMORY_HOST,
+	PEERPROBE_MEMORY_DEVICE,
+	PEERPROBE_MEMORY_SHARED,
+};
+
+/**
+ * peerprobe_gpu_open() - initialise Level Zero, and make a context on one GPU
+ * @name: Such as "gpu0", or a PCI address. NULL takes the first, discrete ones first.
+ * @gpu: Receives the GPU, for peerprobe_gpu_close().
+ *
+ * Return: 0; -ENODEV if the loader, a driver or any GPU is missing; -ENOENT if
+ * no GPU has that name; -EIO if the driver fails.
+ */
+int peerprobe_gpu_open(const char *name, struct peerprobe_gpu **gpu);
+
+/**
+ * peerprobe_gpu_close() - destroy the GPU's context
+ * @gpu: Its allocations must have been freed.
+ */
+void peerprobe_gpu_close(struct peerprobe_gpu *gpu);
+
+/**
+ * peerprobe_gpu_context() - the GPU's ze_context_handle_t
+ * @gpu: The GPU, which keeps owning it.
+ *
+ * Return: the context.
+ */
+struct _ze_context_handle_t *peerprobe_gpu_context(const struct peerprobe_gpu *gpu);
+
+/**
+ * peerprobe_gpu_device() - the GPU's ze_device_handle_t
+ * @gpu: The GPU.
+ *
+ * Return: the device.
+ */
+struct _ze_device_handle_t *peerprobe_gpu_device(const struct peerprobe_gpu *gpu);
+
+/**
+ * peerprobe_gpu_address() - the GPU's PCI address
+ * @gpu: The GPU, which keeps owning the string.
+ *
+ * Return: such as "0000:03:00.0", or "" if the driver does not say.
+ */
+const char *peerprobe_gpu_address(const struct peerprobe_gpu *gpu);
+
+/* Allocate with ze_external_memory_export_desc_t, which bypasses the driver's pools. */
+#define PEERPROBE_ALLOC_EXPORT (1U << 0)
+
+/**
+ * peerprobe_alloc() - allocate Level Zero memory
+ * @gpu: The GPU.
+ * @type: Host, device or shared.
+ * @flags: PEERPROBE_ALLOC_* bits.
+ * @size: In bytes. It may exceed the device's limit for one allocation.
+ * @pointer: Receives the memory, for peerprobe_free().
+ *
+ * Return: 0, -EINVAL, -ENOMEM, -EOPNOTSUPP or -EIO.
+ */
+int peerprobe_alloc(struct peerprobe_gpu *gpu, enum peerprobe_memory type, unsigned int flags,
+		    size_t size, void **pointer);
+
+/**
+ * peerprobe_free() - free what peerprobe_alloc() gave
+ * @gpu: The same GPU.
+ * @pointer: The memory. Fds and imports of it stay valid, but the driver may reuse the bytes.
+ */
+void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer);
+
+/**
+ * peerprobe_copy() - copy with the GPU's copy engine, if it has one, and wait
+ * @gpu: The GPU.
+ * @destination: Level Zero memory of any type, or ordinary memory.
+ * @source: Likewise.
+ * @length: In bytes.
+ *
+ * Return: 0, -ETIMEDOUT, or the driver's error as an errno.
+ */
+int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length);
+
+/**
+ * peerprobe_fill() - fill with the GPU's copy engine, if it has one, and wait
+ * @gpu: The GPU.
+ * @destination: Level Zero memory of any type.
+ * @value: For every byte.
+ * @length: In bytes.
+ *
+ * Return: as peerprobe_copy().
+ */
+int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, size_t length);
+
+/**
+ * struct peerprobe_location - where a pointer's bytes are
+ * @type: Its type of memory. If unknown, nothing else but @fd and @why_no_fd is set.
+ * @fd: A close-on-exec dma-buf fd that the caller owns, or -1.
+ * @why_no_fd: If @fd is -1, why, in a static string; otherwise NULL.
+ * @device: The ze_device_handle_t; NULL for host memory.
+ * @base: The start of the allocation.
+ * @length: The length of the allocation.
+ * @dmabuf_size: The dma-buf's size. It may hold other allocations too.
+ * @offset: Where in the dma-buf the pointer's byte is. In a pool this is not
+ *	``pointer - base``. It comes from the driver's metadata, not from content.
+ * @covered: How many bytes of the allocation, from the pointer on, are in this dma-buf.
+ * @gpu: The device's PCI address, or "".
+ * @reserved: Zero.
+ */
+struct peerprobe_location {
+	enum peerprobe_memory type;
+	int fd;
+	const char *why_no_fd;
+	struct _ze_device_handle_t *device;
+	void *base;
+	uint64_t length;
+	uint64_t dmabuf_size;
+	uint64_t offset;
+	uint64_t covered;
+	char gpu[PEERPROBE_NAME_SIZE];
+	uint64_t reserved[8];
+};
+
+/**
+ * peerprobe_query() - turn any pointer into a dma-buf fd and the true offset
+ * @context: Any ze_context_handle_t; it need not be this library's.
+ * @pointer: Anywhere in an allocation, or in none.
+ * @location: Receives the answer. Memory that cannot be exported is an answer too.
+ *
+ * Needs neither the module nor root. The driver's own fd is never closed, and
+ * no IPC handle is put, since that could close an fd that the program uses.
+ *
+ * Return: 0; -ENODEV without a loader; -EINVAL without a context; -EMFILE; or -EIO.
+ */
+int peerprobe_query(struct _ze_context_handle_t *context, const void *pointer,
+		    struct peerprobe_location *location);
+
+/**
+ * peerprobe_peer_open() - borrow a peer device through /dev/peerprobe
+ * @name: A DMA channel ("dma0chan0"), an RDMA NIC ("mlx5_0") or a PCI address.
+ *	NULL takes a DMA channel before a CPU path, then the shortest distance
+ *	to @gpu, then the lowest PCI address and channel number.
+ * @gpu: A PCI address, or NULL. It matters only to that choice.
+ * @peer: Receives the peer, for peerprobe_peer_close().
+ *
+ * A peer that is not a DMA channel gets the mapping, and the CPU moves the data.
+ *
+ * Return: 0; -ENOPKG if the module is not loaded; -EPERM; -EPROTO if it has
+ * another ABI version; -ENOENT if there is no such peer; or why
+ * PEERPROBE_SET_PEER refused it.
+ */
+int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer **peer);
+
+/**
+ * peerprobe_peer_close() - give the peer back
+ * @peer: Its imports must have been released.
+ */
+void peerprobe_peer_close(struct peerprobe_peer *peer);
+
+/**
+ * peerprobe_peer_name() - the name by which peerprobe_peer_open() would find this peer
+ * @peer: The peer, which keeps owning the string.
+ *
+ * Return: the name.
+ */
+const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
+
+/**
+ * peerprobe_import() - attach to a dma-buf as the peer, and map it
+ * @peer: The peer.
+ * @fd: The dma-buf. It stays the caller's, and may be closed afterwards.
+ * @gpu: The PCI address of the device whose VRAM it may be, or NULL.
+ * @attach: Dynamic, pinned or static.
+ * @flags: 0 or PEERPROBE_IMPORT_MAY_MOVE.
+ * @import: Receives the import, for peerprobe_release().
+ *
+ * Return: 0, or an error of PEERPROBE_IMPORT; the message names the stage.
+ */
+int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,
+		     enum peerprobe_attach attach, unsigned int flags,
+		     struct peerprobe_import **import);
+
+/**
+ * peerprobe_release() - unmap and detach
+ * @import: The import.
+ */
+void peerprobe_release(struct peerprobe_import *import);
+
+/**
+ * peerprobe_import_runs() - where the peer's mapping leads now
+ * @import: The import, which is mapped again if the buffer has moved.
+ * @runs: Receives an array that the import owns until the next call on it.
+ * @count: Receives its length.
+ *
+ * Return: 0, or an error of PEERPROBE_MAP.
+ */
+int peerprobe_import_runs(struct peerprobe_import *import, const struct peerprobe_run **runs,
+			  size_t *count);
+
+/**
+ * peerprobe_read() - have the peer read from the dma-buf
+ * @import: The import, which is mapped again if the buffer has moved.
+ * @offset: In the dma-buf.
+ * @data: Receives the bytes.
+ * @length: Any.
+ *
+ * Return: 0; -ERANGE past the end; or another error of PEERPROBE_READ.
+ */
+int peerprobe_read(struct peerprobe_import *import, uint64_t offset, void *data, size_t length);
+
+/**
+ * peerprobe_write() - have the peer write to the dma-buf
+ * @import: The import.
+ * @offset: In the dma-buf.
+ * @data: The bytes.
+ * @length: Any.
+ *
+ * Read the range first and make sure that it is what you mean to overwrite.
+ *
+ * Return: 0; -ESTALE if nothing was read, or the buffer has moved since;
+ * -ERANGE past the end; or another error of PEERPROBE_WRITE.
+ */
+int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void *data,
+		    size_t length);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

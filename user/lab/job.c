@@ -31,6 +31,8 @@ static const char *const environment[] = {
 	/* Direct submission needs an engine that keeps running, which simgpu's does not. */
 	"NEOReadDebugKeys=1",
 	"EnableDirectSubmission=0",
+	/* Otherwise any use of the compute queues aborts, for want of a shader compiler. */
+	"ForcePreemptionMode=3",
 };
 
 static const char *const inherited[] = { "TERM", "NO_COLOR" };

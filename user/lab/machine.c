@@ -54,11 +54,14 @@ static void add_core(const struct lab *lab, bool kvm)
 
 	add("-kernel", "%s/vmlinuz", lab->boot);
 	add("-initrd", "%s/initramfs.cpio", lab->boot);
-	/* The last three only save the emulated CPU time. */
+	/*
+	 * maxcpus: before 8.1, QEMU can run stale code while another CPU patches it, as the kernel
+	 * does all through its boot. Init starts the second CPU. The last three only save time.
+	 */
 	add("-append",
 	    "console=ttyS0 loglevel=%d panic=-1 oops=panic printk.devkmsg=on no_timer_check %s %s",
 	    lab->kernel_log ? 7 : 5, iommu_parameters[lab->iommu],
-	    "mitigations=off cryptomgr.notests init_on_alloc=0");
+	    "maxcpus=1 mitigations=off cryptomgr.notests init_on_alloc=0");
 }
 
 static void add_share(const char *tag, const char *path, bool writable)

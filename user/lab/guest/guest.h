@@ -31,6 +31,7 @@ void must(bool ok, const char *format, ...) __attribute__((format(printf, 2, 3))
 /* system.c */
 void mount_kernel_file_systems(void);
 void load_modules(const struct strings *options, bool until_port);
+void start_second_cpu(void);
 void enter_root(const struct job *job);
 
 /* command.c */

@@ -126,6 +126,8 @@ int main(void)
 	receive_job(&job);
 	load_modules(&job.module_options, false);
 	enter_root(&job);
+	start_second_cpu();
+	sethostname("lab", strlen("lab"));
 
 	status = run_command(&job, kernel_log);
 	sync();

@@ -149,6 +149,14 @@ static void switch_root(void)
 	     "enter its root");
 }
 
+void start_second_cpu(void)
+{
+	int fd = open("/sys/devices/system/cpu/cpu1/online", O_WRONLY | O_CLOEXEC);
+
+	must(fd >= 0 && write(fd, "1", 1) == 1, "start its second CPU");
+	close(fd);
+}
+
 void enter_root(const struct job *job)
 {
 	char tag[32];

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: MIT
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "report/check_report.h"
+
+static const char usage[] =
+	"Usage: peerprobe check [OPTION...]\n"
+	"Allocate GPU memory, have a peer read and write it through its dma-buf, and verify\n"
+	"every byte. A LIST is comma-separated.\n"
+	"\n"
+	"  --memory LIST      device, host or shared; or one style, as in device/export\n"
+	"  --size LIST        of the allocation, as in 4096, 64K or 0x1000\n"
+	"  --offset LIST      where in it the range starts; 'last' is its last byte\n"
+	"  --attach LIST      dynamic, pinned or static\n"
+	"  --device GPU       gpu0, or a PCI address\n"
+	"  --peer PEER        a DMA channel (dma0chan0), an RDMA NIC (mlx5_0) or a PCI address\n"
+	"  --engine dma|cpu   insist on what moves the data\n"
+	"  --full             more sizes\n"
+	"  --format FORMAT    text, json, ktap or junit; by default, as -o's extension says\n"
+	"  -o, --output FILE  write the report there\n"
+	"  -v, --verbose      show every failure, and the remedy for every skip\n";
+
+static const struct option options[] = { { "memory", required_argument, NULL, 'm' },
+					 { "size", required_argument, NULL, 's' },
+					 { "offset", required_argument, NULL, 'O' },
+					 { "attach", required_argument, NULL, 'a' },
+					 { "device", required_argument, NULL, 'd' },
+					 { "peer", required_argument, NULL, 'p' },
+					 { "engine", required_argument, NULL, 'e' },
+					 { "full", no_argument, NULL, 'F' },
+					 COMMON_OPTIONS };
+
+struct run {
+	json_object *report;
+	bool show_progress;
+	size_t done;
+	size_t total;
+};
+
+static volatile sig_atomic_t stop_signal;
+
+static void note_signal(int number)
+{
+	stop_signal = number;
+}
+
+/* The first signal ends the run after the case at hand. A second ends it at once. */
+static void catch_signals(void)
+{
+	struct sigaction action = { .sa_handler = note_signal };
+
+	action.sa_flags = SA_RESTART | SA_RESETHAND;
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+static void parse(int argc, char **argv, struct pp_check_options *check, struct output *output)
+{
+	static const char *const engines[] = { "dma", "cpu", NULL };
+	int key;
+
+	while ((key = next_option(argc, argv, options, usage, output)) != -1) {
+		switch (key) {
+		case 'm':
+			must_parse(pp_plan_add_memory(&check->plan, optarg));
+			break;
+		case 's':
+			must_parse(pp_plan_add_sizes(&check->plan, optarg));
+			break;
+		case 'O':
+			must_parse(pp_plan_add_offsets(&check->plan, optarg));
+			break;
+		case 'a':
+			must_parse(pp_plan_add_attach_modes(&check->plan, optarg));
+			break;
+		case 'd':
+			check->device = optarg;
+			break;
+		case 'p':
+			check->peer = optarg;
+			break;
+		case 'e':
+			check->engine = PP_ENGINE_DMA +
+					must_parse(pp_parse_choice(optarg, engines));
+			break;
+		case 'F':
+			check->plan.full = true;
+			break;
+		}
+	}
+	refuse_arguments(argc, argv);
+}
+
+static bool record(void *context, const struct pp_result *result)
+{
+	struct run *run = context;
+
+	pp_check_report_add(run->report, result);
+	if (run->show_progress)
+		fprintf(stderr, "\r\033[K%zu/%zu %.60s", ++run->done, run->total, result->name);
+	return !stop_signal;
+}
+
+static json_object *run_check(struct pp_check *check)
+{
+	struct run run = {
+		.report = pp_check_report_create(check),
+		.show_progress = isatty(STDERR_FILENO),
+		.total = pp_check_count_cases(check),
+	};
+
+	catch_signals();
+	pp_put_flag(run.report, "complete", pp_check_run(check, record, &run));
+	if (run.show_progress)
+		fputs("\r\033[K", stderr);
+	pp_check_report_finish(run.report, check);
+	return run.report;
+}
+
+int check_main(int argc, char **argv)
+{
+	struct output output = { .formats = FORMATS_TESTS };
+	struct pp_check_options wanted = {};
+	struct pp_check check;
+	json_object *report;
+	int err, status;
+
+	parse(argc, argv, &wanted, &output);
+	output_prepare(&output);
+	load_module_if_installed();
+
+	err = pp_check_init(&check, &wanted);
+	if (err && err != -ENODEV) {
+		pp_check_fini(&check);
+		die("%s", peerprobe_error());
+	}
+	report = err ? pp_check_report_skipped(peerprobe_error()) : run_check(&check);
+	output_write(&output, report);
+	pp_check_fini(&check);
+
+	status = pp_totals_status(pp_totals_of(pp_get(report, "results")));
+	json_object_put(report);
+	return stop_signal ? 128 + stop_signal : status;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* What the subcommands share. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <getopt.h>
+
+#include "report/render.h"
+
+#define FORMATS_BASIC (1U << PP_FORMAT_TEXT | 1U << PP_FORMAT_JSON)
+#define FORMATS_TESTS (FORMATS_BASIC | 1U << PP_FORMAT_KTAP | 1U << PP_FORMAT_JUNIT)
+
+/* Where and how a report goes. */
+struct output {
+	unsigned int formats; /* those that the subcommand offers */
+	enum pp_format format;
+	bool format_given;
+	bool verbose;
+	const char *path;
+};
+
+/* The end of every subcommand's table of options. */
+/* clang-format off */
+#define COMMON_OPTIONS					\
+	{ "format", required_argument, NULL, 'f' },	\
+	{ "output", required_argument, NULL, 'o' },	\
+	{ "verbose", no_argument, NULL, 'v' },		\
+	{ "help", no_argument, NULL, 'h' },		\
+	{}
+/* clang-format on */
+
+/* options.c */
+void die(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+/* Die with the library's message about the option that next_option() last returned, if @err. */
+int must_parse(int err);
+/* As getopt_long(), but deals with mistakes and the common options itself. */
+int next_option(int argc, char **argv, const struct option *options, const char *usage,
+		struct output *output);
+void refuse_arguments(int argc, char **argv);
+
+/* output.c */
+/* Before any work is done: settle the format, and die if the file could not be written. */
+void output_prepare(struct output *output);
+void output_write(const struct output *output, json_object *report);
+
+/* module.c */
+void load_module_if_installed(void);
+
+int check_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: MIT
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "module.h"
+
+/* If this does not help, opening the device says what is wrong. */
+void load_module_if_installed(void)
+{
+	static char *const command[] = { "modprobe", "--quiet", "peerprobe", NULL };
+	pid_t modprobe;
+
+	if (!geteuid() && pp_module_check() == -ENOPKG &&
+	    !posix_spawnp(&modprobe, command[0], NULL, NULL, command, environ))
+		waitpid(modprobe, NULL, 0);
+}

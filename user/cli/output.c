@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+static const char *const extensions[] = {
+	[PP_FORMAT_JSON] = ".json",
+	[PP_FORMAT_KTAP] = ".ktap",
+	[PP_FORMAT_JUNIT] = ".xml",
+};
+
+static void choose_format_by_name(struct output *output)
+{
+	const char *extension = strrchr(output->path, '.') ?: "";
+
+	for (size_t format = 0; format < ARRAY_SIZE(extensions); format++)
+		if (extensions[format] && (output->formats & 1U << format) &&
+		    !strcasecmp(extension, extensions[format]))
+			output->format = format;
+}
+
+/* A device or a pipe is written to. A file is replaced, at the end of any links. */
+static bool is_replaced(const char *path, char target[PATH_MAX])
+{
+	struct stat status;
+
+	if (!realpath(path, target))
+		snprintf(target, PATH_MAX, "%s", path);
+	return stat(path, &status) || S_ISREG(status.st_mode);
+}
+
+void output_prepare(struct output *output)
+{
+	char target[PATH_MAX];
+	struct stat status;
+
+	if (output->path && !strcmp(output->path, "-"))
+		output->path = NULL;
+	if (!output->path)
+		return;
+	if (!output->format_given)
+		choose_format_by_name(output);
+
+	if (!*output->path || (!stat(output->path, &status) && S_ISDIR(status.st_mode)))
+		die("cannot write '%s': -o needs the name of a file", output->path);
+	if (access(is_replaced(output->path, target) ? dirname(target) : output->path, W_OK))
+		die("cannot write %s: %s; choose another place", output->path, strerror(errno));
+}
+
+static bool write_and_close(FILE *stream, const char *text, bool durable)
+{
+	bool written = stream && fputs(text, stream) >= 0 && !fflush(stream) &&
+		       (!durable || !fsync(fileno(stream)));
+
+	return stream && !fclose(stream) && written;
+}
+
+/* So that a reader, or a crash, meets the old report or the new one and never half of one. */
+static bool replace_file(const char *path, const char *text)
+{
+	char target[PATH_MAX], temporary[PATH_MAX + 32];
+	int cause;
+
+	if (!is_replaced(path, target))
+		return write_and_close(fopen(path, "we"), text, false);
+
+	snprintf(temporary, sizeof(temporary), "%s.%d.partial", target, getpid());
+	if (write_and_close(fopen(temporary, "wxe"), text, true) && !rename(temporary, target))
+		return true;
+	cause = errno;
+	unlink(temporary);
+	errno = cause;
+	return false;
+}
+
+static char *render(const struct output *output, json_object *report, enum pp_format format,
+		    bool to_stdout)
+{
+	struct pp_style style = {
+		.colour = to_stdout && isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
+		.verbose = output->verbose,
+	};
+	char *text = report ? pp_render(report, format, style) : NULL;
+
+	if (!text)
+		die("out of memory while writing the report");
+	return text;
+}
+
+static void show(const struct output *output, json_object *report, enum pp_format format)
+{
+	char *text = render(output, report, format, true);
+
+	if (fputs(text, stdout) < 0 || fflush(stdout))
+		die("cannot write to standard output: %s", strerror(errno));
+	free(text);
+}
+
+void output_write(const struct output *output, json_object *report)
+{
+	char *text;
+
+	if (!output->path) {
+		show(output, report, output->format);
+		return;
+	}
+
+	text = render(output, report, output->format, false);
+	if (!replace_file(output->path, text)) {
+		int cause = errno;
+
+		show(output, report, output->format);
+		die("cannot write %s: %s; the report is on standard output instead", output->path,
+		    strerror(cause));
+	}
+	free(text);
+	/* Someone is watching, and would otherwise see nothing. */
+	if (isatty(STDOUT_FILENO))
+		show(output, report, PP_FORMAT_TEXT);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* The devices that could be peers, and the choice among them. */
+#ifndef PP_CANDIDATES_H
+#define PP_CANDIDATES_H
+
+#include "peer.h"
+
+/* Channels first, then by PCI address and channel number. The caller frees @items. */
+struct pp_candidates {
+	struct pp_candidate *items;
+	size_t count;
+};
+
+int pp_candidates_list(struct pp_candidates *list);
+
+#endif

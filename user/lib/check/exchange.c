@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: MIT
+#include "exchange.h"
+#include "mismatch.h"
+#include "search.h"
+
+#define CONSTANT 0x5a
+/* Fewer matching bytes than this could be chance. */
+#define PROOF_BYTES 8
+#define CONTEXT_BYTES 64
+#define MAX_ATTEMPTS 4
+
+struct exchange {
+	struct pp_rig *rig;
+	struct peerprobe_import *import;
+	const struct pp_route *route;
+	uint64_t base; /* the target's offset in the dma-buf */
+	bool moved; /* the buffer moved under this attempt, which then proves nothing */
+};
+
+bool pp_rig_is_vram(const struct pp_rig *rig, const struct pp_route *route)
+{
+	return rig->target.source->type == PEERPROBE_MEMORY_DEVICE && !route->gpu->integrated;
+}
+
+static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int err,
+			    struct pp_finding *finding)
+{
+	struct peerprobe_import *import = exchange->import;
+
+	exchange->moved = err == -ESTALE;
+	if (exchange->moved)
+		return pp_found_skip(finding, PP_KIND_NONE, "stop other work on the GPU",
+				     "the buffer kept moving");
+	if (import->failed_stage == PEERPROBE_STAGE_ALIGNMENT)
+		return pp_found_skip(finding, PP_KIND_NONE, "use --engine cpu for such ranges",
+				     "the engine copies only multiples of %u bytes",
+				     import->peer->alignment);
+	pp_found_fault(finding, kind, "%s", peerprobe_error());
+	pp_table_mark(&import->table, import->failed_offset, finding);
+	return false;
+}
+
+/*
+ * Put the inverse pattern in the window and around it. A write then changes every
+ * bit that it touches, and so does a read.
+ */
+static void prime_window(struct exchange *exchange, uint64_t position, size_t length)
+{
+	size_t before = pp_min(position, PP_STAGING_GUARD);
+
+	pp_pattern_fill(pp_pattern_inverse(exchange->rig->target.pattern), position - before,
+			pp_import_window(exchange->import, exchange->base + position) - before,
+			before + length + PP_STAGING_GUARD);
+}
+
+static int read_range(struct exchange *exchange, uint64_t start, uint64_t end,
+		      struct pp_mismatch *data, struct pp_mismatch *guard)
+{
+	struct peerprobe_import *import = exchange->import;
+
+	for (uint64_t at = start; at < end; at += PP_CHUNK) {
+		const uint8_t *window = pp_import_window(import, exchange->base + at);
+		size_t length = pp_min(end - at, PP_CHUNK), before = pp_min(at, PP_STAGING_GUARD);
+		int err;
+
+		prime_window(exchange, at, length);
+		err = pp_import_read(import, exchange->base + at, length);
+		if (err)
+			return err;
+		pp_mismatch_scan(data, at, window, length);
+		if (import->peer->alignment > 1)
+			continue;
+		pp_mismatch_scan(guard, at - before, window - before, before);
+		pp_mismatch_scan(guard, at + length, window + length, PP_STAGING_GUARD);
+	}
+	return 0;
+}
+
+/* If the whole allocation is intact elsewhere in the dma-buf, only the offset was wrong. */
+static bool find_true_base(const struct exchange *exchange, uint64_t *base)
+{
+	const struct pp_buffer *target = &exchange->rig->target;
+	struct pp_mismatch data = { target->pattern }, guard = {};
+	size_t length = pp_min(target->size, CONTEXT_BYTES);
+	struct exchange elsewhere = *exchange;
+	uint8_t start[CONTEXT_BYTES];
+
+	if (target->pattern.constant || length < PROOF_BYTES)
+		return false;
+	pp_pattern_fill(target->pattern, 0, start, length);
+	elsewhere.base = 0;
+	if (pp_search(exchange->import, start, length, &elsewhere.base,
+		      exchange->import->table.size - target->size) <= 0 ||
+	    elsewhere.base == exchange->base)
+		return false;
+	*base = elsewhere.base;
+	return !read_range(&elsewhere, 0, target->size, &data, &guard) && !data.bad_bytes;
+}
+
+static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch *data,
+			     struct pp_result *result)
+{
+	struct pp_finding *finding = &result->finding;
+	const struct pp_buffer *owner = NULL;
+	struct pp_pattern found;
+	uint64_t origin, base;
+
+	if (find_true_base(exchange, &base)) {
+		result->true_offset = pp_known(base + result->offset);
+		result->offset_proved = true;
+		pp_found_fault(finding, PP_OFFSET_WRONG,
+			       "claimed offset %#" PRIx64 ", true offset %#" PRIx64
+			       " (proved by content)",
+			       exchange->base + result->offset, base + result->offset);
+		pp_add_detail(finding, "the dma-buf is %s and holds other allocations too",
+			      pp_size_text(exchange->import->table.size).text);
+	}
+	if (pp_mismatch_origin(data, &found, &origin))
+		owner = pp_rig_find(exchange->rig, found);
+	if (owner && owner != &exchange->rig->target)
+		pp_add_detail(finding, "the peer read the bytes of the allocation at %p",
+			      owner->pointer);
+	pp_table_mark(&exchange->import->table, exchange->base + data->position, finding);
+}
+
+static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
+			struct pp_result *result)
+{
+	struct pp_pattern pattern = exchange->rig->target.pattern;
+	struct pp_mismatch data = { pattern }, guard = { pp_pattern_inverse(pattern) };
+	int err = read_range(exchange, start, end, &data, &guard);
+
+	if (err)
+		return transfer_failed(exchange, PP_PEER_READ_FAILED, err, &result->finding);
+	if (!pp_mismatch_judge(&data, PP_PEER_READ, &result->finding)) {
+		explain_bad_read(exchange, &data, result);
+		return false;
+	}
+	if (!pp_mismatch_judge(&guard, PP_GUARD, &result->finding)) {
+		pp_add_detail(&result->finding, "it was a read, and overran in the staging area");
+		return false;
+	}
+	result->offset_proved |= end - start >= PROOF_BYTES && !pattern.constant;
+	return true;
+}
+
+static bool check_mapping(struct exchange *exchange, struct pp_result *result)
+{
+	struct peerprobe_import *import = exchange->import;
+	bool vram = pp_rig_is_vram(exchange->rig, exchange->route);
+	int err = pp_import_refresh(import);
+
+	if (err)
+		return pp_route_judge_refusal(exchange->route, vram, result->attach,
+					      import->failed_stage, err, &result->finding);
+
+	result->segments = pp_known(import->table.segment_count);
+	result->longest_segment = pp_known(pp_table_longest_segment(&import->table));
+	result->placement = pp_table_placement(&import->table, exchange->base + result->offset,
+					       result->length);
+	if (!pp_table_audit(&import->table, import->peer->max_segment, &result->finding))
+		return false;
+	if (vram && result->placement != PP_PLACEMENT_VRAM)
+		return pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
+	return true;
+}
+
+static bool peer_reads(struct exchange *exchange, struct pp_result *result)
+{
+	uint64_t start = result->offset, end = start + result->length;
+
+	/* A few bytes could match by chance, and a write is to follow: look around them too. */
+	if (result->length < CONTEXT_BYTES &&
+	    !verify_read(exchange, start - pp_min(start, CONTEXT_BYTES),
+			 pp_min(end + CONTEXT_BYTES, result->size), result))
+		return false;
+	return verify_read(exchange, start, end, result);
+}
+
+static bool peer_writes(struct exchange *exchange, struct pp_result *result)
+{
+	uint64_t end = result->offset + result->length;
+	struct pp_optional position = {};
+
+	for (uint64_t at = result->offset; at < end; at += PP_CHUNK) {
+		size_t length = pp_min(end - at, PP_CHUNK);
+		int err;
+
+		prime_window(exchange, at, length);
+		err = pp_import_write(exchange->import, exchange->base + at, length);
+		if (err)
+			return transfer_failed(exchange, PP_PEER_WRITE_FAILED, err,
+					       &result->finding);
+	}
+
+	if (pp_rig_verify_write(exchange->rig, result->offset, result->length, &position,
+				&result->finding))
+		return true;
+	if (position.known)
+		pp_table_mark(&exchange->import->table, exchange->base + position.value,
+			      &result->finding);
+	return false;
+}
+
+static void attempt(struct exchange *exchange, struct pp_result *read, struct pp_result *write)
+{
+	bool passed;
+
+	exchange->moved = false;
+	read->finding = (struct pp_finding){};
+	passed = pp_rig_rewrite(&exchange->rig->target, read->constant ? CONSTANT : 0,
+				&read->finding) &&
+		 check_mapping(exchange, read) && peer_reads(exchange, read);
+	if (!write)
+		return;
+
+	write->true_offset = read->true_offset;
+	write->offset_proved = read->offset_proved;
+	write->segments = read->segments;
+	write->longest_segment = read->longest_segment;
+	write->placement = read->placement;
+	write->finding = read->finding;
+	if (passed)
+		peer_writes(exchange, write);
+	else if (read->finding.verdict == PP_FAIL)
+		pp_found_skip(&write->finding, PP_KIND_NONE, "mend the read first",
+			      "the read failed, so a write could hit someone else's memory");
+}
+
+void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const struct pp_route *route,
+		 struct pp_result *read, struct pp_result *write)
+{
+	struct exchange exchange = { rig, import, route, rig->location.offset };
+	int attempts = 0;
+
+	do
+		attempt(&exchange, read, write);
+	while (exchange.moved && ++attempts < MAX_ATTEMPTS);
+}

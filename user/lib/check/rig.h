@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The allocation under test, live between two others so that a stray access has a victim. */
+#ifndef PP_RIG_H
+#define PP_RIG_H
+
+#include "finding.h"
+#include "sources/source.h"
+
+#define PP_NEIGHBOURS 2
+
+struct pp_rig {
+	struct pp_buffer target;
+	struct pp_buffer neighbours[PP_NEIGHBOURS];
+	struct peerprobe_location location; /* of the target's first byte */
+};
+
+/* Allocate, write and export. On false, @finding says why not. Call pp_rig_fini() either way. */
+bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
+		 uint64_t size, struct pp_finding *finding);
+void pp_rig_fini(struct pp_rig *rig);
+
+/* Have the owner write the next generation, or @constant if it is not 0. */
+bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding);
+
+/* The rig's buffer that has this pattern, or NULL. */
+const struct pp_buffer *pp_rig_find(const struct pp_rig *rig, struct pp_pattern pattern);
+
+/*
+ * Have the owner read everything back: the inverse pattern in the range that the peer wrote,
+ * and nothing changed around it. @position receives where in the target a fault shows, if there.
+ */
+bool pp_rig_verify_write(struct pp_rig *rig, uint64_t offset, uint64_t length,
+			 struct pp_optional *position, struct pp_finding *finding);
+
+#endif

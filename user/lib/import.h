@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* One dma-buf as a peer has it. Nothing here judges. */
+#ifndef PP_IMPORT_H
+#define PP_IMPORT_H
+
+#include "peer.h"
+#include "table.h"
+
+/* The staging area has at least this many bytes on either side of pp_import_window(). */
+#define PP_STAGING_GUARD 64
+
+struct peerprobe_import {
+	struct peerprobe_peer *peer;
+	uint32_t id;
+	char exporter[PEERPROBE_NAME_SIZE];
+	bool peer2peer;
+	uint64_t generation; /* of @table */
+	uint64_t read_generation;
+	struct pp_table table;
+	/* Of the last request that failed. */
+	enum peerprobe_stage failed_stage;
+	uint64_t failed_offset;
+};
+
+extern const char *const pp_attach_names[];
+
+/* As peerprobe_import(), into the caller's struct, which then also tells where it failed. */
+int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
+		   const char *gpu, enum peerprobe_attach attach, unsigned int flags);
+void pp_import_fini(struct peerprobe_import *import);
+
+/* Bring the table up to date, mapping again if the buffer has moved. */
+int pp_import_refresh(struct peerprobe_import *import);
+
+/* Where in the staging area a transfer that starts at @offset has its bytes. */
+uint8_t *pp_import_window(const struct peerprobe_import *import, uint64_t offset);
+
+/*
+ * Move up to PP_CHUNK bytes to or from the window, through the mapping that the
+ * table describes. They fail with -ESTALE once it is out of date. If the engine
+ * needs alignment, a read brings the bytes around the range too.
+ */
+int pp_import_read(struct peerprobe_import *import, uint64_t offset, size_t length);
+int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length);
+
+/* As pp_import_read(), but following the buffer if it has moved. */
+int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length);
+
+#endif

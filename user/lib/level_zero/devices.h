@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PP_LEVEL_ZERO_DEVICES_H
+#define PP_LEVEL_ZERO_DEVICES_H
+
+#include "gpu_info.h"
+#include "loader.h"
+
+struct pp_ze_device {
+	struct pp_gpu_info info;
+	ze_driver_handle_t driver;
+	ze_device_handle_t handle;
+	uint64_t max_allocation;
+};
+
+/* Find a device by a name as peerprobe_gpu_open() takes it, with the same errors. */
+int pp_ze_find_device(const char *name, struct pp_ze_device *device);
+
+#endif

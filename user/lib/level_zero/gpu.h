@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PP_LEVEL_ZERO_GPU_H
+#define PP_LEVEL_ZERO_GPU_H
+
+#include "devices.h"
+
+struct peerprobe_gpu {
+	struct pp_ze_device device;
+	ze_context_handle_t context;
+	ze_command_queue_handle_t queue;
+	ze_command_list_handle_t list;
+};
+
+#endif

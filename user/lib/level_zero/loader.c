@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "loader.h"
+
+#define LOADER "libze_loader.so.1"
+
+/* From API 1.10, which is newer than the oldest headers that we build with. */
+#define STRUCTURE_TYPE_INIT_DRIVERS 0x00020021
+#define INIT_DRIVERS_GPU 1
+
+struct init_drivers_desc {
+	uint32_t stype;
+	const void *next;
+	uint32_t flags;
+};
+
+struct pp_ze_functions pp_ze;
+
+static ze_result_t (*init_drivers)(uint32_t *count, ze_driver_handle_t *drivers,
+				   struct init_drivers_desc *desc);
+static char load_failure[256];
+
+static void *require(void *loader, const char *name)
+{
+	void *function = dlsym(loader, name);
+
+	if (!function)
+		snprintf(load_failure, sizeof(load_failure),
+			 "the Level Zero loader is too old to have %s; install libze1 1.8 or later",
+			 name);
+	return function;
+}
+
+#define RESOLVE(name) (pp_ze.name = require(loader, #name))
+
+static void load_once(void)
+{
+	void *loader = dlopen(LOADER, RTLD_NOW);
+
+	if (!loader) {
+		snprintf(load_failure, sizeof(load_failure),
+			 "there is no Level Zero loader (%s); install libze1", dlerror());
+		return;
+	}
+	PP_ZE_FUNCTIONS(RESOLVE);
+	init_drivers = dlsym(loader, "zeInitDrivers");
+}
+
+int pp_ze_load(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load_once);
+	return *load_failure ? pp_fail(-ENODEV, "%s", load_failure) : 0;
+}
+
+static uint32_t find_drivers(ze_driver_handle_t *drivers, uint32_t capacity)
+{
+	struct init_drivers_desc desc = { STRUCTURE_TYPE_INIT_DRIVERS, NULL, INIT_DRIVERS_GPU };
+	uint32_t count = 0;
+
+	if (init_drivers && !init_drivers(&count, NULL, &desc) && count) {
+		count = pp_min(count, capacity);
+		return init_drivers(&count, drivers, &desc) ? 0 : count;
+	}
+
+	/* A driver older than its loader answers only to zeInit(). */
+	count = 0;
+	if (pp_ze.zeInit(ZE_INIT_FLAG_GPU_ONLY) || pp_ze.zeDriverGet(&count, NULL))
+		return 0;
+	count = pp_min(count, capacity);
+	return pp_ze.zeDriverGet(&count, drivers) ? 0 : count;
+}
+
+int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity)
+{
+	int err = pp_ze_load();
+
+	if (err)
+		return err;
+	return (int)find_drivers(drivers, capacity) ?:
+		       pp_fail(-ENODEV, "Level Zero has no driver for any GPU here");
+}
+
+int pp_ze_check(ze_result_t result, const char *call)
+{
+	static const struct {
+		ze_result_t result;
+		int err;
+		const char *text;
+	} known[] = {
+		{ ZE_RESULT_NOT_READY, -ETIMEDOUT, "the GPU did not finish" },
+		{ ZE_RESULT_ERROR_DEVICE_LOST, -EIO, "the device was lost" },
+		{ ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, -ENOMEM, "out of host memory" },
+		{ ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, -ENOMEM, "out of device memory" },
+		{ ZE_RESULT_ERROR_UNSUPPORTED_SIZE, -ENOMEM, "the size is not supported" },
+		{ ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, -EOPNOTSUPP,
+		  "the driver does not offer it" },
+		{ ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, -EOPNOTSUPP,
+		  "an option is unsupported" },
+		{ ZE_RESULT_ERROR_INVALID_ARGUMENT, -EINVAL, "an argument is invalid" },
+	};
+
+	if (result == ZE_RESULT_SUCCESS)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (known[i].result == result)
+			return pp_fail(known[i].err, "%s: %s", call, known[i].text);
+	return pp_fail(-EIO, "%s: error %#x", call, result);
+}
+
+struct pp_text pp_ze_loader_version(void)
+{
+	zel_component_version_t components[8];
+	struct pp_text version = {};
+	size_t count = 0;
+
+	if (pp_ze.zelLoaderGetVersions(&count, NULL) || count > ARRAY_SIZE(components) ||
+	    pp_ze.zelLoaderGetVersions(&count, components))
+		return version;
+	for (size_t i = 0; i < count; i++) {
+		zel_version_t *number = &components[i].component_lib_version;
+
+		if (!strcmp(components[i].component_name, "loader"))
+			snprintf(version.text, sizeof(version.text), "%d.%d.%d", number->major,
+				 number->minor, number->patch);
+	}
+	return version;
+}
+
+struct pp_text pp_ze_driver_version(ze_driver_handle_t driver)
+{
+	ze_driver_properties_t properties = { .stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES };
+	ze_result_t (*get_string)(ze_driver_handle_t driver, char *text, size_t *size) = NULL;
+	struct pp_text version = {};
+	size_t size = 0;
+
+	if (!pp_ze.zeDriverGetExtensionFunctionAddress(driver, "zeIntelGetDriverVersionString",
+						       (void **)&get_string) &&
+	    !get_string(driver, NULL, &size) && size < sizeof(version.text) &&
+	    !get_string(driver, version.text, &size))
+		return version;
+
+	if (!pp_ze.zeDriverGetProperties(driver, &properties))
+		snprintf(version.text, sizeof(version.text), "%#x", properties.driverVersion);
+	return version;
+}
+
+struct pp_text pp_ze_pci_address(ze_device_handle_t device)
+{
+	ze_pci_ext_properties_t pci = { .stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES };
+	struct pp_text address = {};
+
+	if (device && !pp_ze.zeDevicePciGetPropertiesExt(device, &pci))
+		snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x",
+			 pci.address.domain, pci.address.bus, pci.address.device,
+			 pci.address.function);
+	return address;
+}

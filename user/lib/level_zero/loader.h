@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The Level Zero loader, opened at run time: a program that brings its own
+ * loader keeps it, and a machine without one gets a message, not a link error.
+ */
+#ifndef PP_LEVEL_ZERO_LOADER_H
+#define PP_LEVEL_ZERO_LOADER_H
+
+#include <level_zero/loader/ze_loader.h>
+#include <level_zero/ze_api.h>
+
+#include "parse.h"
+
+#define PP_ZE_FUNCTIONS(X)                         \
+	X(zeCommandListAppendMemoryCopy);          \
+	X(zeCommandListAppendMemoryFill);          \
+	X(zeCommandListClose);                     \
+	X(zeCommandListCreate);                    \
+	X(zeCommandListDestroy);                   \
+	X(zeCommandListReset);                     \
+	X(zeCommandQueueCreate);                   \
+	X(zeCommandQueueDestroy);                  \
+	X(zeCommandQueueExecuteCommandLists);      \
+	X(zeCommandQueueSynchronize);              \
+	X(zeContextCreate);                        \
+	X(zeContextDestroy);                       \
+	X(zeDeviceGet);                            \
+	X(zeDeviceGetCommandQueueGroupProperties); \
+	X(zeDeviceGetMemoryProperties);            \
+	X(zeDeviceGetProperties);                  \
+	X(zeDevicePciGetPropertiesExt);            \
+	X(zeDriverGet);                            \
+	X(zeDriverGetExtensionFunctionAddress);    \
+	X(zeDriverGetProperties);                  \
+	X(zeInit);                                 \
+	X(zeMemAllocDevice);                       \
+	X(zeMemAllocHost);                         \
+	X(zeMemAllocShared);                       \
+	X(zeMemFree);                              \
+	X(zeMemGetAddressRange);                   \
+	X(zeMemGetAllocProperties);                \
+	X(zeMemGetIpcHandle);                      \
+	X(zelLoaderGetVersions)
+
+#define PP_ZE_POINTER(name) __typeof__(name) *(name)
+
+/* Valid once pp_ze_load() has succeeded. */
+extern struct pp_ze_functions {
+	PP_ZE_FUNCTIONS(PP_ZE_POINTER);
+} pp_ze;
+
+/* Find the functions, without initialising anything. */
+int pp_ze_load(void);
+
+/* The one place that initialises Level Zero. Returns how many drivers it stored, at least 1. */
+int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity);
+
+/* 0 for success; otherwise an errno, with a message that names @call. */
+int pp_ze_check(ze_result_t result, const char *call);
+#define pp_ze_call(function, ...) pp_ze_check(pp_ze.function(__VA_ARGS__), #function)
+
+struct pp_text pp_ze_loader_version(void);
+struct pp_text pp_ze_driver_version(ze_driver_handle_t driver);
+struct pp_text pp_ze_pci_address(ze_device_handle_t device);
+
+#endif

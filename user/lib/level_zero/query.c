@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+/* From a pointer to its dma-buf and its true offset. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "dmabuf.h"
+#include "loader.h"
+
+/* Where Intel's IPC handle keeps an allocation's offset in its pool. No API returns it. */
+#define HANDLE_POOL_OFFSET 8
+/* Before 24.22, which had no pools, that field was the memory type. */
+#define POOL_ALIGNMENT 512
+
+static enum peerprobe_memory memory_type(ze_memory_type_t type)
+{
+	static const enum peerprobe_memory types[] = {
+		[ZE_MEMORY_TYPE_HOST] = PEERPROBE_MEMORY_HOST,
+		[ZE_MEMORY_TYPE_DEVICE] = PEERPROBE_MEMORY_DEVICE,
+		[ZE_MEMORY_TYPE_SHARED] = PEERPROBE_MEMORY_SHARED,
+	};
+
+	return type < ARRAY_SIZE(types) ? types[type] : PEERPROBE_MEMORY_UNKNOWN;
+}
+
+static int no_fd(struct peerprobe_location *location, const char *why)
+{
+	if (location->fd >= 0)
+		close(location->fd);
+	location->fd = -1;
+	location->why_no_fd = why;
+	return 0;
+}
+
+static int export(ze_context_handle_t context, struct peerprobe_location *location)
+{
+	ze_external_memory_export_fd_t exported = {
+		.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD,
+		.flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF,
+		.fd = -1,
+	};
+	ze_memory_allocation_properties_t properties = {
+		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
+		.pNext = &exported,
+	};
+	int err = pp_ze_call(zeMemGetAllocProperties, context, location->base, &properties, NULL);
+
+	if (err == -EOPNOTSUPP)
+		return no_fd(location, "the driver does not export this type of memory");
+	/* This is how the driver says that the kernel refused, as it does for user pages. */
+	if (err == -ENOMEM && location->type == PEERPROBE_MEMORY_HOST)
+		return no_fd(location, "the kernel does not export this host memory");
+	if (err)
+		return pp_fail(-EIO, "%s", peerprobe_error());
+
+	/* The driver caches its fd, and may close it when a neighbour in the pool is freed. */
+	location->fd = fcntl(exported.fd, F_DUPFD_CLOEXEC, 0);
+	if (location->fd < 0 && errno == EMFILE)
+		return pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
+	if (pp_dmabuf_size(location->fd, &location->dmabuf_size))
+		return pp_fail(-EIO, "the driver's fd %d is no dma-buf any more; %s", exported.fd,
+			       "never close the fd that an export returns, only a dup() of it");
+	return 0;
+}
+
+static int find_offset(ze_context_handle_t context, const void *pointer,
+		       struct peerprobe_location *location)
+{
+	uint64_t inside = (uintptr_t)pointer - (uintptr_t)location->base, start = 0;
+	ze_ipc_mem_handle_t handle = {};
+
+	/* Asking has side effects, so not when the allocation fills its dma-buf. */
+	if (location->length < location->dmabuf_size) {
+		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
+			return no_fd(location, "the driver gives no IPC handle, so no true offset");
+		memcpy(&start, handle.data + HANDLE_POOL_OFFSET, sizeof(start));
+		if (start < POOL_ALIGNMENT)
+			start = 0;
+		if (start > location->dmabuf_size - location->length)
+			return no_fd(location, "the driver's IPC handle has an unknown layout");
+	}
+
+	location->offset = start + inside;
+	if (location->offset >= location->dmabuf_size)
+		return no_fd(location, "this part of the allocation is on another tile");
+	location->covered = pp_min(location->length - inside,
+				   location->dmabuf_size - location->offset);
+	return 0;
+}
+
+int peerprobe_query(ze_context_handle_t context, const void *pointer,
+		    struct peerprobe_location *location)
+{
+	ze_memory_allocation_properties_t properties = {
+		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
+	};
+	ze_device_handle_t device = NULL;
+	size_t length = 0;
+	void *base = NULL;
+	int err;
+
+	*location = (struct peerprobe_location){ .fd = -1 };
+	if (!context)
+		return pp_fail(-EINVAL, "the query needs a Level Zero context, not NULL");
+	err = pp_ze_load();
+	if (!err && pointer)
+		err = pp_ze_call(zeMemGetAllocProperties, context, pointer, &properties, &device);
+	if (err)
+		return err;
+
+	/* A pool's free space has a type, and the padding after an allocation a base. */
+	if (!memory_type(properties.type) ||
+	    pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) ||
+	    (uintptr_t)pointer - (uintptr_t)base >= length)
+		return no_fd(location, "the pointer is in no Level Zero allocation");
+
+	location->type = memory_type(properties.type);
+	location->device = device;
+	location->base = base;
+	location->length = length;
+	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
+
+	err = export(context, location);
+	if (err)
+		no_fd(location, "the export failed");
+	return location->fd < 0 ? err : find_offset(context, pointer, location);
+}

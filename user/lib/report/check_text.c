@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: MIT
+/* A check for a person: one row for each allocation, then whatever did not pass. */
+#include <string.h>
+
+#include "import.h"
+#include "render.h"
+#include "text.h"
+
+#define ROW_FORMAT "%-15s %8s %8s %9s"
+#define CELL_WIDTH 13
+/* One broken table fails hundreds of cases in the same way. */
+#define FAILURES_SHOWN_PER_KIND 3
+
+static bool same_values(json_object *a, json_object *b, const char *const *keys)
+{
+	for (; *keys; keys++)
+		if (!pp_same_value(a, b, *keys))
+			return false;
+	return true;
+}
+
+/* Where the stretch of results that agree on @keys with the one at @first ends. */
+static size_t stretch_end(json_object *results, size_t first, const char *const *keys)
+{
+	size_t end = first + 1;
+
+	while (end < pp_length(results) &&
+	       same_values(pp_item(results, first), pp_item(results, end), keys))
+		end++;
+	return end;
+}
+
+static void print_cell(struct pp_page *page, json_object *results, size_t first, size_t end,
+		       const char *attach)
+{
+	struct pp_totals totals = {};
+	const char *placement = NULL;
+	int width = CELL_WIDTH;
+	char text[64] = "-";
+
+	for (size_t i = first; i < end; i++) {
+		json_object *result = pp_item(results, i);
+
+		if (!pp_text_is(result, "attach", attach))
+			continue;
+		pp_totals_add(&totals, result);
+		if (!pp_text_is(result, "verdict", "pass"))
+			continue;
+		if (placement && !pp_text_is(result, "placement", placement))
+			placement = "mixed";
+		else
+			placement = pp_get_text(result, "placement");
+	}
+
+	if (totals.failed)
+		snprintf(text, sizeof(text), "%2zu FAIL", totals.failed);
+	else if (totals.passed)
+		snprintf(text, sizeof(text), "%2zu ok %s", totals.passed, placement);
+	else if (totals.skipped)
+		snprintf(text, sizeof(text), "   skip");
+	if (!strcmp(attach, pp_attach_names[PEERPROBE_ATTACH_STATIC]))
+		width = 0;
+	pp_print_in(page, totals.failed ? PP_RED : (totals.passed ? PP_GREEN : PP_DIM), "  %-*s",
+		    width, text);
+}
+
+static void print_row(struct pp_page *page, json_object *results, size_t first, size_t end)
+{
+	json_object *result = pp_item(results, first);
+	struct pp_text dmabuf = { "-" }, offset = { "-" };
+	char memory[64];
+
+	snprintf(memory, sizeof(memory), "%s/%s", pp_get_text(result, "memory"),
+		 pp_get_text(result, "style"));
+	if (pp_get(result, "true_offset")) {
+		dmabuf = pp_size_text(pp_get_number(result, "dmabuf_size"));
+		snprintf(offset.text, sizeof(offset.text), "0x%" PRIx64,
+			 pp_get_number(result, "true_offset") - pp_get_number(result, "offset"));
+	}
+	pp_print(page, ROW_FORMAT, memory, pp_size_text(pp_get_number(result, "size")).text,
+		 dmabuf.text, offset.text);
+	for (const char *const *attach = pp_attach_names; *attach; attach++)
+		print_cell(page, results, first, end, *attach);
+	pp_print(page, "\n");
+}
+
+static void print_tables(struct pp_page *page, json_object *results)
+{
+	static const char *const table_keys[] = { "device", "peer", NULL };
+	static const char *const row_keys[] = { "device", "peer", "memory", "style", "size", NULL };
+
+	for (size_t at = 0; at < pp_length(results);) {
+		size_t table_end = stretch_end(results, at, table_keys);
+		json_object *first = pp_item(results, at);
+
+		pp_print(page, "\n");
+		if (table_end - at < pp_length(results))
+			pp_print_in(page, PP_BOLD, "%s and %s, by %s\n",
+				    pp_get_text(first, "device"), pp_get_text(first, "peer"),
+				    pp_get_text(first, "engine"));
+		pp_print_in(page, PP_BOLD, ROW_FORMAT "  %-*s  %-*s  %s\n", "memory", "size",
+			    "dma-buf", "offset", CELL_WIDTH, pp_attach_names[0], CELL_WIDTH,
+			    pp_attach_names[1], pp_attach_names[2]);
+		while (at < table_end) {
+			size_t row_end = stretch_end(results, at, row_keys);
+
+			print_row(page, results, at, row_end);
+			at = row_end;
+		}
+	}
+	pp_print(page, "\n");
+}
+
+/* An object of arrays: the results with this verdict, by their value for @key. */
+static json_object *group_by(json_object *results, const char *verdict, const char *key)
+{
+	json_object *groups = json_object_new_object();
+
+	for (size_t i = 0; i < pp_length(results); i++) {
+		json_object *result = pp_item(results, i), *group;
+
+		if (!pp_text_is(result, "verdict", verdict))
+			continue;
+		group = pp_get(groups, pp_get_text(result, key)) ?:
+				pp_put_array(groups, pp_get_text(result, key));
+		if (group)
+			json_object_array_add(group, json_object_get(result));
+	}
+	return groups;
+}
+
+static void print_failures(struct pp_page *page, json_object *group)
+{
+	size_t count = pp_length(group);
+	size_t shown = page->style.verbose ? count : pp_min(count, FAILURES_SHOWN_PER_KIND);
+
+	for (size_t i = 0; i < shown; i++) {
+		pp_text_failure(page, pp_item(group, i));
+		pp_print(page, "\n");
+	}
+	if (shown < count)
+		pp_print(page, "      and %zu more of kind %s; --verbose shows all\n\n",
+			 count - shown, pp_get_text(pp_item(group, 0), "kind"));
+}
+
+static void print_skips(struct pp_page *page, json_object *group)
+{
+	json_object *first = pp_item(group, 0);
+
+	pp_print_in(page, PP_YELLOW, "skip");
+	pp_print(page, "  %zu: ", pp_length(group));
+	if (pp_get(first, "kind"))
+		pp_print(page, "%s: ", pp_get_text(first, "kind"));
+	pp_print(page, "%s\n", pp_get_text(first, "reason"));
+	if (pp_get(first, "remedy") && (pp_get(first, "kind") || page->style.verbose))
+		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
+}
+
+static void print_groups(struct pp_page *page, json_object *groups,
+			 void (*print)(struct pp_page *page, json_object *group))
+{
+	if (!groups)
+		return;
+	for (struct lh_entry *entry = lh_table_head(json_object_get_object(groups)); entry;
+	     entry = lh_entry_next(entry))
+		print(page, lh_entry_v(entry));
+	json_object_put(groups);
+}
+
+static void print_summary(struct pp_page *page, json_object *report)
+{
+	struct pp_totals totals = pp_totals_of(pp_get(report, "results"));
+	json_object *summary = pp_get(report, "summary");
+
+	pp_print(page, "\n");
+	if (pp_get_number(summary, "peer_to_peer"))
+		pp_print(page,
+			 "Peer-to-peer: %" PRId64 " cases moved the right bytes by DMA in VRAM\n",
+			 pp_get_number(summary, "peer_to_peer"));
+	else
+		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
+			    pp_get_text(summary, "cause"));
+	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
+		    totals.passed, totals.failed, totals.skipped);
+}
+
+void pp_render_check_text(struct pp_page *page, json_object *report)
+{
+	json_object *results = pp_get(report, "results");
+
+	/* The whole check was one skip. */
+	if (!pp_length(pp_get(pp_get(report, "machine"), "peers"))) {
+		pp_print(page, "skipped: %s\n", pp_get_text(pp_item(results, 0), "reason"));
+		return;
+	}
+
+	pp_text_machine(page, "", report);
+	print_tables(page, results);
+	print_groups(page, group_by(results, "fail", "kind"), print_failures);
+	print_groups(page, group_by(results, "skip", "reason"), print_skips);
+	pp_text_notes(page, "", report);
+	print_summary(page, report);
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "json.h"
+
+static json_object *put(json_object *object, const char *key, json_object *value)
+{
+	if (object && !json_object_object_add(object, key, value))
+		return value;
+	json_object_put(value);
+	return NULL;
+}
+
+static json_object *push(json_object *array, json_object *value)
+{
+	if (array && !json_object_array_add(array, value))
+		return value;
+	json_object_put(value);
+	return NULL;
+}
+
+void pp_put_text(json_object *object, const char *key, const char *text)
+{
+	put(object, key, text && *text ? json_object_new_string(text) : NULL);
+}
+
+void pp_put_number(json_object *object, const char *key, struct pp_optional number)
+{
+	put(object, key, number.known ? json_object_new_int64(number.value) : NULL);
+}
+
+void pp_put_flag(json_object *object, const char *key, bool flag)
+{
+	put(object, key, json_object_new_boolean(flag));
+}
+
+void pp_put_address(json_object *object, const char *key, uint64_t address)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%#" PRIx64, address);
+	pp_put_text(object, key, address ? text : NULL);
+}
+
+json_object *pp_put_object(json_object *object, const char *key)
+{
+	return put(object, key, json_object_new_object());
+}
+
+json_object *pp_put_array(json_object *object, const char *key)
+{
+	return put(object, key, json_object_new_array());
+}
+
+json_object *pp_push_object(json_object *array)
+{
+	return push(array, json_object_new_object());
+}
+
+void pp_push_text(json_object *array, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	push(array, json_object_new_string(text));
+}
+
+json_object *pp_get(json_object *object, const char *key)
+{
+	return json_object_object_get(object, key);
+}
+
+const char *pp_as_text(json_object *value)
+{
+	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
+}
+
+const char *pp_get_text(json_object *object, const char *key)
+{
+	return pp_as_text(pp_get(object, key));
+}
+
+int64_t pp_get_number(json_object *object, const char *key)
+{
+	return json_object_get_int64(pp_get(object, key));
+}
+
+bool pp_get_flag(json_object *object, const char *key)
+{
+	return json_object_get_boolean(pp_get(object, key));
+}
+
+bool pp_text_is(json_object *object, const char *key, const char *text)
+{
+	return !strcmp(pp_get_text(object, key), text);
+}
+
+bool pp_same_value(json_object *a, json_object *b, const char *key)
+{
+	return json_object_equal(pp_get(a, key), pp_get(b, key));
+}
+
+size_t pp_length(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+json_object *pp_item(json_object *array, size_t index)
+{
+	return index < pp_length(array) ? json_object_array_get_idx(array, index) : NULL;
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "render.h"
+
+static void print_attribute(struct pp_page *page, const char *name, const char *value)
+{
+	pp_print(page, " %s=\"", name);
+	pp_print_markup(page, value);
+	pp_print(page, "\"");
+}
+
+static void print_properties(struct pp_page *page, json_object *machine)
+{
+	static const char *const keys[] = { "kernel", "runtime", "loader", "iommu", "simulated" };
+
+	pp_print(page, "    <properties>\n");
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		pp_print(page, "      <property name=\"%s\"", keys[i]);
+		print_attribute(page, "value",
+				json_object_get_string(pp_get(machine, keys[i])) ?: "");
+		pp_print(page, "/>\n");
+	}
+	pp_print(page, "    </properties>\n");
+}
+
+static void print_failure(struct pp_page *page, json_object *result)
+{
+	json_object *details = pp_get(result, "details");
+
+	pp_print(page, "<failure");
+	print_attribute(page, "type", pp_get_text(result, "kind"));
+	print_attribute(page, "message", pp_get_text(result, "reason"));
+	pp_print(page, ">");
+	for (size_t i = 0; i < pp_length(details); i++) {
+		pp_print_markup(page, pp_as_text(pp_item(details, i)));
+		pp_print(page, "\n");
+	}
+	pp_print(page, "remedy: ");
+	pp_print_markup(page, pp_get_text(result, "remedy"));
+	pp_print(page, "</failure>");
+}
+
+static void print_case(struct pp_page *page, json_object *result)
+{
+	pp_print(page, "    <testcase classname=\"peerprobe\"");
+	print_attribute(page, "name", pp_get_text(result, "name"));
+	pp_print(page, ">");
+	if (pp_text_is(result, "verdict", "skip")) {
+		pp_print(page, "<skipped");
+		print_attribute(page, "message", pp_get_text(result, "reason"));
+		pp_print(page, "/>");
+	} else if (!pp_text_is(result, "verdict", "pass")) {
+		print_failure(page, result);
+	}
+	pp_print(page, "</testcase>\n");
+}
+
+void pp_render_junit(struct pp_page *page, json_object *report)
+{
+	json_object *results = pp_get(report, "results"), *machine = pp_get(report, "machine");
+	struct pp_totals totals = pp_totals_of(results);
+	bool stopped = !pp_get_flag(report, "complete");
+
+	pp_print(page, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+	pp_print(page, "<testsuites>\n");
+	pp_print(page, "  <testsuite name=\"peerprobe\" tests=\"%zu\" failures=\"%zu\"",
+		 pp_length(results) + stopped, totals.failed);
+	pp_print(page, " errors=\"%d\" skipped=\"%zu\"", stopped, totals.skipped);
+	print_attribute(page, "hostname", pp_get_text(machine, "host"));
+	print_attribute(page, "timestamp", pp_get_text(report, "date"));
+	pp_print(page, ">\n");
+	print_properties(page, machine);
+	for (size_t i = 0; i < pp_length(results); i++)
+		print_case(page, pp_item(results, i));
+	if (stopped)
+		pp_print(page, "    <testcase classname=\"peerprobe\" name=\"complete\">%s\n",
+			 "<error message=\"the run was stopped\"/></testcase>");
+	pp_print(page, "  </testsuite>\n");
+	pp_print(page, "</testsuites>\n");
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+
+#include "render.h"
+
+static void render_json(struct pp_page *page, json_object *report)
+{
+	int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+		    JSON_C_TO_STRING_NOSLASHESCAPE;
+
+	fprintf(page->stream, "%s\n", json_object_to_json_string_ext(report, flags));
+}
+
+const char *const pp_format_names[] = {
+	[PP_FORMAT_TEXT] = "text",
+	[PP_FORMAT_JSON] = "json",
+	[PP_FORMAT_KTAP] = "ktap",
+	[PP_FORMAT_JUNIT] = "junit",
+	NULL,
+};
+
+static void (*const renderers[])(struct pp_page *page, json_object *report) = {
+	[PP_FORMAT_TEXT] = pp_render_check_text,
+	[PP_FORMAT_JSON] = render_json,
+	[PP_FORMAT_KTAP] = pp_render_ktap,
+	[PP_FORMAT_JUNIT] = pp_render_junit,
+};
+
+char *pp_render(json_object *report, enum pp_format format, struct pp_style style)
+{
+	struct pp_page page = { .style = style };
+	char *text = NULL;
+	size_t length;
+	bool failed;
+
+	page.stream = open_memstream(&text, &length);
+	if (!page.stream)
+		return NULL;
+	page.style.colour &= format == PP_FORMAT_TEXT;
+	renderers[format](&page, report);
+	failed = ferror(page.stream);
+	if (!fclose(page.stream) && !failed)
+		return text;
+	free(text);
+	return NULL;
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: MIT
+#include "parse.h"
+#include "text.h"
+
+#define INDENT "      "
+
+static void print_gpu(struct pp_page *page, const char *prefix, json_object *gpu)
+{
+	pp_print(page, "%sGPU     %s  %s  %s, driver %s\n", prefix, pp_get_text(gpu, "name"),
+		 pp_get_text(gpu, "address"), pp_get_text(gpu, "model"),
+		 pp_get_text(gpu, "driver"));
+}
+
+static void print_peer(struct pp_page *page, const char *prefix, json_object *peer)
+{
+	pp_print(page, "%sPeer    %s  ", prefix, pp_get_text(peer, "name"));
+	if (!pp_text_is(peer, "address", pp_get_text(peer, "name")))
+		pp_print(page, "%s  ", pp_get_text(peer, "address"));
+	pp_print(page, "%s, ", pp_get_text(peer, "driver"));
+	if (pp_get(peer, "distance"))
+		pp_print(page, "distance %" PRId64, pp_get_number(peer, "distance"));
+	else
+		pp_print(page, "no route");
+	pp_print(page, " (%s)\n", pp_get_text(peer, "chosen_because"));
+}
+
+void pp_text_machine(struct pp_page *page, const char *prefix, json_object *report)
+{
+	json_object *machine = pp_get(report, "machine");
+	json_object *gpus = pp_get(machine, "devices"), *peers = pp_get(machine, "peers");
+
+	pp_print(page, "%sSystem  Linux %s", prefix, pp_get_text(machine, "kernel"));
+	if (pp_get(machine, "runtime"))
+		pp_print(page, ", Level Zero %s", pp_get_text(machine, "runtime"));
+	if (pp_get(machine, "iommu"))
+		pp_print(page, ", IOMMU %s", pp_get_text(machine, "iommu"));
+	if (pp_get_flag(machine, "simulated"))
+		pp_print_in(page, PP_YELLOW, " (simulated)");
+	pp_print(page, "\n");
+
+	for (size_t i = 0; i < pp_length(gpus); i++)
+		print_gpu(page, prefix, pp_item(gpus, i));
+	for (size_t i = 0; i < pp_length(peers); i++)
+		print_peer(page, prefix, pp_item(peers, i));
+}
+
+void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report)
+{
+	json_object *notes = pp_get(report, "notes");
+
+	for (size_t i = 0; i < pp_length(notes); i++)
+		pp_print(page, "%snote  %s\n", prefix, pp_as_text(pp_item(notes, i)));
+	if (!pp_get_flag(report, "complete"))
+		pp_print_in(page, PP_YELLOW, "%snote  the run was stopped, and is incomplete\n",
+			    prefix);
+}
+
+void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *item)
+{
+	json_object *details = pp_get(item, "details");
+
+	pp_print(page, "%s%s\n", prefix, pp_get_text(item, "reason"));
+	for (size_t i = 0; i < pp_length(details); i++)
+		pp_print(page, "%s%s\n", prefix, pp_as_text(pp_item(details, i)));
+	if (pp_get(item, "remedy"))
+		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
+}
+
+void pp_text_failure(struct pp_page *page, json_object *item)
+{
+	pp_print_in(page, PP_RED, "FAIL  %s", pp_get_text(item, "kind"));
+	pp_print(page, "   %s memory, %s", pp_get_text(item, "memory"),
+		 pp_size_text(pp_get_number(item, "size")).text);
+	if (pp_get(item, "pointer"))
+		pp_print(page, " at %s", pp_get_text(item, "pointer"));
+	pp_print(page, "\n");
+	if (pp_get(item, "name"))
+		pp_print(page, INDENT "case %s\n", pp_get_text(item, "name"));
+	pp_text_explanation(page, INDENT, item);
+}

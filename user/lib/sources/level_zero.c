@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: MIT
+/* Level Zero's own allocations. The GPU moves the bytes, of host memory too. */
+#include "source.h"
+
+static int alloc(struct pp_buffer *buffer)
+{
+	return peerprobe_alloc(buffer->workspace->gpu, buffer->source->type, buffer->source->flags,
+			       buffer->size, (void **)&buffer->pointer);
+}
+
+static void release(struct pp_buffer *buffer)
+{
+	peerprobe_free(buffer->workspace->gpu, buffer->pointer);
+}
+
+static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
+{
+	return peerprobe_query(peerprobe_gpu_context(buffer->workspace->gpu),
+			       buffer->pointer + position, location);
+}
+
+static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
+{
+	struct pp_workspace *workspace = buffer->workspace;
+
+	return peerprobe_copy(workspace->gpu, buffer->pointer + position, workspace->scratch,
+			      length);
+}
+
+static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
+{
+	struct pp_workspace *workspace = buffer->workspace;
+
+	return peerprobe_copy(workspace->gpu, workspace->scratch, buffer->pointer + position,
+			      length);
+}
+
+static int fill(struct pp_buffer *buffer, uint8_t value)
+{
+	return peerprobe_fill(buffer->workspace->gpu, buffer->pointer, value, buffer->size);
+}
+
+const struct pp_source_ops pp_level_zero_ops = {
+	.alloc = alloc,
+	.free = release,
+	.locate = locate,
+	.store = store,
+	.load = load,
+	.fill = fill,
+};

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse.h"
+#include "table.h"
+
+static int compare_offset(const void *key, const void *element)
+{
+	const struct peerprobe_run *run = element;
+	uint64_t offset = *(const uint64_t *)key;
+
+	return offset < run->offset ? -1 : offset - run->offset >= run->length;
+}
+
+const struct peerprobe_run *pp_table_find(const struct pp_table *table, uint64_t offset)
+{
+	if (!table->run_count)
+		return NULL;
+	return bsearch(&offset, table->runs, table->run_count, sizeof(*table->runs),
+		       compare_offset);
+}
+
+enum pp_placement pp_table_placement(const struct pp_table *table, uint64_t offset, uint64_t length)
+{
+	const struct peerprobe_run *run = pp_table_find(table, offset);
+	enum pp_placement placement = PP_PLACEMENT_UNKNOWN;
+
+	for (; run && run < table->runs + table->run_count && run->offset < offset + length;
+	     run++) {
+		if (run->place == PEERPROBE_PLACE_VRAM)
+			placement |= PP_PLACEMENT_VRAM;
+		else if (run->place == PEERPROBE_PLACE_RAM)
+			placement |= PP_PLACEMENT_SYSTEM;
+	}
+	return placement;
+}
+
+uint64_t pp_table_longest_segment(const struct pp_table *table)
+{
+	uint64_t longest = 0;
+
+	for (size_t i = 0; i < table->segment_count; i++)
+		longest = pp_max(longest, table->segments[i].length);
+	return longest;
+}
+
+void pp_table_mark(const struct pp_table *table, uint64_t offset, struct pp_finding *finding)
+{
+	const struct peerprobe_run *run = pp_table_find(table, offset);
+
+	finding->offset = pp_known(offset);
+	if (!run)
+		return;
+	finding->segment = pp_known(run->segment);
+	pp_add_detail(finding, "offset %#" PRIx64 " is in segment %u, at DMA address %#llx", offset,
+		      run->segment, run->dma_address + (offset - run->offset));
+}
+
+static bool audit_length(const struct pp_table *table, struct pp_finding *finding)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < table->segment_count; i++)
+		total += table->segments[i].length;
+	if (total >= table->size)
+		return true;
+	pp_found_fault(finding, PP_TABLE_SHORT, "%zu segments cover %s of a dma-buf of %s",
+		       table->segment_count, pp_size_text(total).text,
+		       pp_size_text(table->size).text);
+	pp_table_mark(table, total, finding);
+	return false;
+}
+
+static bool audit_segment(const struct pp_table *table, size_t index, uint32_t max_segment,
+			  struct pp_finding *finding)
+{
+	const struct peerprobe_segment *segment = &table->segments[index];
+
+	if ((segment->dma_address | segment->length) % PP_PAGE)
+		pp_found_fault(finding, PP_SEGMENT_UNALIGNED,
+			       "segment %zu is %#llx bytes at %#llx, which is not whole pages",
+			       index, segment->length, segment->dma_address);
+	/* xe exceeds the default, and the engines that never raise it do not mind. */
+	else if (segment->length > max_segment && max_segment != PP_DEFAULT_MAX_SEGMENT)
+		pp_found_fault(finding, PP_SEGMENT_TOO_LONG,
+			       "segment %zu is %s, and the peer's driver allows %s", index,
+			       pp_size_text(segment->length).text, pp_size_text(max_segment).text);
+	else
+		return true;
+	pp_table_mark(table, segment->offset, finding);
+	return false;
+}
+
+static bool audit_run(const struct pp_table *table, const struct peerprobe_run *run,
+		      struct pp_finding *finding)
+{
+	struct pp_text length;
+
+	if (run->place == PEERPROBE_PLACE_RAM || run->place == PEERPROBE_PLACE_VRAM)
+		return true;
+
+	length = pp_size_text(run->length);
+	if (run->place == PEERPROBE_PLACE_UNMAPPED)
+		pp_found_fault(finding, PP_SEGMENT_UNMAPPED,
+			       "the peer's IOMMU domain has no entry for %s at %#llx", length.text,
+			       run->dma_address);
+	else if (run->place == PEERPROBE_PLACE_BAR)
+		pp_found_fault(finding, PP_OUTSIDE_BAR,
+			       "%s lead to BAR %u of %04x:%02x:%02x.%x, not to the GPU's memory",
+			       length.text, run->bar, run->pci_domain, run->pci_id >> 8,
+			       run->pci_id >> 3 & 0x1f, run->pci_id & 7);
+	else
+		pp_found_fault(finding, PP_OUTSIDE_BAR,
+			       "%s lead to physical address %#llx, which is neither RAM nor a BAR",
+			       length.text, run->physical);
+	pp_table_mark(table, run->offset, finding);
+	return false;
+}
+
+static int compare_physical(const void *left, const void *right)
+{
+	const struct peerprobe_run *a = *(const struct peerprobe_run *const *)left;
+	const struct peerprobe_run *b = *(const struct peerprobe_run *const *)right;
+
+	return (a->physical > b->physical) - (a->physical < b->physical);
+}
+
+static void report_overlap(const struct pp_table *table, const struct peerprobe_run *lower,
+			   const struct peerprobe_run *upper, struct pp_finding *finding)
+{
+	uint64_t alias = lower->offset + (upper->physical - lower->physical);
+	uint64_t first = pp_min(alias, upper->offset), second = pp_max(alias, upper->offset);
+
+	pp_found_fault(finding, PP_TABLE_OVERLAP,
+		       "offsets %#" PRIx64 " and %#" PRIx64 " both lead to physical address %#llx",
+		       first, second, upper->physical);
+	finding->displacement = pp_known(first - second);
+	pp_table_mark(table, second, finding);
+}
+
+static bool audit_overlap(const struct pp_table *table, struct pp_finding *finding)
+{
+	const struct peerprobe_run **sorted = calloc(table->run_count + 1, sizeof(void *));
+	size_t i;
+
+	if (!sorted)
+		return pp_found_skip(finding, PP_KIND_NONE, "free some memory",
+				     "out of memory while auditing the table");
+	for (i = 0; i < table->run_count; i++)
+		sorted[i] = &table->runs[i];
+	qsort(sorted, table->run_count, sizeof(void *), compare_physical);
+
+	for (i = 1; i < table->run_count; i++) {
+		if (sorted[i]->physical - sorted[i - 1]->physical < sorted[i - 1]->length) {
+			report_overlap(table, sorted[i - 1], sorted[i], finding);
+			break;
+		}
+	}
+	free(sorted);
+	return i >= table->run_count;
+}
+
+bool pp_table_audit(const struct pp_table *table, uint32_t max_segment, struct pp_finding *finding)
+{
+	if (!audit_length(table, finding))
+		return false;
+	for (size_t i = 0; i < table->segment_count; i++)
+		if (!audit_segment(table, i, max_segment, finding))
+			return false;
+	for (size_t i = 0; i < table->run_count; i++)
+		if (!audit_run(table, &table->runs[i], finding))
+			return false;
+	return audit_overlap(table, finding);
+}
