@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every result from the lab rests on simgpu, so it is tested on its own, by raw ioctls. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -11,7 +8,8 @@
 #include <linux/udmabuf.h>
 
 #include "kselftest_harness.h"
-#include "xe_device.h"
+#include "lib/lab.h"
+#include "lib/xe_device.h"
 
 #define PAGE 0x1000UL
 #define SIZE 0x500000UL /* more than one round of block sizes */
@@ -108,7 +106,7 @@ static __u8 *new_object(struct gpu *gpu, __u64 addr, __u32 placement, __u32 *han
 
 static void gpu_open(struct __test_metadata *_metadata, struct gpu *gpu)
 {
-	if (!xe_in_lab())
+	if (!in_lab())
 		SKIP(return, "simgpu exists only in peerprobe-lab");
 
 	*gpu = (struct gpu){ .metadata = _metadata, .fd = xe_open(0) };
@@ -198,20 +196,6 @@ static bool kernel_logged(int kmsg, const char *text)
 			return true;
 	}
 	return false;
-}
-
-static int driver_control(const char *file, const char *device)
-{
-	char path[64];
-	int fd, err;
-
-	snprintf(path, sizeof(path), "/sys/bus/pci/drivers/simgpu/%s", file);
-	fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	err = write(fd, device, strlen(device)) < 0 ? -errno : 0;
-	close(fd);
-	return err;
 }
 
 /* Each test is a process, whose exit releases what the teardown does not. */
@@ -461,7 +445,7 @@ TEST_F(simgpu, partial_unmap_keeps_both_ends)
 	EXPECT_EQ(0, memcmp(to, pattern() + 5 * PAGE, PAGE));
 	EXPECT_EQ(0, memcmp(to + PAGE, pattern() + 7 * PAGE, PAGE));
 
-	ASSERT_EQ(0, xe_expect_kernel_message("0x1001000 is not bound"));
+	ASSERT_EQ(0, lab_expect_kernel_message("0x1001000 is not bound"));
 	EXPECT_EQ(-EFAULT, copy(gpu, B, A, 3 * PAGE));
 }
 
@@ -569,7 +553,7 @@ TEST_F(simgpu, semaphore_holds_the_batch)
 
 TEST_F(simgpu, semaphore_times_out)
 {
-	ASSERT_EQ(0, xe_expect_kernel_message("MI_SEMAPHORE_WAIT"));
+	ASSERT_EQ(0, lab_expect_kernel_message("MI_SEMAPHORE_WAIT"));
 	EMIT(&self->gpu, WAIT_EQUAL, 1, WORD(0), 0, 0);
 	ASSERT_EQ(0, submit(&self->gpu));
 	EXPECT_EQ(-EIO, wait_idle(&self->gpu, 20 * SECOND));
@@ -588,8 +572,8 @@ TEST_F(simgpu, unbinding_cuts_off_old_users)
 	ASSERT_EQ(0, xe_pci_name(old->fd, device));
 	EMIT(old, WAIT_EQUAL, 1, WORD(0), 0, 0);
 	ASSERT_EQ(0, fill(old, A, SIZE, 9));
-	ASSERT_EQ(0, driver_control("unbind", device));
-	ASSERT_EQ(0, driver_control("bind", device));
+	ASSERT_EQ(0, lab_control_driver("simgpu", "unbind", device));
+	ASSERT_EQ(0, lab_control_driver("simgpu", "bind", device));
 
 	EXPECT_EQ(-ENODEV, wait_idle(old, 0));
 	/* Through a system call, the dead mapping gives an error and no signal. */
@@ -650,7 +634,7 @@ TEST_F(bad_batch, fails_loudly)
 	struct gpu *gpu = &self->gpu;
 
 	ASSERT_EQ(0, bind_user(gpu, A, guarded, PAGE, DRM_XE_VM_BIND_FLAG_READONLY));
-	ASSERT_EQ(0, xe_expect_kernel_message(variant->message));
+	ASSERT_EQ(0, lab_expect_kernel_message(variant->message));
 	ASSERT_LE(0, lseek(kmsg, 0, SEEK_END));
 
 	emit(gpu, variant->batch, sizeof(variant->batch));

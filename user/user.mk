@@ -66,6 +66,18 @@ $(O)/share/peerprobe/kmod:
 	@mkdir -p $(@D)
 	@ln -sfnr kmod $@
 
+install-user: user
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(O)/bin/peerprobe $(O)/bin/peerprobe-lab
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib $(O)/lib/$(SONAME)
+	ln -sf $(SONAME) $(DESTDIR)$(PREFIX)/lib/libpeerprobe.so
+	install -D -t $(DESTDIR)$(PREFIX)/lib/peerprobe $(O)/lib/peerprobe/*
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include user/include/*.h
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux kmod/include/uapi/linux/peerprobe.h
+	rm -rf $(DESTDIR)$(PREFIX)/share/peerprobe
+	mkdir -p $(DESTDIR)$(PREFIX)/share
+	cp -rL $(O)/share/peerprobe $(DESTDIR)$(PREFIX)/share
+	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
+
 -include $(wildcard $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
 
-.PHONY: user
+.PHONY: user install-user

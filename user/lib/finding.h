@@ -38,10 +38,11 @@ struct pp_finding {
 };
 
 /* Both start the finding afresh, and return false so that a check can end with them. */
-__printf(3, 4) bool pp_found_fault(struct pp_finding *finding, enum pp_kind kind,
-				   const char *reason, ...);
-__printf(4, 5) bool pp_found_skip(struct pp_finding *finding, enum pp_kind kind, const char *remedy,
-				  const char *reason, ...);
-__printf(2, 3) void pp_add_detail(struct pp_finding *finding, const char *detail, ...);
+PP_PRINTF(3, 4)
+bool pp_found_fault(struct pp_finding *finding, enum pp_kind kind, const char *reason, ...);
+PP_PRINTF(4, 5)
+bool pp_found_skip(struct pp_finding *finding, enum pp_kind kind, const char *remedy,
+		   const char *reason, ...);
+PP_PRINTF(2, 3) void pp_add_detail(struct pp_finding *finding, const char *detail, ...);
 
 #endif

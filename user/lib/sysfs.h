@@ -6,9 +6,9 @@
 #include "util.h"
 
 /* The first line of the file whose path is given as for printf(). */
-__printf(3, 4) bool pp_read_line(char *line, size_t size, const char *path, ...);
+PP_PRINTF(3, 4) bool pp_read_line(char *line, size_t size, const char *path, ...);
 
 /* The last component of a symbolic link's target. */
-__printf(3, 4) bool pp_read_link_name(char *name, size_t size, const char *path, ...);
+PP_PRINTF(3, 4) bool pp_read_link_name(char *name, size_t size, const char *path, ...);
 
 #endif

@@ -11,8 +11,11 @@
 
 #include <peerprobe.h>
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-#define __printf(string, first) __attribute__((format(printf, string, first)))
+#endif
+
+#define PP_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
@@ -30,7 +33,7 @@ static inline uint64_t pp_max(uint64_t a, uint64_t b)
 }
 
 /* Set the message for peerprobe_error(). The arguments may include the previous one. */
-__printf(1, 2) void pp_set_error(const char *format, ...);
+PP_PRINTF(1, 2) void pp_set_error(const char *format, ...);
 
 /* Set the message and evaluate to @err, a negative errno. */
 #define pp_fail(err, ...)                  \
@@ -42,7 +45,7 @@ __printf(1, 2) void pp_set_error(const char *format, ...);
 #define pp_no_memory() pp_fail(-ENOMEM, "out of memory")
 
 /* Add to the string in @text, cutting it short where @size ends. */
-__printf(3, 4) void pp_append(char *text, size_t size, const char *format, ...);
+PP_PRINTF(3, 4) void pp_append(char *text, size_t size, const char *format, ...);
 
 bool pp_path_within(const char *path, const char *directory);
 

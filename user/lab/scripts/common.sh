@@ -22,6 +22,11 @@ digest() {
 	sha256sum | cut -c1-16
 }
 
+# Where the guest is, or will be, unpacked.
+guest_tree() {
+	echo "$cache/guest-$(cat "$scripts"/guest{.sh,-packages.txt,-excludes.txt} | digest)"
+}
+
 # logged FAILURE COMMAND...: run quietly; if it fails, show its output and die.
 logged() {
 	local failure=$1 output

@@ -9,7 +9,7 @@
 source=$1 init=$2
 
 lock_cache
-tree=$cache/guest-$(cat "$scripts"/guest{.sh,-packages.txt,-excludes.txt} | digest)
+tree=$(guest_tree)
 [ -d "$tree" ] || "$scripts/guest.sh" "$tree"
 
 boot=$cache/boot-$({

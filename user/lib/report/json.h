@@ -15,7 +15,7 @@ void pp_put_address(json_object *object, const char *key, uint64_t address);
 json_object *pp_put_object(json_object *object, const char *key);
 json_object *pp_put_array(json_object *object, const char *key);
 json_object *pp_push_object(json_object *array);
-__printf(2, 3) void pp_push_text(json_object *array, const char *format, ...);
+PP_PRINTF(2, 3) void pp_push_text(json_object *array, const char *format, ...);
 
 json_object *pp_get(json_object *object, const char *key);
 const char *pp_as_text(json_object *value);

@@ -33,8 +33,8 @@ static const char *put_character(struct pp_page *page, const char *text)
 	return text + (length ?: 1);
 }
 
-static __printf(3, 0) void print(struct pp_page *page, enum pp_colour colour, const char *format,
-				 va_list args)
+static PP_PRINTF(3, 0) void print(struct pp_page *page, enum pp_colour colour, const char *format,
+				  va_list args)
 {
 	bool coloured = page->style.colour && colour != PP_PLAIN;
 	const char *newlines = strchr(format, '\0');

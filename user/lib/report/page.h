@@ -30,9 +30,9 @@ struct pp_page {
  * As printf(), but names and messages stay text: control characters are shown as '?',
  * except for newlines at the end of @format.
  */
-__printf(2, 3) void pp_print(struct pp_page *page, const char *format, ...);
-__printf(3, 4) void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format,
-				...);
+PP_PRINTF(2, 3) void pp_print(struct pp_page *page, const char *format, ...);
+PP_PRINTF(3, 4)
+void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format, ...);
 
 /* For XML and HTML, in content or in an attribute's double quotes. */
 void pp_print_markup(struct pp_page *page, const char *text);

@@ -20,12 +20,6 @@
 #define XE_VRAM_PAGE 0x10000UL
 #define XE_PCI_NAME_SIZE 16
 
-/* Whether this is the lab's guest, whose devices a test may abuse. */
-bool xe_in_lab(void);
-
-/* Announces the one kernel message containing @text that is about to be provoked. */
-int xe_expect_kernel_message(const char *text);
-
 /* Returns the fd of the @index-th xe render node, or -ENODEV. */
 int xe_open(unsigned int index);
 

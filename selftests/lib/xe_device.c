@@ -15,30 +15,6 @@
 #define FIRST_RENDER_MINOR 128
 #define RENDER_MINORS 64
 
-bool xe_in_lab(void)
-{
-	int fd = open("/sys/class/dmi/id/product_name", O_RDONLY | O_CLOEXEC);
-	char name[32] = "";
-	bool found;
-
-	if (fd < 0)
-		return false;
-	found = read(fd, name, sizeof(name) - 1) > 0 && !strcmp(name, "peerprobe-lab\n");
-	close(fd);
-	return found;
-}
-
-int xe_expect_kernel_message(const char *text)
-{
-	int fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC), err;
-
-	if (fd < 0)
-		return -errno;
-	err = dprintf(fd, "peerprobe-lab: expect %s\n", text) < 0 ? -errno : 0;
-	close(fd);
-	return err;
-}
-
 int xe_ioctl(int fd, unsigned long request, void *args)
 {
 	while (ioctl(fd, request, args))

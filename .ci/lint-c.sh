@@ -1,0 +1,65 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# The linters for C that need more than a line of lint.mk.
+# shellcheck source=user/lab/scripts/common.sh
+. user/lab/scripts/common.sh
+
+tree=$(guest_tree)
+
+# Kernel helpers that user space lacks, and names that Level Zero chose.
+not_for_user_space=CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,BIT_MACRO
+not_for_user_space+=,ARRAY_SIZE,VOLATILE,AVOID_EXTERNS
+# clang-format decides these.
+layout=PARENTHESIS_ALIGNMENT,OPEN_ENDED_LINE
+
+quiet() {
+	local output
+	output=$("$@" 2>&1) || {
+		grep -vE '^[0-9]+ warnings? generated' <<<"$output" >&2
+		return 1
+	}
+}
+
+kernel_flags() {
+	local headers=("$tree"/usr/src/linux-headers-*-{common,amd64}) directory
+	for directory in {arch/x86/,}include{,/generated}{,/uapi}; do
+		printf -- '-isystem%s\n' "${headers[0]}/$directory" "${headers[1]}/$directory"
+	done
+	printf '%s\n' -nostdinc -std=gnu11 -fms-extensions -w -D__KERNEL__ -DMODULE \
+		-DKBUILD_{MODNAME,BASENAME,MODFILE}='"m"' -D__KBUILD_MODNAME=m \
+		-include .ci/clang-kernel.h -Ikmod -Ikmod/include "-I$BUILD/lint/kmod"
+}
+
+# lint_file FILE USER-FLAG...
+lint_file() {
+	local file=$1 ignore=$layout,$not_for_user_space flags=("${@:2}") status=0
+	case $file in
+	kmod/*)
+		ignore=$layout
+		mapfile -t flags < <(kernel_flags)
+		;;
+	selftests/*)
+		flags+=(-isystem "$KSRC/tools/testing/selftests" -isystem "$BUILD/selftests/include"
+			-isystem /usr/include/libdrm)
+		;;
+	esac
+	quiet "$KSRC/scripts/checkpatch.pl" --no-tree --strict --terse --show-types \
+		--ignore "$ignore" --file "$file" || status=1
+	[[ $file == *.h ]] || quiet clang-tidy --quiet "$file" -- "${flags[@]}" || status=1
+	return $status
+}
+
+case $1 in
+file)
+	lint_file "${@:2}"
+	;;
+modules)
+	# Debian's headers lack the script by which kbuild approves of sparse.
+	quiet "$scripts/modules.sh" "$tree" kmod "$2" W=1 KCFLAGS=-Werror C=1 KBUILD_CHECKSRC=1 \
+		CF=-Wsparse-error
+	;;
+sparse-user)
+	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null \
+		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" "${@:2}"
+	;;
+esac

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# A kselftest directory. Outside a kernel tree, KSRC names one to take lib.mk from.
+# PEERPROBE is the project's source, built; by default the directory above.
+
+SELFTESTS := $(if $(KSRC),$(KSRC)/tools/testing/selftests,../..)
+PEERPROBE ?= ..
+PEERPROBE_BUILD ?= $(PEERPROBE)/build
+
+TEST_GEN_PROGS := uapi_test transfer_test importer_test lifetime_test simgpu_test api_test
+TEST_PROGS := check_test.sh machine_test.sh cli_test.sh
+TEST_FILES := lib
+
+include $(SELFTESTS)/lib.mk
+
+CFLAGS += -O2 -g -Wall -Wno-format-truncation -I$(selfdir) -I$(OUTPUT)/include \
+	-I/usr/include/libdrm -I$(PEERPROBE)/kmod/include/uapi -I$(PEERPROBE)/user/include
+LDLIBS += -pthread
+
+HELPERS := $(patsubst lib/%.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
+XE_HEADER := $(OUTPUT)/include/drm/xe_drm.h
+EXTRA_CLEAN += $(HELPERS) $(OUTPUT)/include $(OUTPUT)/unit
+
+# Debian 12's libdrm predates xe.
+$(XE_HEADER): $(top_srcdir)/include/uapi/drm/xe_drm.h
+	$(Q)install -D -m 644 $< $@
+
+$(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h) $(XE_HEADER)
+	$(call msg,CC,,$@)
+	$(Q)$(COMPILE.c) $< -o $@
+
+$(TEST_GEN_PROGS): $(HELPERS)
+$(OUTPUT)/api_test: $(PEERPROBE_BUILD)/obj/libpeerprobe.a
+
+# The library's unit tests need no kernel of their own, and are not installed.
+UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))
+unit_tests: $(UNIT_TESTS)
+$(UNIT_TESTS): $(HELPERS) $(PEERPROBE_BUILD)/obj/libpeerprobe.a | $(OUTPUT)/unit
+$(UNIT_TESTS): private CFLAGS += -iquote $(PEERPROBE)/user/lib
+$(UNIT_TESTS): LDLIBS += -ljson-c
+$(OUTPUT)/unit:
+	$(Q)mkdir -p $@
+
+.PHONY: unit_tests

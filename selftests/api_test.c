@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The public API on a real Level Zero runtime, as a program would use it. */
+#include <dirent.h>
+#include <fcntl.h>
+
+#include <peerprobe.h>
+
+#include "kselftest_harness.h"
+#include "lib/buffer.h"
+
+#define SMALL 4096
+#define LARGE (9 * 1024 * 1024 + 5)
+
+#define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", peerprobe_error())
+#define EXPECT_ERROR(err, call, words)                                                             \
+	do {                                                                                       \
+		EXPECT_EQ(err, call);                                                              \
+		EXPECT_NE(NULL, strstr(peerprobe_error(), words)) TH_LOG("%s", peerprobe_error()); \
+	} while (0)
+
+FIXTURE(api)
+{
+	struct peerprobe_gpu *gpu;
+	struct peerprobe_peer *peer;
+	struct _ze_context_handle_t *context;
+};
+
+FIXTURE_SETUP(api)
+{
+	if (peerprobe_gpu_open(NULL, &self->gpu) ||
+	    peerprobe_peer_open(NULL, peerprobe_gpu_address(self->gpu), &self->peer))
+		SKIP(return, "%s", peerprobe_error());
+	self->context = peerprobe_gpu_context(self->gpu);
+}
+
+FIXTURE_TEARDOWN(api)
+{
+	peerprobe_peer_close(self->peer);
+}
+
+static int count_fds(void)
+{
+	DIR *directory = opendir("/proc/self/fd");
+	int count = 0;
+
+	while (directory && readdir(directory))
+		count++;
+	if (directory)
+		closedir(directory);
+	return count;
+}
+
+static int import(struct peerprobe_peer *peer, const struct peerprobe_location *location,
+		  struct peerprobe_import **imported)
+{
+	return peerprobe_import(peer, location->fd, location->gpu, PEERPROBE_ATTACH_DYNAMIC,
+				PEERPROBE_IMPORT_MAY_MOVE, imported);
+}
+
+TEST_F(api, copy_and_fill_work_on_every_type)
+{
+	uint8_t in[SMALL], out[SMALL];
+
+	for (int type = PEERPROBE_MEMORY_HOST; type <= PEERPROBE_MEMORY_SHARED; type++) {
+		uint8_t *memory;
+
+		fill_random(in, SMALL, type);
+		ASSERT_OK(peerprobe_alloc(self->gpu, type, 0, SMALL, (void **)&memory));
+		ASSERT_OK(peerprobe_copy(self->gpu, memory, in, SMALL));
+		ASSERT_OK(peerprobe_fill(self->gpu, memory + 3, 0xa5, 1001));
+		ASSERT_OK(peerprobe_copy(self->gpu, out, memory, SMALL));
+		memset(in + 3, 0xa5, 1001);
+		EXPECT_EQ(0, memcmp(in, out, SMALL));
+		peerprobe_free(self->gpu, memory);
+	}
+}
+
+TEST_F(api, query_gives_the_offset_at_which_the_peer_finds_the_bytes)
+{
+	for (int i = 0; i < 12; i++) {
+		enum peerprobe_memory type = i % 2 ? PEERPROBE_MEMORY_HOST :
+						     PEERPROBE_MEMORY_DEVICE;
+		uint8_t in[SMALL], out[SMALL], *memory;
+		struct peerprobe_location location;
+		struct peerprobe_import *imported;
+		size_t inside = i * 129UL;
+
+		/* They stay live, so that later ones lie further into the pool. */
+		fill_random(in, SMALL, i);
+		ASSERT_OK(peerprobe_alloc(self->gpu, type, i >= 8 ? PEERPROBE_ALLOC_EXPORT : 0,
+					  SMALL, (void **)&memory));
+		ASSERT_OK(peerprobe_copy(self->gpu, memory, in, SMALL));
+		ASSERT_OK(peerprobe_query(self->context, memory + inside, &location));
+		EXPECT_EQ(type, location.type);
+		EXPECT_EQ(memory, location.base);
+		EXPECT_EQ(SMALL, location.length);
+		EXPECT_EQ(SMALL - inside, location.covered);
+		EXPECT_EQ(lseek(location.fd, 0, SEEK_END), location.dmabuf_size);
+		EXPECT_EQ(i % 2 ? NULL : peerprobe_gpu_device(self->gpu), location.device);
+
+		ASSERT_OK(import(self->peer, &location, &imported));
+		close(location.fd);
+		ASSERT_OK(peerprobe_read(imported, location.offset, out, location.covered));
+		EXPECT_EQ(0, memcmp(in + inside, out, location.covered));
+		peerprobe_release(imported);
+	}
+}
+
+TEST_F(api, query_gives_an_fd_of_the_callers_own)
+{
+	struct peerprobe_location first, second;
+	void *memory;
+	int fds;
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, SMALL, &memory));
+	ASSERT_OK(peerprobe_query(self->context, memory, &first));
+	EXPECT_EQ(FD_CLOEXEC, fcntl(first.fd, F_GETFD));
+	ASSERT_EQ(0, close(first.fd));
+
+	fds = count_fds();
+	for (int i = 0; i < 20; i++) {
+		ASSERT_OK(peerprobe_query(self->context, memory, &second));
+		ASSERT_EQ(0, close(second.fd));
+	}
+	EXPECT_EQ(fds, count_fds());
+}
+
+TEST_F(api, memory_without_a_dmabuf_is_an_answer)
+{
+	struct peerprobe_location location;
+	uint8_t *memory;
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_SHARED, 0, SMALL, (void **)&memory));
+	ASSERT_OK(peerprobe_query(self->context, memory + 5, &location));
+	EXPECT_EQ(PEERPROBE_MEMORY_SHARED, location.type);
+	EXPECT_EQ(memory, location.base);
+	EXPECT_EQ(-1, location.fd);
+	EXPECT_NE(NULL, location.why_no_fd);
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, 100, (void **)&memory));
+	for (const void *const *pointer = (const void *[]){ &location, memory + 100, NULL };;
+	     pointer++) {
+		ASSERT_OK(peerprobe_query(self->context, *pointer, &location));
+		EXPECT_EQ(PEERPROBE_MEMORY_UNKNOWN, location.type);
+		EXPECT_EQ(-1, location.fd);
+		if (!*pointer)
+			break;
+	}
+}
+
+TEST_F(api, peer_writes_more_than_its_staging_area_holds)
+{
+	static uint8_t in[LARGE], out[LARGE];
+	struct peerprobe_location location;
+	struct peerprobe_import *imported;
+	void *memory;
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, PEERPROBE_ALLOC_EXPORT, LARGE,
+				  &memory));
+	ASSERT_OK(peerprobe_fill(self->gpu, memory, 1, LARGE));
+	ASSERT_OK(peerprobe_query(self->context, memory, &location));
+	ASSERT_OK(import(self->peer, &location, &imported));
+
+	fill_random(in, LARGE, 1);
+	EXPECT_ERROR(-ESTALE, peerprobe_write(imported, 1, in + 1, LARGE - 1), "read it");
+	ASSERT_OK(peerprobe_read(imported, 0, in, 1));
+	ASSERT_OK(peerprobe_write(imported, 1, in + 1, LARGE - 1));
+	ASSERT_OK(peerprobe_copy(self->gpu, out, memory, LARGE));
+	EXPECT_EQ(0, memcmp(in, out, LARGE));
+	peerprobe_release(imported);
+}
+
+TEST_F(api, bad_input_is_named_and_leaks_nothing)
+{
+	struct peerprobe_location location = { .fd = open("/dev/null", O_RDONLY) };
+	struct peerprobe_import *imported;
+	struct peerprobe_peer *peer;
+	struct peerprobe_gpu *gpu;
+	int fds = count_fds();
+	void *memory;
+
+	EXPECT_ERROR(-ENOENT, peerprobe_peer_open("mlx9_9", NULL, &peer), "unknown peer 'mlx9_9'");
+	EXPECT_ERROR(-EINVAL, peerprobe_peer_open(NULL, "gpu", &peer), "not a PCI address");
+	EXPECT_ERROR(-ENOENT, peerprobe_gpu_open("gpu99", &gpu), "choose from: gpu0");
+	EXPECT_ERROR(-EMEDIUMTYPE, import(self->peer, &location, &imported), "not a dma-buf");
+	location.fd = -1;
+	EXPECT_ERROR(-EBADF, import(self->peer, &location, &imported), "not open");
+	EXPECT_ERROR(-EINVAL, peerprobe_query(NULL, &fds, &location), "context");
+	EXPECT_ERROR(-EINVAL, peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_HOST, 0, 0, &memory),
+		     "0 b");
+	EXPECT_EQ(fds, count_fds());
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_HOST, 0, SMALL, &memory));
+	ASSERT_OK(peerprobe_query(self->context, memory, &location));
+	ASSERT_OK(import(self->peer, &location, &imported));
+	EXPECT_ERROR(-ERANGE, peerprobe_read(imported, location.dmabuf_size - 1, memory, 2),
+		     "the end");
+	EXPECT_ERROR(-ERANGE, peerprobe_write(imported, UINT64_MAX, memory, 2), "the end");
+	peerprobe_release(imported);
+}
+
+TEST_HARNESS_MAIN

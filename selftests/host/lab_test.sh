@@ -1,0 +1,53 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The launcher's contract. Each case boots a guest.
+# shellcheck source=selftests/lib/lib.sh disable=SC2016
+. "$(dirname "$0")/../lib/lib.sh"
+
+lab=(peerprobe-lab --timeout 120)
+
+test_streams_and_status_are_the_commands_alone() {
+	head -c 3000000 /dev/urandom >input
+	run 37 "${lab[@]}" -- sh -c 'cat; printf "<%s>" "$@" >/dev/stderr; exit 37' sh 'a b' '' '$x' <input
+	cmp input out
+	is err '<a b><><$x>'
+}
+
+test_directory_is_read_only_but_for_rw_and_there_is_no_network() {
+	mkdir 'a, b' && echo seen >file
+	run 0 "${lab[@]}" --rw 'a, b' -- sh -c 'pwd; cat file; ls /sys/class/net; touch no; echo yes >"a, b/new"'
+	is out "$(pwd -P)"$'\nseen\nlo'
+	has err 'Read-only'
+	is 'a, b/new' yes
+}
+
+test_no_command_gives_a_shell() {
+	run 127 "${lab[@]}" <<<'echo "$((6 * 7))"; nonesuch'
+	is out 42
+}
+
+test_guest_is_stopped_at_the_time_out() {
+	run 124 peerprobe-lab --timeout 1 -- sleep 1000
+	has err 'timed out after 1 s'
+}
+
+test_crash_is_reported_with_the_kernels_last_words() {
+	run 125 "${lab[@]}" -- sh -c 'echo c >/proc/sysrq-trigger'
+	has err 'Kernel panic'
+}
+
+test_strict_fails_on_a_kernel_warning() {
+	run 125 "${lab[@]}" --strict -- sh -c 'echo l >/proc/sysrq-trigger'
+	has err "^kernel: .*Call Trace"
+}
+
+test_interrupted_check_still_reports() {
+	"${lab[@]}" -- sh -c 'echo started >&2; exec peerprobe check --size 256M --format json' >out 2>err &
+	until [ -s err ]; do sleep 0.1; done
+	sleep 5
+	kill -INT $!
+	wait $! || [ $? = 130 ]
+	holds '.complete == false and (.results | length > 0)'
+}
+
+run_tests

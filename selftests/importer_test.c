@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The dma-buf contract, against an exporter that keeps VRAM, migrates or refuses as xe does. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include <linux/dma-buf.h>
+
+#include "kselftest_harness.h"
+#include "lib/buffer.h"
+#include "lib/lab.h"
+#include "lib/session.h"
+#include "lib/xe_device.h"
+
+#define SIZE (2 * MIB)
+
+FIXTURE(importer)
+{
+	struct session session;
+	struct buffer vram;
+	struct buffer movable;
+};
+
+FIXTURE_SETUP(importer)
+{
+	REQUIRE_LAB();
+	REQUIRE_SESSION(&self->session, true);
+	ASSERT_EQ(0, buffer_from_xe(&self->vram, SIZE, XE_VRAM));
+	ASSERT_EQ(0, buffer_from_xe(&self->movable, SIZE, XE_VRAM | XE_SYSTEM));
+}
+
+FIXTURE_TEARDOWN(importer)
+{
+	session_close(&self->session);
+}
+
+static int import(struct session *session, struct buffer *buffer, enum peerprobe_attach attach)
+{
+	return session_import(session, buffer->fd, attach, buffer->gpu);
+}
+
+static struct peerprobe_run first_run(struct session *session)
+{
+	struct peerprobe_run run = { .place = 0xff };
+
+	if (!session_map(session))
+		session_list(session, PEERPROBE_LIST_RUNS, 0, &run, 1);
+	return run;
+}
+
+/* xe migrates a buffer to system memory when the CPU is about to read it. */
+static int begin_cpu_read(struct buffer *buffer)
+{
+	struct dma_buf_sync sync = { DMA_BUF_SYNC_START | DMA_BUF_SYNC_READ };
+
+	return ioctl(buffer->fd, DMA_BUF_IOCTL_SYNC, &sync);
+}
+
+TEST_F(importer, vram_resolves_into_the_gpus_bar)
+{
+	unsigned long long start = 0, end = 0;
+	struct peerprobe_run run;
+	char text[256];
+	FILE *resources;
+
+	ASSERT_EQ(0, import(&self->session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
+	EXPECT_EQ(1, self->session.import.out_peer2peer);
+	run = first_run(&self->session);
+	EXPECT_LT(1, self->session.map.out_segments);
+	EXPECT_EQ(PEERPROBE_PLACE_VRAM, run.place);
+	EXPECT_EQ(2, run.bar);
+	snprintf(text, sizeof(text), "%04x:%02x:00.0", run.pci_domain, run.pci_id >> 8);
+	EXPECT_STREQ(self->vram.gpu, text);
+	EXPECT_EQ(self->session.peer.out_iommu == PEERPROBE_IOMMU_TRANSLATING,
+		  run.dma_address != run.physical);
+
+	snprintf(text, sizeof(text), "/sys/bus/pci/devices/%s/resource", self->vram.gpu);
+	resources = fopen(text, "re");
+	ASSERT_NE(NULL, resources);
+	for (int bar = 0; bar <= 2 && fgets(text, sizeof(text), resources); bar++) {
+		char *next;
+
+		start = strtoull(text, &next, 16);
+		end = strtoull(next, NULL, 16);
+	}
+	fclose(resources);
+	EXPECT_LE(start, run.physical);
+	EXPECT_GE(end, run.physical + run.length - 1);
+}
+
+TEST_F(importer, bar_of_another_device_is_never_touched)
+{
+	struct session *session = &self->session;
+
+	ASSERT_EQ(0, session_import(session, self->vram.fd, PEERPROBE_ATTACH_DYNAMIC, lab_nic()));
+	EXPECT_EQ(PEERPROBE_PLACE_BAR, first_run(session).place);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		session->transfer_flags = cpu ? PEERPROBE_TRANSFER_CPU : 0;
+		EXPECT_EQ(-EADDRNOTAVAIL, session_read(session, 4096, 0, 8));
+		EXPECT_EQ(PEERPROBE_STAGE_TABLE, session->transfer.out_stage);
+		EXPECT_EQ(4096, session->transfer.out_failed_offset);
+		EXPECT_EQ(0, *(uint64_t *)session->staging);
+	}
+}
+
+TEST_F(importer, static_import_of_vram_fails_at_attach)
+{
+	EXPECT_EQ(-EOPNOTSUPP, import(&self->session, &self->vram, PEERPROBE_ATTACH_STATIC));
+	EXPECT_EQ(PEERPROBE_STAGE_ATTACH, self->session.import.out_stage);
+	EXPECT_EQ(SIZE, self->session.import.out_size);
+	EXPECT_EQ(0, buffer_attachments(&self->vram));
+}
+
+TEST_F(importer, static_import_shows_the_silent_migration)
+{
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_STATIC));
+	EXPECT_EQ(0, self->session.import.out_peer2peer);
+	EXPECT_EQ(PEERPROBE_PLACE_RAM, first_run(&self->session).place);
+	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
+	EXPECT_EQ(0, memcmp(self->movable.bytes, self->session.staging, SIZE));
+}
+
+TEST_F(importer, refusal_after_attach_names_its_stage_and_detaches)
+{
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_PINNED));
+	/* The core pins for a static importer, which cannot have what is pinned in VRAM. */
+	EXPECT_EQ(-EINVAL, import(&self->session, &self->movable, PEERPROBE_ATTACH_STATIC));
+	EXPECT_EQ(PEERPROBE_STAGE_MAP, self->session.import.out_stage);
+	EXPECT_EQ(1, buffer_attachments(&self->movable));
+}
+
+TEST_F(importer, looking_without_consent_moves_nothing)
+{
+	struct session *session = &self->session;
+	struct peerprobe_ioc_import request;
+
+	ASSERT_EQ(0, import(session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	request = session->import;
+	request.flags = 0;
+	EXPECT_EQ(0, session_call(session, PEERPROBE_IMPORT, &request));
+	for (request.attach = PEERPROBE_ATTACH_PINNED; request.attach <= PEERPROBE_ATTACH_STATIC;
+	     request.attach++) {
+		EXPECT_EQ(-EACCES, session_call(session, PEERPROBE_IMPORT, &request));
+		EXPECT_EQ(PEERPROBE_STAGE_CONSENT, request.out_stage);
+	}
+	EXPECT_EQ(PEERPROBE_PLACE_VRAM, first_run(session).place);
+	EXPECT_EQ(1, session->map.out_generation);
+}
+
+TEST_F(importer, peer_without_a_route_needs_consent)
+{
+	struct peerprobe_ioc_distance distance = { .size = sizeof(distance) };
+	struct session far;
+
+	/* The lab's console is on the root bus, away from the switch. */
+	ASSERT_EQ(0, session_open(&far, PEERPROBE_PEER_PCI, "0000:00:01.0"));
+	snprintf(distance.gpu, sizeof(distance.gpu), "%s", self->vram.gpu);
+	ASSERT_EQ(0, session_call(&self->session, PEERPROBE_GET_DISTANCE, &distance));
+	EXPECT_EQ(4, distance.out_distance);
+	ASSERT_EQ(0, session_call(&far, PEERPROBE_GET_DISTANCE, &distance));
+	/* Under KVM on an AMD Zen host, the kernel allows every route. */
+	EXPECT_NE(4, distance.out_distance);
+
+	far.import = (struct peerprobe_ioc_import){ sizeof(far.import), .fd = self->movable.fd };
+	EXPECT_EQ(distance.out_distance < 0 ? -EACCES : 0,
+		  session_call(&far, PEERPROBE_IMPORT, &far.import));
+	EXPECT_EQ(distance.out_distance >= 0, buffer_attachments(&self->movable));
+}
+
+TEST_F(importer, move_invalidates_and_a_read_remaps)
+{
+	struct session *session = &self->session;
+	struct peerprobe_run run;
+
+	ASSERT_EQ(0, import(session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, session_map(session));
+	ASSERT_EQ(0, session_read(session, 0, 0, 1));
+	ASSERT_EQ(0, begin_cpu_read(&self->movable));
+
+	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
+	EXPECT_EQ(-ESTALE, session_list(session, PEERPROBE_LIST_RUNS, 0, &run, 1));
+	ASSERT_EQ(0, session_read(session, 0, 0, SIZE));
+	EXPECT_EQ(2, session->transfer.out_generation);
+	EXPECT_EQ(0, memcmp(self->movable.bytes, session->staging, SIZE));
+	session->transfer.out_generation = 1;
+	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
+}
+
+TEST_F(importer, pinned_import_stays_put_until_released)
+{
+	struct session *session = &self->session;
+
+	ASSERT_EQ(0, import(session, &self->movable, PEERPROBE_ATTACH_PINNED));
+	ASSERT_EQ(0, begin_cpu_read(&self->movable));
+	EXPECT_EQ(PEERPROBE_PLACE_VRAM, first_run(session).place);
+	EXPECT_EQ(1, session->map.out_generation);
+
+	ASSERT_EQ(0, session_release(session));
+	EXPECT_EQ(0, import(session, &self->movable, PEERPROBE_ATTACH_STATIC));
+}
+
+TEST_F(importer, cpu_path_leaves_the_buffer_in_vram)
+{
+	self->session.transfer_flags = PEERPROBE_TRANSFER_CPU;
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
+	EXPECT_EQ(PEERPROBE_PLACE_VRAM, first_run(&self->session).place);
+	EXPECT_EQ(1, self->session.map.out_generation);
+}
+
+TEST_F(importer, read_only_dmabuf_is_never_written)
+{
+	struct drm_prime_handle prime = { .flags = DRM_CLOEXEC };
+	struct session *session = &self->session;
+	int xe = xe_open(0);
+	uint8_t *bytes;
+
+	ASSERT_EQ(0, xe_bo_create(xe, SIZE, XE_VRAM, 0, &prime.handle));
+	ASSERT_EQ(0, xe_ioctl(xe, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime));
+	bytes = xe_bo_mmap(xe, prime.handle, SIZE);
+	ASSERT_NE(NULL, bytes);
+	bytes[0] = 7;
+
+	ASSERT_EQ(0, session_import(session, prime.fd, PEERPROBE_ATTACH_DYNAMIC, self->vram.gpu));
+	ASSERT_EQ(0, session_read(session, 0, 0, 1));
+	EXPECT_EQ(7, session->staging[0]);
+	EXPECT_EQ(-EROFS, session_write(session, 0, 1, 1));
+	EXPECT_EQ(7, bytes[0]);
+}
+
+TEST_HARNESS_MAIN

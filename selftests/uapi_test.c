@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every refusal that the uAPI header documents and that needs no special device. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <linux/capability.h>
+
+#include "kselftest_harness.h"
+#include "lib/buffer.h"
+#include "lib/session.h"
+
+#define SIZE (64 * KIB)
+
+static const struct {
+	unsigned long number;
+	__u32 size;
+} requests[] = {
+	{ PEERPROBE_GET_INFO, sizeof(struct peerprobe_ioc_info) },
+	{ PEERPROBE_SET_PEER, sizeof(struct peerprobe_ioc_peer) },
+	{ PEERPROBE_GET_DISTANCE, sizeof(struct peerprobe_ioc_distance) },
+	{ PEERPROBE_CREATE_STAGING, sizeof(struct peerprobe_ioc_staging) },
+	{ PEERPROBE_IMPORT, sizeof(struct peerprobe_ioc_import) },
+	{ PEERPROBE_RELEASE, sizeof(struct peerprobe_ioc_release) },
+	{ PEERPROBE_MAP, sizeof(struct peerprobe_ioc_map) },
+	{ PEERPROBE_LIST_SEGMENTS, sizeof(struct peerprobe_ioc_list) },
+	{ PEERPROBE_LIST_RUNS, sizeof(struct peerprobe_ioc_list) },
+	{ PEERPROBE_READ, sizeof(struct peerprobe_ioc_transfer) },
+	{ PEERPROBE_WRITE, sizeof(struct peerprobe_ioc_transfer) },
+};
+
+FIXTURE(uapi)
+{
+	struct session session;
+	struct buffer buffer;
+};
+
+FIXTURE_SETUP(uapi)
+{
+	REQUIRE_SESSION(&self->session, false);
+	REQUIRE_UDMABUF(&self->buffer, SIZE);
+	ASSERT_EQ(0, session_import(&self->session, self->buffer.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+}
+
+FIXTURE_TEARDOWN(uapi)
+{
+	session_close(&self->session);
+}
+
+TEST_F(uapi, device_is_for_its_owner_with_the_capability)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct capabilities[2];
+	struct session other;
+	struct stat status;
+
+	ASSERT_EQ(0, stat("/dev/peerprobe", &status));
+	EXPECT_EQ(0600, status.st_mode & 07777);
+
+	ASSERT_EQ(0, syscall(SYS_capget, &header, capabilities));
+	capabilities[0].effective &= ~CAP_TO_MASK(CAP_SYS_ADMIN);
+	ASSERT_EQ(0, syscall(SYS_capset, &header, capabilities));
+	EXPECT_EQ(-EPERM, session_open_bare(&other));
+}
+
+TEST_F(uapi, every_request_follows_the_size_rules)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
+		unsigned long number = requests[i].number;
+		__u32 words[64] = { requests[i].size - 1 };
+		int exact;
+
+		EXPECT_EQ(-EINVAL, session_call(&self->session, number, words));
+		words[0] = requests[i].size;
+		exact = session_call(&self->session, number, words);
+		words[0] = sizeof(words);
+		EXPECT_EQ(exact, session_call(&self->session, number, words));
+		words[ARRAY_SIZE(words) - 1] = 1;
+		EXPECT_EQ(-E2BIG, session_call(&self->session, number, words));
+		words[0] = requests[i].size;
+		words[1] = 1U << 31;
+		EXPECT_EQ(-EOPNOTSUPP, session_call(&self->session, number, words));
+		EXPECT_EQ(-EFAULT, session_call(&self->session, number, NULL));
+	}
+	EXPECT_EQ(-ENOTTY, session_call(&self->session, PEERPROBE_GET_INFO - 1, NULL));
+	EXPECT_EQ(-ENOTTY, session_call(&self->session, _IO(0xBC, 0xff), NULL));
+}
+
+TEST_F(uapi, info_gives_the_abi_version)
+{
+	struct peerprobe_ioc_info info = { .size = sizeof(info), .out_kernel = ~0U };
+
+	ASSERT_EQ(0, session_call(&self->session, PEERPROBE_GET_INFO, &info));
+	EXPECT_EQ(1, info.out_abi_version);
+	EXPECT_EQ(0, info.out_kernel & ~(PEERPROBE_KERNEL_P2PDMA | PEERPROBE_KERNEL_MOVE_NOTIFY));
+}
+
+TEST_F(uapi, peer_is_chosen_once_and_first)
+{
+	struct session bare, *session = &self->session;
+
+	EXPECT_EQ(-EISCONN, session_call(session, PEERPROBE_SET_PEER, &session->peer));
+	EXPECT_EQ(-EEXIST, session_create_staging(session));
+
+	ASSERT_EQ(0, session_open_bare(&bare));
+	EXPECT_EQ(-ENOTCONN, session_create_staging(&bare));
+	EXPECT_EQ(-ENOTCONN, session_import(&bare, self->buffer.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(-ENODEV, session_set_peer(&bare, PEERPROBE_PEER_CHANNEL, "nothing"));
+	EXPECT_EQ(-ENODEV, session_set_peer(&bare, PEERPROBE_PEER_PCI, "ffff:ff:1f.7"));
+	EXPECT_EQ(-EOPNOTSUPP, session_set_peer(&bare, 2, ""));
+	memset(bare.peer.name, 'x', sizeof(bare.peer.name));
+	EXPECT_EQ(-EINVAL, session_call(&bare, PEERPROBE_SET_PEER, &bare.peer));
+
+	ASSERT_EQ(0, session_set_peer(&bare, PEERPROBE_PEER_PCI, session->peer.name));
+	ASSERT_EQ(0, session_import(&bare, self->buffer.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(-ENOBUFS, session_read(&bare, 0, 0, 1));
+}
+
+TEST_F(uapi, staging_is_cleared_and_bounded)
+{
+	struct peerprobe_ioc_staging request = { .size = sizeof(request), .length = 100 };
+	static const uint8_t zeros[STAGING_SIZE];
+
+	EXPECT_EQ(0, memcmp(zeros, self->session.staging, STAGING_SIZE));
+	EXPECT_EQ(-EINVAL, session_call(&self->session, PEERPROBE_CREATE_STAGING, &request));
+	request.length = PEERPROBE_MAX_STAGING + MIB;
+	EXPECT_EQ(-E2BIG, session_call(&self->session, PEERPROBE_CREATE_STAGING, &request));
+}
+
+TEST_F(uapi, import_describes_the_dmabuf)
+{
+	EXPECT_STREQ("udmabuf", self->session.import.out_exporter);
+	EXPECT_EQ(SIZE, self->session.import.out_size);
+	EXPECT_EQ(1, self->session.import.out_id);
+	EXPECT_EQ(PEERPROBE_STAGE_NONE, self->session.import.out_stage);
+}
+
+TEST_F(uapi, import_refuses_bad_arguments)
+{
+	struct session *session = &self->session;
+
+	EXPECT_EQ(-EBADF, session_import(session, -1, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(-EMEDIUMTYPE, session_import(session, session->fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(-EOPNOTSUPP, session_import(session, self->buffer.fd, 3, ""));
+	EXPECT_EQ(-ENODEV, session_import(session, self->buffer.fd, 0, "ffff:ff:1f.7"));
+	session->import.timeout_ms = PEERPROBE_MAX_TIMEOUT_MS + 1;
+	EXPECT_EQ(-EINVAL, session_import(session, self->buffer.fd, 0, ""));
+	EXPECT_EQ(0, session->import.out_id);
+}
+
+TEST_F(uapi, import_that_could_not_be_reported_is_not_made)
+{
+	struct peerprobe_ioc_import *request = mmap(NULL, SIZE, PROT_READ | PROT_WRITE,
+						    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	*request = self->session.import;
+	ASSERT_EQ(0, mprotect(request, SIZE, PROT_READ));
+	EXPECT_EQ(-EFAULT, session_call(&self->session, PEERPROBE_IMPORT, request));
+	ASSERT_EQ(0, session_import(&self->session, self->buffer.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(2, self->session.import.out_id);
+}
+
+TEST_F(uapi, released_import_is_gone)
+{
+	EXPECT_EQ(0, session_release(&self->session));
+	EXPECT_EQ(-ENOENT, session_release(&self->session));
+	EXPECT_EQ(-ENOENT, session_map(&self->session));
+	EXPECT_EQ(-ENOENT, session_read(&self->session, 0, 0, 1));
+}
+
+TEST_F(uapi, range_must_fit_both_sides)
+{
+	struct session *session = &self->session;
+
+	EXPECT_EQ(0, session_read(session, SIZE - 1, STAGING_SIZE - 1, 1));
+	EXPECT_EQ(-EINVAL, session_read(session, 0, 0, 0));
+	EXPECT_EQ(-ERANGE, session_read(session, SIZE - 1, 0, 2));
+	EXPECT_EQ(-ERANGE, session_read(session, 0, STAGING_SIZE - 1, 2));
+	EXPECT_EQ(-ERANGE, session_read(session, ~0ULL, 0, 2));
+	EXPECT_EQ(-ERANGE, session_read(session, 2, 2, ~0ULL));
+}
+
+TEST_F(uapi, transfer_refuses_bad_arguments)
+{
+	struct session *session = &self->session;
+
+	ASSERT_EQ(0, session_read(session, 0, 0, 1));
+	EXPECT_EQ(-EFAULT, session_call(session, PEERPROBE_READ, &session->transfer));
+	session->transfer.count = PEERPROBE_MAX_RANGES + 1;
+	EXPECT_EQ(-E2BIG, session_call(session, PEERPROBE_READ, &session->transfer));
+	session->transfer.reserved = 1;
+	EXPECT_EQ(-EOPNOTSUPP, session_call(session, PEERPROBE_READ, &session->transfer));
+	session->transfer_flags = 0;
+	EXPECT_EQ(-ENXIO, session_read(session, 0, 0, 1));
+}
+
+TEST_F(uapi, write_needs_a_read_through_the_same_mapping)
+{
+	struct session *session = &self->session;
+	uint8_t before = self->buffer.bytes[0];
+
+	session->staging[0] = ~before;
+	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
+	session->transfer.out_generation = 1;
+	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
+	EXPECT_EQ(before, self->buffer.bytes[0]);
+
+	ASSERT_EQ(0, session_read(session, 0, 1, 1));
+	EXPECT_EQ(0, session_write(session, 0, 0, 1));
+	EXPECT_EQ((uint8_t)~before, self->buffer.bytes[0]);
+}
+
+TEST_HARNESS_MAIN

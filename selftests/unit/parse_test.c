@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "parse.h"
+
+#include "kselftest_harness.h"
+
+TEST(sizes_are_read_as_people_write_them)
+{
+	static const struct {
+		const char *text;
+		uint64_t size;
+	} good[] = {
+		{ "0", 0 },
+		{ "4096", 4096 },
+		{ "010", 10 },
+		{ "4k", 4096 },
+		{ "4K", 4096 },
+		{ "4KiB", 4096 },
+		{ "4 kB", 4096 },
+		{ "0x1000", 4096 },
+		{ "0X1b", 27 },
+		{ "7B", 7 },
+		{ "2M", 2097152 },
+		{ "12G", 12884901888 },
+		{ "1t", 1099511627776 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		uint64_t size = 1;
+
+		EXPECT_EQ(0, pp_parse_size(good[i].text, &size));
+		EXPECT_EQ(good[i].size, size);
+	}
+}
+
+TEST(bad_sizes_are_named)
+{
+	static const char *const bad[] = { "", "K", "-1", "+1", " 1", "4Q", "4Kb!", "1.5G", "0x" };
+	uint64_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_EQ(-EINVAL, pp_parse_size(bad[i], &size));
+		EXPECT_NE(NULL, strstr(peerprobe_error(), bad[i]));
+	}
+	EXPECT_EQ(-ERANGE, pp_parse_size("99999999999999999999", &size));
+	EXPECT_EQ(-ERANGE, pp_parse_size("8388608T", &size));
+}
+
+TEST(sizes_are_shown_exactly)
+{
+	EXPECT_EQ(0, strcmp("0 B", pp_size_text(0).text));
+	EXPECT_EQ(0, strcmp("4097 B", pp_size_text(4097).text));
+	EXPECT_EQ(0, strcmp("1536 KiB", pp_size_text(1536 * KIB).text));
+	EXPECT_EQ(0, strcmp("12G", pp_size_word(12 * GIB).text));
+}
+
+TEST(pci_addresses_get_the_kernels_spelling)
+{
+	static const char *const bad[] = { "", "3b", "3b:00", "3b:20.0", "3b:00.8", "3b:00.0/.." };
+	struct pp_text address;
+
+	ASSERT_EQ(0, pp_parse_pci_address("3B:0.1", &address));
+	EXPECT_STREQ("0000:3b:00.1", address.text);
+	ASSERT_EQ(0, pp_parse_pci_address("10000:e1:1F.7", &address));
+	EXPECT_STREQ("10000:e1:1f.7", address.text);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_EQ(-EINVAL, pp_parse_pci_address(bad[i], &address));
+}
+
+TEST_HARNESS_MAIN
