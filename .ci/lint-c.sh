@@ -34,17 +34,22 @@ kernel_flags() {
 lint_file() {
 	local file=$1 ignore=$layout,$not_for_user_space flags=("${@:2}") status=0
 	case $file in
+	kmod/include/uapi/*) ;;
 	kmod/*)
 		ignore=$layout
 		mapfile -t flags < <(kernel_flags)
 		;;
 	selftests/*)
+		# As the harness's own macros do, ours skip, log and repeat their arguments.
+		ignore+=,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE,COMPLEX_MACRO
 		flags+=(-isystem "$KSRC/tools/testing/selftests" -isystem "$BUILD/selftests/include"
 			-isystem /usr/include/libdrm)
 		;;
 	esac
+	# A file may excuse itself: "checkpatch: TYPE,TYPE, since ...".
+	ignore+=$(sed -nE 's/.*checkpatch: ([A-Z_,]+), since.*/,\1/p' "$file")
 	quiet "$KSRC/scripts/checkpatch.pl" --no-tree --strict --terse --show-types \
-		--ignore "$ignore" --file "$file" || status=1
+		--typedefsfile .ci/typedefs.txt --ignore "$ignore" --file "$file" || status=1
 	[[ $file == *.h ]] || quiet clang-tidy --quiet "$file" -- "${flags[@]}" || status=1
 	return $status
 }
@@ -59,7 +64,13 @@ modules)
 		CF=-Wsparse-error
 	;;
 sparse-user)
-	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null \
-		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" "${@:2}"
+	# sparse objects to Level Zero's headers, which end without a newline, and lacks -iquote.
+	mkdir -p "$BUILD/lint/include"
+	cp -r /usr/include/level_zero "$BUILD/lint/include"
+	find "$BUILD/lint/include" -name '*.h' -exec sed -i "\$a\\" {} +
+	flags=("${@:2}")
+	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -I"$BUILD/lint/include" \
+		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" \
+		"${flags[@]/#-iquote/-I}"
 	;;
 esac

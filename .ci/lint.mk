@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Each C file has a stamp under $(O)/lint, so a second run looks only at what has changed.
 
-C_FILES = $(shell find kmod user selftests -name '*.[ch]')
+C_FILES = $(shell find kmod user selftests Documentation -name '*.[ch]')
 SHELL_FILES = .ci/run $(shell find .ci user selftests -name '*.sh')
 LINT := $(O)/lint
 
@@ -11,18 +11,23 @@ lint:
 	@$(O)/bin/peerprobe-lab --prepare
 	@$(MAKE) $(PARALLEL) -k lint-format lint-shell lint-user lint-files
 
-format:
+format: $(O)/obj/faults-page
 	@clang-format -i $(C_FILES)
+	@$< >Documentation/faults.rst
 
-lint-format:
+$(O)/obj/faults-page: $(O)/obj/Documentation/faults-page.o $(O)/obj/user/lib/kind.o
+	$(call link)
+
+lint-format: $(O)/obj/faults-page
 	@clang-format --dry-run --Werror $(C_FILES)
+	@$< | diff -u Documentation/faults.rst - || { echo "Run 'make format'"; exit 1; }
 
 lint-shell:
 	@shellcheck -x $(SHELL_FILES)
 
 lint-user:
 	@$(MAKE) -s O=$(LINT)/werror CFLAGS='-O2 -Werror' user >/dev/null
-	@.ci/lint-c.sh sparse-user $(USER_CPPFLAGS)
+	@BUILD=$(O) .ci/lint-c.sh sparse-user $(USER_CPPFLAGS)
 
 # This also leaves the generated headers that clang-tidy needs.
 lint-modules:

@@ -138,13 +138,12 @@ TEST_F(api, memory_without_a_dmabuf_is_an_answer)
 	EXPECT_NE(NULL, location.why_no_fd);
 
 	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, 100, (void **)&memory));
-	for (const void *const *pointer = (const void *[]){ &location, memory + 100, NULL };;
-	     pointer++) {
-		ASSERT_OK(peerprobe_query(self->context, *pointer, &location));
+	for (int i = 0; i < 3; i++) {
+		const void *foreign[] = { &location, memory + 100, NULL };
+
+		ASSERT_OK(peerprobe_query(self->context, foreign[i], &location));
 		EXPECT_EQ(PEERPROBE_MEMORY_UNKNOWN, location.type);
 		EXPECT_EQ(-1, location.fd);
-		if (!*pointer)
-			break;
 	}
 }
 

@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Wno-format-truncation
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
-	-Iuser/include -iquote user/lib -Ikmod/include/uapi
+	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi
 LIBS := -ljson-c -ldl -pthread
 SONAME := libpeerprobe.so.0
 
@@ -78,6 +78,6 @@ install-user: user
 	cp -rL $(O)/share/peerprobe $(DESTDIR)$(PREFIX)/share
 	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
--include $(wildcard $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
+-include $(wildcard $(O)/obj/*/*.d $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
 
 .PHONY: user install-user

@@ -12,7 +12,7 @@ static void *probe __maybe_unused = vm_flags_set;
 /* 6.13 */
 #ifdef PROBE_NAMESPACE_STRINGS
 #undef MODULE_INFO
-#define MODULE_INFO(tag, info) static_assert(sizeof(info) == sizeof("NAME"))
+#define MODULE_INFO(tag, info) static_assert(sizeof(info) == sizeof("NAME"), #tag)
 MODULE_IMPORT_NS("NAME");
 #endif
 

@@ -29,13 +29,13 @@ struct command {
 	struct span outputs[2];
 };
 
-#define FIRST_COMMAND PEERPROBE_GET_INFO
+#define INDEX(number) (_IOC_NR(number) - _IOC_NR(PEERPROBE_GET_INFO))
 #define OUT(first, last)                                                               \
 	{                                                                              \
 		offsetof(union pp_request, first), offsetofend(union pp_request, last) \
 	}
 #define COMMAND(number, function, member, known_flags, ...)     \
-	[(number)-FIRST_COMMAND] = {                            \
+	[INDEX(number)] = {                                     \
 		.execute = pp_session_##function,               \
 		.size = sizeof_field(union pp_request, member), \
 		.flags = known_flags,                           \
@@ -92,7 +92,7 @@ static int respond(const struct command *command, union pp_request *request, voi
 
 static long peerprobe_ioctl(struct file *file, unsigned int number, unsigned long arg)
 {
-	unsigned int index = number - FIRST_COMMAND;
+	unsigned int index = number - PEERPROBE_GET_INFO;
 	void __user *user = (void __user *)arg;
 	const struct command *command;
 	union pp_request request;

@@ -31,7 +31,7 @@ static const struct option options[] = { { "memory", required_argument, NULL, 'm
 					 { "peer", required_argument, NULL, 'p' },
 					 { "engine", required_argument, NULL, 'e' },
 					 { "full", no_argument, NULL, 'F' },
-					 COMMON_OPTIONS };
+					 {} };
 
 struct run {
 	json_object *report;

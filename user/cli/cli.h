@@ -19,21 +19,11 @@ struct output {
 	const char *path;
 };
 
-/* The end of every subcommand's table of options. */
-/* clang-format off */
-#define COMMON_OPTIONS					\
-	{ "format", required_argument, NULL, 'f' },	\
-	{ "output", required_argument, NULL, 'o' },	\
-	{ "verbose", no_argument, NULL, 'v' },		\
-	{ "help", no_argument, NULL, 'h' },		\
-	{}
-/* clang-format on */
-
 /* options.c */
 void die(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 /* Die with the library's message about the option that next_option() last returned, if @err. */
 int must_parse(int err);
-/* As getopt_long(), but deals with mistakes and the common options itself. */
+/* As getopt_long(), but deals with mistakes, and adds the options that all subcommands have. */
 int next_option(int argc, char **argv, const struct option *options, const char *usage,
 		struct output *output);
 void refuse_arguments(int argc, char **argv);

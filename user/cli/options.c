@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli.h"
+
+#define MAX_OPTIONS 32
+
+static const struct option common_options[] = { { "format", required_argument, NULL, 'f' },
+						{ "output", required_argument, NULL, 'o' },
+						{ "verbose", no_argument, NULL, 'v' },
+						{ "help", no_argument, NULL, 'h' },
+						{} };
 
 static const char *current_option;
 
@@ -42,9 +51,16 @@ static void set_format(struct output *output)
 	output->format_given = true;
 }
 
-int next_option(int argc, char **argv, const struct option *options, const char *usage,
+int next_option(int argc, char **argv, const struct option *own, const char *usage,
 		struct output *output)
 {
+	struct option options[MAX_OPTIONS];
+	size_t count = 0;
+
+	for (; own[count].name; count++)
+		options[count] = own[count];
+	memcpy(options + count, common_options, sizeof(common_options));
+
 	for (;;) {
 		int index = 0, key = getopt_long(argc, argv, "+:o:vh", options, &index);
 

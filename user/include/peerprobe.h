@@ -126,6 +126,9 @@ void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer);
  * @source: Likewise.
  * @length: In bytes.
  *
+ * Intel's runtime 26.27 copies the wrong bytes from ordinary memory that is both
+ * read-only and not 4-byte aligned.
+ *
  * Return: 0, -ETIMEDOUT, or the driver's error as an errno.
  */
 int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length);

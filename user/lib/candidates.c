@@ -22,13 +22,13 @@ static const char *const patterns[] = {
 /* A bridge does no DMA, and a GPU is no peer of itself. Either can still be named. */
 static bool is_likely_peer(const char *address)
 {
+	struct pp_text driver = pp_pci_driver(address);
 	unsigned long class;
 	char line[16];
 
 	pp_read_line(line, sizeof(line), PP_PCI_DEVICES "/%s/class", address);
 	class = strtoul(line, NULL, 16) >> 16;
-	return class != PCI_CLASS_DISPLAY && class != PCI_CLASS_BRIDGE &&
-	       *pp_pci_driver(address).text;
+	return class != PCI_CLASS_DISPLAY && class != PCI_CLASS_BRIDGE && *driver.text;
 }
 
 static int add_matches(struct pp_candidates *list, enum pp_peer_type type)

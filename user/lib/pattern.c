@@ -10,7 +10,7 @@
 #define TAG_SHIFT 37
 #define PAIRS (PP_GENERATIONS / 2)
 
-_Static_assert(1 == STRIDE * STRIDE_INVERSE, "decoding must undo encoding");
+_Static_assert((uint64_t)(STRIDE *STRIDE_INVERSE) == 1, "decoding must undo encoding");
 
 /* A word of the pattern, and what to add for the next. */
 struct sequence {

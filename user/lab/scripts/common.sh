@@ -39,8 +39,8 @@ logged() {
 
 # Serialise changes to the cache until the script exits.
 lock_cache() {
-	mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ] ||
-		die "cannot write to $cache: set XDG_CACHE_HOME to a writable directory"
+	mkdir -p "$cache" 2>/dev/null || true
+	[ -w "$cache" ] || die "cannot write to $cache: set XDG_CACHE_HOME to a writable directory"
 	exec 9>"$cache/lock"
 	flock 9
 }

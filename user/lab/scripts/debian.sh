@@ -53,6 +53,6 @@ unpack() {
 		}
 	done
 	for deb in "$1"/archives/*.deb; do
-		dpkg-deb --show --showformat '${Package} ${Version}\n' "$deb"
+		dpkg-deb --show "$deb"
 	done >"$2/versions.txt"
 }

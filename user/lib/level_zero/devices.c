@@ -148,7 +148,7 @@ static bool matches(const struct pp_gpu_info *info, const char *name)
 	       (strlen(name) == card_length && !strncasecmp(name, info->name.text, card_length));
 }
 
-static int choose(const struct device_list *list, const char *name, struct pp_ze_device *device)
+static int pick(const struct device_list *list, const char *name, struct pp_ze_device *device)
 {
 	char valid[384] = "";
 
@@ -175,7 +175,7 @@ int pp_ze_find_device(const char *name, struct pp_ze_device *device)
 
 	if (!list)
 		return pp_no_memory();
-	err = list_devices(list) ?: choose(list, name, device);
+	err = list_devices(list) ?: pick(list, name, device);
 	free(list);
 	return err;
 }

@@ -35,8 +35,6 @@ static void *require(void *loader, const char *name)
 	return function;
 }
 
-#define RESOLVE(name) (pp_ze.name = require(loader, #name))
-
 static void load_once(void)
 {
 	void *loader = dlopen(LOADER, RTLD_NOW);
@@ -46,7 +44,8 @@ static void load_once(void)
 			 "there is no Level Zero loader (%s); install libze1", dlerror());
 		return;
 	}
-	PP_ZE_FUNCTIONS(RESOLVE);
+#define FUNCTION(name) (pp_ze.name = require(loader, #name))
+#include "functions.h"
 	init_drivers = dlsym(loader, "zeInitDrivers");
 }
 

@@ -11,42 +11,11 @@
 
 #include "parse.h"
 
-#define PP_ZE_FUNCTIONS(X)                         \
-	X(zeCommandListAppendMemoryCopy);          \
-	X(zeCommandListAppendMemoryFill);          \
-	X(zeCommandListClose);                     \
-	X(zeCommandListCreate);                    \
-	X(zeCommandListDestroy);                   \
-	X(zeCommandListReset);                     \
-	X(zeCommandQueueCreate);                   \
-	X(zeCommandQueueDestroy);                  \
-	X(zeCommandQueueExecuteCommandLists);      \
-	X(zeCommandQueueSynchronize);              \
-	X(zeContextCreate);                        \
-	X(zeContextDestroy);                       \
-	X(zeDeviceGet);                            \
-	X(zeDeviceGetCommandQueueGroupProperties); \
-	X(zeDeviceGetMemoryProperties);            \
-	X(zeDeviceGetProperties);                  \
-	X(zeDevicePciGetPropertiesExt);            \
-	X(zeDriverGet);                            \
-	X(zeDriverGetExtensionFunctionAddress);    \
-	X(zeDriverGetProperties);                  \
-	X(zeInit);                                 \
-	X(zeMemAllocDevice);                       \
-	X(zeMemAllocHost);                         \
-	X(zeMemAllocShared);                       \
-	X(zeMemFree);                              \
-	X(zeMemGetAddressRange);                   \
-	X(zeMemGetAllocProperties);                \
-	X(zeMemGetIpcHandle);                      \
-	X(zelLoaderGetVersions)
-
-#define PP_ZE_POINTER(name) __typeof__(name) *(name)
-
 /* Valid once pp_ze_load() has succeeded. */
 extern struct pp_ze_functions {
-	PP_ZE_FUNCTIONS(PP_ZE_POINTER);
+#define FUNCTION(name) typeof (&(name))(name)
+#include "functions.h"
+#undef FUNCTION
 } pp_ze;
 
 /* Find the functions, without initialising anything. */

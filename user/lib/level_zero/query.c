@@ -33,7 +33,7 @@ static int no_fd(struct peerprobe_location *location, const char *why)
 	return 0;
 }
 
-static int export(ze_context_handle_t context, struct peerprobe_location *location)
+static int take_fd(ze_context_handle_t context, struct peerprobe_location *location)
 {
 	ze_external_memory_export_fd_t exported = {
 		.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD,
@@ -121,7 +121,7 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	location->length = length;
 	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
 
-	err = export(context, location);
+	err = take_fd(context, location);
 	if (err)
 		no_fd(location, "the export failed");
 	return location->fd < 0 ? err : find_offset(context, pointer, location);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* The loader's functions that we call. Whoever includes this defines FUNCTION(). */
+FUNCTION(zeCommandListAppendMemoryCopy);
+FUNCTION(zeCommandListAppendMemoryFill);
+FUNCTION(zeCommandListClose);
+FUNCTION(zeCommandListCreate);
+FUNCTION(zeCommandListDestroy);
+FUNCTION(zeCommandListReset);
+FUNCTION(zeCommandQueueCreate);
+FUNCTION(zeCommandQueueDestroy);
+FUNCTION(zeCommandQueueExecuteCommandLists);
+FUNCTION(zeCommandQueueSynchronize);
+FUNCTION(zeContextCreate);
+FUNCTION(zeContextDestroy);
+FUNCTION(zeDeviceGet);
+FUNCTION(zeDeviceGetCommandQueueGroupProperties);
+FUNCTION(zeDeviceGetMemoryProperties);
+FUNCTION(zeDeviceGetProperties);
+FUNCTION(zeDevicePciGetPropertiesExt);
+FUNCTION(zeDriverGet);
+FUNCTION(zeDriverGetExtensionFunctionAddress);
+FUNCTION(zeDriverGetProperties);
+FUNCTION(zeInit);
+FUNCTION(zeMemAllocDevice);
+FUNCTION(zeMemAllocHost);
+FUNCTION(zeMemAllocShared);
+FUNCTION(zeMemFree);
+FUNCTION(zeMemGetAddressRange);
+FUNCTION(zeMemGetAllocProperties);
+FUNCTION(zeMemGetIpcHandle);
+FUNCTION(zelLoaderGetVersions);
