@@ -9,8 +9,7 @@ int main(void)
 {
 	const char *family = "";
 
-	puts(".. SPDX-License-Identifier: MIT\n"
-	     ".. Generated from user/lib/kind.c by 'make format'.\n\n"
+	puts(".. Generated from user/lib/kind.c by 'make format'.\n\n"
 	     "===========\nFault kinds\n===========\n\n"
 	     "Every failure has one of these kinds, and so has a skip where one fits. Their names\n"
 	     "never change.");

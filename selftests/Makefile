@@ -6,8 +6,8 @@ SELFTESTS := $(if $(KSRC),$(KSRC)/tools/testing/selftests,../..)
 PEERPROBE ?= ..
 PEERPROBE_BUILD ?= $(PEERPROBE)/build
 
-TEST_GEN_PROGS := uapi_test transfer_test importer_test lifetime_test simgpu_test api_test
-TEST_PROGS := check_test.sh machine_test.sh cli_test.sh
+TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib
 
 include $(SELFTESTS)/lib.mk
@@ -29,7 +29,7 @@ $(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h) $(XE_HEADER)
 	$(Q)$(COMPILE.c) $< -o $@
 
 $(TEST_GEN_PROGS): $(HELPERS)
-$(OUTPUT)/api_test: $(PEERPROBE_BUILD)/obj/libpeerprobe.a
+$(filter %api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
 
 # The library's unit tests need no kernel of their own, and are not installed.
 UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))

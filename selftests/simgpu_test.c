@@ -562,7 +562,7 @@ TEST_F(simgpu, semaphore_times_out)
 
 TEST_F(simgpu, unbinding_cuts_off_old_users)
 {
-	struct gpu *old = &self->gpu, fresh = {};
+	struct gpu *old = &self->gpu, fresh = { .metadata = _metadata };
 	char device[XE_PCI_NAME_SIZE];
 	__u32 handle;
 	__u8 *stale = write_pattern(new_object(old, A, XE_VRAM, &handle)), *map;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Usage: run.sh BUILD [REGEX]
-# Runs the unit tests, the kselftests in each guest of runs.txt, and the host's shell tests;
+# Runs the unit tests, the kselftests in each guest that runs/*.txt list, and the host's shell tests;
 # or only the programs that match REGEX. Each one's whole output is kept in BUILD/logs.
 set -u
 here=$(dirname "$0")
@@ -47,7 +47,8 @@ while IFS='|' read -r options programs; do
 	done
 	((${#selected[@]})) && tally "lab ${options[*]:-(default)}" "# " env -C "$build/kselftest" \
 		peerprobe-lab --strict --timeout 900 "${options[@]}" -- ./run_kselftest.sh "${selected[@]}"
-done < <(grep -v '^#' "$here/runs.txt")
+done < <(awk -F ' *[|]' '!/^#/ && NF == 2 { programs[$1] = programs[$1] $2 }
+	END { for (options in programs) print options "|" programs[options] }' "$here"/runs/*.txt | sort)
 
 for program in "$here"/*_test.sh; do
 	name=host/${program##*/}

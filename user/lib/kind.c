@@ -3,6 +3,36 @@
 #include "kind.h"
 
 const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
+	[PP_OFFSET_DROPPED] = {
+		"offset-dropped", "Claim",
+		"The offset leaves out the pointer's distance from the start of its allocation.",
+		"The client exported the whole allocation, and registered a part of it as the start.",
+		"add pointer - base to the offset",
+	},
+	[PP_POOL_OFFSET_MISSING] = {
+		"pool-offset-missing", "Claim",
+		"The offset leaves out the allocation's place in its pool.",
+		"The client took pointer - base for the offset, and the fd covers the whole pool.",
+		"allocate with ze_external_memory_export_desc_t, or add the pool offset",
+	},
+	[PP_MAPPING_OFFSET_MISSING] = {
+		"mapping-offset-missing", "Claim",
+		"The offset leaves out the mapping's place in its physical object.",
+		"The client took pointer - base for the offset of memory from zeVirtualMemMap().",
+		"add the offset that was given to zeVirtualMemMap()",
+	},
+	[PP_OFFSET_IS_ADDRESS] = {
+		"offset-is-address", "Claim",
+		"The offset is the pointer itself.",
+		"An address was passed in a field that means an offset for a dma-buf.",
+		"pass the offset within the dma-buf, and the address only as the iova",
+	},
+	[PP_OFFSET_TRUNCATED] = {
+		"offset-truncated", "Claim",
+		"The offset has lost its upper 32 bits.",
+		"It passed through a 32-bit variable.",
+		"keep offsets in 64 bits",
+	},
 	[PP_OFFSET_WRONG] = {
 		"offset-wrong", "Claim",
 		"The pointer's bytes are in the dma-buf, at another offset.",
@@ -14,6 +44,18 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The dma-buf ends before the range does.",
 		"The allocation spans several tiles, and the fd covers only the first.",
 		"register each part through its own fd, or allocate on one tile",
+	},
+	[PP_IOVA_MISALIGNED] = {
+		"iova-misaligned", "Claim",
+		"The iova and the offset lie differently within their pages, which RDMA refuses.",
+		"One of the two was rounded to a page, or the pool's chunks are not whole pages.",
+		"allocate page-aligned memory, and round both or neither",
+	},
+	[PP_STALE_HANDLE] = {
+		"stale-handle", "Claim",
+		"The fd is not, or is no longer, the dma-buf behind the pointer.",
+		"An fd or a registration was kept after its allocation was freed.",
+		"drop cached fds and registrations when their memory is freed",
 	},
 	[PP_TABLE_SHORT] = {
 		"table-short", "Table",
@@ -104,6 +146,42 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The kernel gives the peer no way to the GPU's memory.",
 		"The kernel lacks CONFIG_PCI_P2PDMA, or does not trust the host bridge between them.",
 		"put both devices behind one PCIe switch, or choose another --peer",
+	},
+	[PP_MOVE_NOT_NOTIFIED] = {
+		"move-not-notified", "Lifetime",
+		"The buffer moved, and a dynamic importer kept its old mapping.",
+		"The exporter did not invalidate its importers' mappings.",
+		"call dma_buf_invalidate_mappings() in the exporter before every move",
+	},
+	[PP_MOVED_WHILE_PINNED] = {
+		"moved-while-pinned", "Lifetime",
+		"The buffer moved although an importer had pinned it.",
+		"The exporter's pin does not stop eviction or migration.",
+		"check the exporter's pin count on every path that moves a buffer",
+	},
+	[PP_MAPPING_LEAK] = {
+		"mapping-leak", "Lifetime",
+		"The peer can still reach the buffer after it was unmapped.",
+		"The exporter's unmap_dma_buf leaves the IOMMU entries in place.",
+		"check that the exporter undoes every mapping with the matching DMA API call",
+	},
+	[PP_FD_LEAK] = {
+		"fd-leak", "Lifetime",
+		"Fds of a dma-buf pile up, or stay open after its memory was freed.",
+		"A duplicate was made for a registration or an IPC handle, and never closed.",
+		"close the duplicate once the importer has its own reference",
+	},
+	[PP_FD_WRONG_CLOSE] = {
+		"fd-wrong-close", "Lifetime",
+		"The program closed an fd that the Level Zero driver owns and goes on using.",
+		"Old drivers made a new fd for each export; newer ones cache one.",
+		"dup() the exported fd, and close only the duplicate",
+	},
+	[PP_FD_TRANSFER_DENIED] = {
+		"fd-transfer-denied", "Lifetime",
+		"One process may not take an fd from another with pidfd_getfd().",
+		"Yama's ptrace_scope or a seccomp filter forbids it.",
+		"pass the fd over a Unix socket, or allow ptrace between the processes",
 	},
 	[PP_EXPORT_FAILED] = {
 		"export-failed", "Driver",

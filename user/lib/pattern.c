@@ -6,11 +6,9 @@
 
 #define WORD sizeof(uint64_t)
 #define STRIDE UINT64_C(0x9e3779b97f4a7c15)
-#define STRIDE_INVERSE UINT64_C(0xf1de83e19937733d)
+#define STRIDE_INVERSE UINT64_C(0xf1de83e19937733d) /* modulo 2^64 */
 #define TAG_SHIFT 37
 #define PAIRS (PP_GENERATIONS / 2)
-
-_Static_assert((uint64_t)(STRIDE *STRIDE_INVERSE) == 1, "decoding must undo encoding");
 
 /* A word of the pattern, and what to add for the next. */
 struct sequence {

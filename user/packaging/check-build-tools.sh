@@ -12,6 +12,9 @@ header() {
 if command -v "${CC%% *}" >/dev/null; then
 	header stdio.h libc6-dev
 	header json-c/json.h libjson-c-dev
+	header libdrm/drm.h libdrm-dev
+	header infiniband/verbs.h libibverbs-dev
+	header dlpack/dlpack.h libdlpack-dev
 	header level_zero/ze_api.h libze-dev
 else
 	missing=" gcc"

@@ -34,10 +34,15 @@ open_suite() {
 	private_apt "$1" apt-get autoclean >/dev/null
 }
 
-# download STATE PACKAGE...
+# download STATE PACKAGE...: with their dependencies, unless written as !PACKAGE.
 download() {
-	logged "the download failed: run again to resume it" \
-		private_apt "$1" apt-get install --download-only -y "${@:2}"
+	local failure="the download failed: run again to resume it" package whole=() alone=()
+	for package in "${@:2}"; do
+		if [[ $package == !* ]]; then alone+=("${package#!}"); else whole+=("$package"); fi
+	done
+	((!${#whole[@]})) || logged "$failure" private_apt "$1" apt-get install -d -y "${whole[@]}"
+	((!${#alone[@]})) ||
+		(cd "$1/archives" && logged "$failure" private_apt "$1" apt-get download "${alone[@]}")
 }
 
 # unpack STATE TREE: every downloaded package, base-files first for its directory links.

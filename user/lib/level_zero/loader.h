@@ -13,7 +13,8 @@
 
 /* Valid once pp_ze_load() has succeeded. */
 extern struct pp_ze_functions {
-#define FUNCTION(name) typeof (&(name))(name)
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,SPACING, since this declares a member. */
+#define FUNCTION(name) typeof(name) *(name)
 #include "functions.h"
 #undef FUNCTION
 } pp_ze;
