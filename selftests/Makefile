@@ -14,7 +14,7 @@ include $(SELFTESTS)/lib.mk
 
 CFLAGS += -O2 -g -Wall -Wno-format-truncation -I$(selfdir) -I$(OUTPUT)/include \
 	-I/usr/include/libdrm -I$(PEERPROBE)/kmod/include/uapi -I$(PEERPROBE)/user/include
-LDLIBS += -pthread
+LDLIBS += -ldrm -pthread
 
 HELPERS := $(patsubst lib/%.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
 XE_HEADER := $(OUTPUT)/include/drm/xe_drm.h

@@ -5,8 +5,8 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Wno-format-truncation
 USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
-	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi
-LIBS := -ljson-c -ldl -pthread
+	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi -isystem /usr/include/libdrm
+LIBS := -ljson-c -ldrm -ldl -pthread
 SONAME := libpeerprobe.so.0
 
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
