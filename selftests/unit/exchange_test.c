@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One exchange against a pool in ordinary memory, and a stand-in module that misbehaves. */
 #include "check/exchange.h"
+#include "check/known.h"
 #include "module.h"
 
 #include "kselftest_harness.h"
@@ -285,6 +286,46 @@ TEST(move_between_read_and_write_starts_the_exchange_again)
 	EXPECT_EQ(PP_PASS, write_case.finding.verdict);
 	EXPECT_EQ(3, world.generation);
 	EXPECT_EQ(1, world.writes);
+}
+
+static int fds_held, fds_per_cycle;
+
+static int pool_cycle(struct pp_buffer *buffer, int *fds)
+{
+	fds_held += fds_per_cycle;
+	*fds = fds_held;
+	return 0;
+}
+
+TEST(fds_that_grow_leak_and_fds_that_shrink_were_closed_wrongly)
+{
+	static const enum pp_kind kinds[] = { PP_FD_WRONG_CLOSE, PP_KIND_NONE, PP_FD_LEAK };
+	static const struct pp_source_ops ops = { .cycle = pool_cycle };
+	static const struct pp_source source = { .ops = &ops };
+	struct pp_rig rig = { .target.source = &source };
+
+	for (fds_per_cycle = -1; fds_per_cycle <= 1; fds_per_cycle++) {
+		struct pp_finding finding = {};
+
+		fds_held = 100;
+		EXPECT_EQ(!fds_per_cycle, pp_rig_cycle(&rig, &finding));
+		EXPECT_EQ(kinds[fds_per_cycle + 1], finding.kind);
+	}
+}
+
+TEST(known_fault_needs_its_release_and_its_case_and_still_fails)
+{
+	struct pp_result result = { .memory = "ipc", .style = "opaque-socket" };
+
+	pp_found_fault(&result.finding, PP_FD_LEAK, "leak");
+	pp_mark_known_fault(&result, "1.15.39122");
+	EXPECT_EQ(NULL, result.known_fault);
+	result.style = "opaque-driver";
+	pp_mark_known_fault(&result, "1.15.39395");
+	EXPECT_EQ(NULL, result.known_fault);
+	pp_mark_known_fault(&result, "1.15.39122");
+	EXPECT_NE(NULL, result.known_fault);
+	EXPECT_EQ(PP_FAIL, result.finding.verdict);
 }
 
 TEST_HARNESS_MAIN

@@ -11,14 +11,15 @@ static const char usage[] =
 	"Allocate GPU memory, have a peer read and write it through its dma-buf, and verify\n"
 	"every byte. A LIST is comma-separated.\n"
 	"\n"
-	"  --memory LIST      device, host or shared; or one style, as in device/export\n"
+	"  --memory LIST      device, host or shared; copy, virtual, import or ipc; udmabuf,\n"
+	"                     heap, drm or xe; or one style, as in device/export\n"
 	"  --size LIST        of the allocation, as in 4096, 64K or 0x1000\n"
 	"  --offset LIST      where in it the range starts; 'last' is its last byte\n"
 	"  --attach LIST      dynamic, pinned or static\n"
-	"  --device GPU       gpu0, or a PCI address\n"
+	"  --device GPU       gpu0, the tile gpu0.1, or a PCI address\n"
 	"  --peer PEER        a DMA channel (dma0chan0), an RDMA NIC (mlx5_0) or a PCI address\n"
 	"  --engine dma|cpu   insist on what moves the data\n"
-	"  --full             more sizes\n"
+	"  --full             every memory, more sizes, and every GPU with every peer\n"
 	"  --format FORMAT    text, json, ktap or junit; by default, as -o's extension says\n"
 	"  -o, --output FILE  write the report there\n"
 	"  -v, --verbose      show every failure, and the remedy for every skip\n";
@@ -37,7 +38,6 @@ struct run {
 	json_object *report;
 	bool show_progress;
 	size_t done;
-	size_t total;
 };
 
 static volatile sig_atomic_t stop_signal;
@@ -100,7 +100,7 @@ static bool record(void *context, const struct pp_result *result)
 
 	pp_check_report_add(run->report, result);
 	if (run->show_progress)
-		fprintf(stderr, "\r\033[K%zu/%zu %.60s", ++run->done, run->total, result->name);
+		fprintf(stderr, "\r\033[K%zu %.70s", ++run->done, result->name);
 	return !stop_signal;
 }
 
@@ -109,7 +109,6 @@ static json_object *run_check(struct pp_check *check)
 	struct run run = {
 		.report = pp_check_report_create(check),
 		.show_progress = isatty(STDERR_FILENO),
-		.total = pp_check_count_cases(check),
 	};
 
 	catch_signals();

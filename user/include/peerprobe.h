@@ -57,8 +57,18 @@ enum peerprobe_memory {
 };
 
 /**
+ * peerprobe_gpu_list() - initialise Level Zero, and name one of its GPUs or tiles
+ * @index: From 0. The order is by PCI address, with a card before its tiles.
+ * @name: Receives a name for peerprobe_gpu_open(), such as "gpu0" or "gpu0.1".
+ *
+ * Return: 0; -ENOENT past the last; or -ENODEV as peerprobe_gpu_open().
+ */
+int peerprobe_gpu_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
+
+/**
  * peerprobe_gpu_open() - initialise Level Zero, and make a context on one GPU
- * @name: Such as "gpu0", or a PCI address. NULL takes the first, discrete ones first.
+ * @name: Such as "gpu0", the tile "gpu0.1", or a PCI address. NULL takes the first,
+ *	discrete ones first.
  * @gpu: Receives the GPU, for peerprobe_gpu_close().
  *
  * Return: 0; -ENODEV if the loader, a driver or any GPU is missing; -ENOENT if
@@ -113,7 +123,20 @@ int peerprobe_alloc(struct peerprobe_gpu *gpu, enum peerprobe_memory type, unsig
 		    size_t size, void **pointer);
 
 /**
- * peerprobe_free() - free what peerprobe_alloc() gave
+ * peerprobe_alloc_from_fd() - import a whole dma-buf as Level Zero memory
+ * @gpu: The GPU.
+ * @type: Host or device. The bytes stay where their exporter keeps them.
+ * @fd: The dma-buf. It stays the caller's, whether or not the driver closes what it is given.
+ * @pointer: Receives the memory, for peerprobe_free().
+ *
+ * Return: 0; -EBADF or -EMEDIUMTYPE unless @fd is a dma-buf; -EOPNOTSUPP if the
+ * driver refuses it; -EINVAL, -EMFILE, -ENOMEM or -EIO.
+ */
+int peerprobe_alloc_from_fd(struct peerprobe_gpu *gpu, enum peerprobe_memory type, int fd,
+			    void **pointer);
+
+/**
+ * peerprobe_free() - free what peerprobe_alloc() or peerprobe_alloc_from_fd() gave
  * @gpu: The same GPU.
  * @pointer: The memory. Fds and imports of it stay valid, but the driver may reuse the bytes.
  */
@@ -182,10 +205,141 @@ struct peerprobe_location {
  * Needs neither the module nor root. The driver's own fd is never closed, and
  * no IPC handle is put, since that could close an fd that the program uses.
  *
+ * An allocation that spans tiles has one dma-buf on each, and the answer is the
+ * one that holds the pointer. A zeVirtualMemMap() of part of a physical object
+ * has no fd unless the driver or peerprobe_note_mapping() gives its offset.
+ *
  * Return: 0; -ENODEV without a loader; -EINVAL without a context; -EMFILE; or -EIO.
  */
 int peerprobe_query(struct _ze_context_handle_t *context, const void *pointer,
 		    struct peerprobe_location *location);
+
+/**
+ * peerprobe_query_parts() - as peerprobe_query(), for every dma-buf behind a range
+ * @context: Any ze_context_handle_t.
+ * @pointer: The range's start.
+ * @length: Its length. It may cross tiles, and mappings that lie back to back.
+ * @parts: Receives the parts in order. Their ``covered`` add up to @length, and
+ *	the caller owns every fd.
+ * @count: How many @parts has room for. Receives how many there are; 0 on failure.
+ *
+ * Return: 0; -ENODATA if a byte has no dma-buf; -E2BIG if there are more parts;
+ * or an error of peerprobe_query().
+ */
+int peerprobe_query_parts(struct _ze_context_handle_t *context, const void *pointer,
+			  uint64_t length, struct peerprobe_location *parts, size_t *count);
+
+/**
+ * peerprobe_note_mapping() - tell the library the offset of a zeVirtualMemMap()
+ * @context: Any ze_context_handle_t.
+ * @pointer: The address that was mapped.
+ * @offset: The offset in the physical object that it was mapped at.
+ *
+ * Intel's runtime 26.27 reveals this nowhere. The note lapses with the mapping.
+ *
+ * Return: 0; -EINVAL if no mapping starts there; -ENODEV without a loader; or -ENOMEM.
+ */
+int peerprobe_note_mapping(struct _ze_context_handle_t *context, const void *pointer,
+			   uint64_t offset);
+
+/**
+ * struct peerprobe_ipc_handle - a pointer, as plain bytes to send to another process
+ * @data: The driver's ze_ipc_mem_handle_t for the pointer's allocation.
+ * @offset: Where in the dma-buf the pointer's byte is.
+ * @inode: The dma-buf's, by which a stale or wrong fd is recognised.
+ * @pid: The exporting process.
+ * @fd: The dma-buf in that process. The driver owns it: send it with SCM_RIGHTS
+ *	if you like, and never close it.
+ * @reserved: Zero.
+ */
+struct peerprobe_ipc_handle {
+	char data[64];
+	uint64_t offset;
+	uint64_t inode;
+	int32_t pid;
+	int32_t fd;
+	uint64_t reserved[5];
+};
+
+/**
+ * peerprobe_ipc_get() - make a handle for a pointer
+ * @context: Any ze_context_handle_t.
+ * @pointer: Anywhere in host or device memory.
+ * @handle: Receives the handle, for peerprobe_ipc_put().
+ *
+ * Return: 0; -EINVAL if the pointer is in no allocation; -EOPNOTSUPP if that
+ * spans tiles, or its offset is unknown; -ENODEV, -ENOMEM or -EIO.
+ */
+int peerprobe_ipc_get(struct _ze_context_handle_t *context, const void *pointer,
+		      struct peerprobe_ipc_handle *handle);
+
+/**
+ * peerprobe_ipc_put() - give a handle back, once every receiver has its fd
+ * @context: As for peerprobe_ipc_get().
+ * @handle: The handle. Its fd may be closed; pointers opened from it stay valid.
+ *
+ * Before Level Zero 1.6 this does nothing.
+ *
+ * Return: 0; -EINVAL in any process but the exporter; or -ENODEV.
+ */
+int peerprobe_ipc_put(struct _ze_context_handle_t *context,
+		      const struct peerprobe_ipc_handle *handle);
+
+/**
+ * peerprobe_ipc_take_fd() - fetch a handle's dma-buf with pidfd_getfd()
+ * @handle: From a process in the same pid namespace.
+ * @fd: Receives a close-on-exec fd that the caller owns.
+ *
+ * Return: 0; -EPERM if that is refused, and the message says whether by Yama or
+ * seccomp; -ESRCH if the exporter has gone; -ESTALE if it closed the fd; or -EMFILE.
+ */
+int peerprobe_ipc_take_fd(const struct peerprobe_ipc_handle *handle, int *fd);
+
+/**
+ * peerprobe_ipc_open() - turn a handle into a pointer to the same byte
+ * @context: A ze_context_handle_t of the receiving process.
+ * @device: The ze_device_handle_t that is to use the memory.
+ * @handle: The handle, in the legacy or the opaque layout.
+ * @fd: Its dma-buf in this process, which stays the caller's. With -1 the driver
+ *	fetches it, which needs the opaque layout and leaks an fd on release 26.27.
+ * @pointer: Receives the pointer, for peerprobe_ipc_close(). It outlives the exporter.
+ *
+ * Return: 0; -ESTALE if @fd, or what the driver fetched, is another dma-buf; -EBADF
+ * or -EMEDIUMTYPE if @fd is none; -EOPNOTSUPP if an fd is needed; an error of
+ * peerprobe_ipc_take_fd(); -EINVAL or -EIO.
+ */
+int peerprobe_ipc_open(struct _ze_context_handle_t *context, struct _ze_device_handle_t *device,
+		       const struct peerprobe_ipc_handle *handle, int fd, void **pointer);
+
+/**
+ * peerprobe_ipc_close() - unmap what peerprobe_ipc_open() gave
+ * @context: The same context.
+ * @pointer: The pointer.
+ *
+ * Return: 0; -EINVAL if it is not open; -ENODEV or -EIO.
+ */
+int peerprobe_ipc_close(struct _ze_context_handle_t *context, void *pointer);
+
+/**
+ * peerprobe_dmabuf_create() - make a dma-buf without Level Zero
+ * @memory: "udmabuf/small", "udmabuf/huge", "heap/system", "heap/cma", "drm/dumb",
+ *	"xe/system" or "xe/vram". The last two use the first xe device.
+ * @size: In bytes. The exporter rounds it up.
+ * @fd: Receives a close-on-exec fd that the caller owns.
+ *
+ * Return: 0; -EOPNOTSUPP if this machine does not offer it; -EINVAL, -ENOMEM,
+ * -EMFILE or -EIO.
+ */
+int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd);
+
+/**
+ * peerprobe_peer_list() - name one of the machine's DMA channels and RDMA NICs
+ * @index: From 0. Channels come first, by PCI address and number.
+ * @name: Receives a name for peerprobe_peer_open(), which may still refuse it.
+ *
+ * Return: 0; -ENOENT past the last; or -ENOMEM.
+ */
+int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
 
 /**
  * peerprobe_peer_open() - borrow a peer device through /dev/peerprobe

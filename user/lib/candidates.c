@@ -174,3 +174,18 @@ int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer
 	free(list.items);
 	return err;
 }
+
+int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])
+{
+	struct pp_candidates list;
+	size_t seen = 0;
+	int err = pp_candidates_list(&list);
+
+	if (err)
+		return err;
+	for (size_t i = 0; i < list.count && seen <= index; i++)
+		if (list.items[i].type != PP_PEER_FUNCTION && seen++ == index)
+			snprintf(name, PEERPROBE_NAME_SIZE, "%s", list.items[i].name);
+	free(list.items);
+	return seen > index ? 0 : pp_fail(-ENOENT, "there are only %zu channels and NICs", seen);
+}

@@ -15,6 +15,7 @@ struct pp_gpu_info {
 	uint64_t vram_size;
 	uint64_t bar_size;
 	bool integrated;
+	const char *chosen_because; /* or NULL */
 };
 
 const struct pp_gpu_info *pp_gpu_info(const struct peerprobe_gpu *gpu);

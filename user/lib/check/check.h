@@ -4,7 +4,9 @@
 
 #include "matrix.h"
 
-#define PP_MAX_ROUTES 33
+#define PP_MAX_GPUS 64
+#define PP_MAX_PEERS 64
+#define PP_MAX_ROUTES 1024
 
 enum pp_engine {
 	PP_ENGINE_ANY,
@@ -19,21 +21,25 @@ struct pp_check_options {
 	enum pp_engine engine;
 };
 
-/* The devices of one run. The first route is the main one; the rest are RDMA NICs. */
+/* The devices of one run. The first of each is the main one, on which the whole plan runs. */
 struct pp_check {
 	struct pp_plan plan;
-	struct pp_workspace workspace;
+	struct pp_workspace workspaces[PP_MAX_GPUS];
+	size_t workspace_count;
+	struct peerprobe_peer *peers[PP_MAX_PEERS];
+	size_t peer_count;
+	/* Every GPU with every peer. */
 	struct pp_route routes[PP_MAX_ROUTES];
 	size_t route_count;
-	/* NICs that could not be borrowed, as one sentence. */
+	/* Why Level Zero's cases cannot run, or "". */
+	char no_gpu[512];
+	/* Devices that could not be used, in sentences. */
 	char left_out[512];
 };
 
-/* -ENODEV means that the machine has no usable GPU. Call pp_check_fini() either way. */
+/* -ENODEV means that nothing can run, for want of a GPU. Call pp_check_fini() either way. */
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
-
-size_t pp_check_count_cases(const struct pp_check *check);
 
 /* False if @record stopped it. */
 bool pp_check_run(struct pp_check *check, pp_result_fn *record, void *context);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "exchange.h"
 #include "mismatch.h"
+#include "numa.h"
 #include "search.h"
 
 #define CONSTANT 0x5a
@@ -13,7 +14,7 @@ struct exchange {
 	struct pp_rig *rig;
 	struct peerprobe_import *import;
 	const struct pp_route *route;
-	uint64_t base; /* the target's offset in the dma-buf */
+	uint64_t base; /* position + base is the dma-buf's offset; it wraps for a later part */
 	bool moved; /* the buffer moved under this attempt, which then proves nothing */
 };
 
@@ -85,7 +86,8 @@ static bool find_true_base(const struct exchange *exchange, uint64_t *base)
 	struct exchange elsewhere = *exchange;
 	uint8_t start[CONTEXT_BYTES];
 
-	if (target->pattern.constant || length < PROOF_BYTES)
+	if (target->pattern.constant || length < PROOF_BYTES ||
+	    exchange->rig->part_end - exchange->rig->part_start < target->size)
 		return false;
 	pp_pattern_fill(target->pattern, 0, start, length);
 	elsewhere.base = 0;
@@ -158,6 +160,7 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 	result->longest_segment = pp_known(pp_table_longest_segment(&import->table));
 	result->placement = pp_table_placement(&import->table, exchange->base + result->offset,
 					       result->length);
+	result->numa_node = pp_numa_node(&import->table, exchange->base + result->offset);
 	if (!pp_table_audit(&import->table, import->peer->max_segment, &result->finding))
 		return false;
 	if (vram && result->placement != PP_PLACEMENT_VRAM)
@@ -168,11 +171,12 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 static bool peer_reads(struct exchange *exchange, struct pp_result *result)
 {
 	uint64_t start = result->offset, end = start + result->length;
+	const struct pp_rig *rig = exchange->rig;
 
 	/* A few bytes could match by chance, and a write is to follow: look around them too. */
 	if (result->length < CONTEXT_BYTES &&
-	    !verify_read(exchange, start - pp_min(start, CONTEXT_BYTES),
-			 pp_min(end + CONTEXT_BYTES, result->size), result))
+	    !verify_read(exchange, start - pp_min(start - rig->part_start, CONTEXT_BYTES),
+			 pp_min(end + CONTEXT_BYTES, rig->part_end), result))
 		return false;
 	return verify_read(exchange, start, end, result);
 }
@@ -219,6 +223,7 @@ static void attempt(struct exchange *exchange, struct pp_result *read, struct pp
 	write->segments = read->segments;
 	write->longest_segment = read->longest_segment;
 	write->placement = read->placement;
+	write->numa_node = read->numa_node;
 	write->finding = read->finding;
 	if (passed)
 		peer_writes(exchange, write);
@@ -230,7 +235,7 @@ static void attempt(struct exchange *exchange, struct pp_result *read, struct pp
 void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const struct pp_route *route,
 		 struct pp_result *read, struct pp_result *write)
 {
-	struct exchange exchange = { rig, import, route, rig->location.offset };
+	struct exchange exchange = { rig, import, route, rig->location.offset - rig->part_start };
 	int attempts = 0;
 
 	do

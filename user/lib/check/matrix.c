@@ -1,28 +1,39 @@
 // SPDX-License-Identifier: MIT
-/* Walk a plan: source x size x attach mode x range x direction. */
+/* Walk a plan: source x size x part x attach mode x range x direction. */
 #include <stdio.h>
+#include <string.h>
 
 #include "exchange.h"
+#include "known.h"
 #include "matrix.h"
+#include "pci.h"
 
-static struct pp_result describe(const struct pp_matrix *matrix, const struct pp_result *common,
-				 const struct pp_range *range, const char *direction)
+static bool record(const struct pp_matrix *matrix, struct pp_result *result)
+{
+	pp_append(result->name, sizeof(result->name), "%s", matrix->suffix);
+	pp_mark_known_fault(result, matrix->route->gpu->runtime_version.text);
+	return matrix->record(matrix->context, result);
+}
+
+/* The case for as much of @range as lies between @start and @end. */
+static struct pp_result describe(const struct pp_result *common, const struct pp_range *range,
+				 uint64_t start, uint64_t end, const char *direction)
 {
 	struct pp_result result = *common;
 	char where[32] = "fill";
 
 	result.direction = direction;
-	result.offset = range->offset;
-	result.length = range->length;
+	result.offset = pp_max(range->offset, start);
+	result.length = pp_min(range->offset + range->length, end) - result.offset;
 	result.constant = range->constant;
-	result.true_offset.value += (int64_t)range->offset;
+	result.true_offset.value += (int64_t)(result.offset - start);
 
 	if (!range->constant)
 		snprintf(where, sizeof(where), "+%" PRIu64, range->offset);
 	snprintf(result.name, sizeof(result.name), "%s/%s/%s/%s/%s/%s", result.memory, result.style,
 		 pp_size_word(result.size).text, pp_attach_names[result.attach], where, direction);
-	if (matrix->name_peer)
-		pp_append(result.name, sizeof(result.name), "@%s", result.peer);
+	if (result.part.known)
+		pp_append(result.name, sizeof(result.name), "/part%" PRId64, result.part.value);
 	return result;
 }
 
@@ -32,16 +43,18 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 {
 	struct pp_range ranges[PP_MAX_VALUES + 1];
 	size_t count = pp_plan_ranges(matrix->plan, common->size, ranges);
+	uint64_t start = rig->part_start, end = rig->part_end ?: common->size;
 
-	for (size_t i = 0; i < count; i++) {
-		struct pp_result read = describe(matrix, common, &ranges[i], "read");
-		struct pp_result write = describe(matrix, common, &ranges[i], "write");
-		bool writes = pp_plan_writes(matrix->plan, &ranges[i]);
+	for (const struct pp_range *range = ranges; range < ranges + count; range++) {
+		struct pp_result read = describe(common, range, start, end, "read");
+		struct pp_result write = describe(common, range, start, end, "write");
+		bool writes = pp_plan_writes(matrix->plan, range);
 
+		if (range->offset >= end || range->offset + range->length <= start)
+			continue;
 		if (common->finding.verdict == PP_PASS)
 			pp_exchange(rig, import, matrix->route, &read, writes ? &write : NULL);
-		if (!matrix->record(matrix->context, &read) ||
-		    (writes && !matrix->record(matrix->context, &write)))
+		if (!record(matrix, &read) || (writes && !record(matrix, &write)))
 			return false;
 	}
 	return true;
@@ -69,10 +82,61 @@ static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
 	return go_on;
 }
 
+static bool run_part(struct pp_matrix matrix, struct pp_rig *rig, struct pp_result common)
+{
+	const struct pp_values *modes = &matrix.plan->attach_modes;
+	struct pp_gpu_info owner = {};
+	struct pp_route route;
+
+	if (common.finding.verdict == PP_PASS) {
+		common.dmabuf_size = pp_known(rig->location.dmabuf_size);
+		common.true_offset = pp_known(rig->location.offset);
+	}
+	/* A kernel driver has VRAM to offer even where Level Zero finds no GPU. */
+	if (!matrix.workspace->gpu && *rig->location.gpu) {
+		snprintf(owner.address.text, sizeof(owner.address.text), "%s", rig->location.gpu);
+		owner.kernel_driver = pp_pci_driver(owner.address.text);
+		route = pp_route_between(&owner, matrix.route->peer);
+		matrix.route = &route;
+	}
+
+	for (size_t i = 0; i < modes->count; i++) {
+		common.attach = modes->items[i];
+		if (!run_attach_mode(&matrix, rig, common))
+			return false;
+	}
+	return true;
+}
+
+static bool run_parts(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result common)
+{
+	for (int part = 0;; part++) {
+		bool more = rig->part_end && rig->part_end < common.size;
+
+		if (part || more) {
+			common.part = pp_known(part);
+			common.part_start = pp_known(rig->part_start);
+		}
+		if (!run_part(*matrix, rig, common))
+			return false;
+		if (!more)
+			return true;
+		pp_rig_next_part(rig, &common.finding);
+	}
+}
+
+static bool run_cycles(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result result)
+{
+	snprintf(result.name, sizeof(result.name), "%s/%s/%s/cycles", result.memory, result.style,
+		 pp_size_word(result.size).text);
+	if (result.finding.verdict == PP_PASS)
+		pp_rig_cycle(rig, &result.finding);
+	return record(matrix, &result);
+}
+
 static bool run_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
 			   uint64_t size)
 {
-	const struct pp_values *modes = &matrix->plan->attach_modes;
 	struct pp_result common = {
 		.memory = source->memory,
 		.style = source->style,
@@ -82,32 +146,37 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 		.size = size,
 	};
 	struct pp_rig rig;
-	bool go_on = true;
+	bool go_on;
 
-	if (pp_rig_init(&rig, matrix->workspace, source, size, &common.finding)) {
-		common.dmabuf_size = pp_known(rig.location.dmabuf_size);
-		common.true_offset = pp_known(rig.location.offset);
-	}
+	pp_rig_init(&rig, matrix->workspace, source, size, &common.finding);
 	common.pointer = rig.target.pointer;
-
-	for (size_t i = 0; go_on && i < modes->count; i++) {
-		common.attach = modes->items[i];
-		go_on = run_attach_mode(matrix, &rig, common);
-	}
+	go_on = run_parts(matrix, &rig, common);
+	/* They involve no peer, so once is enough. */
+	if (go_on && source->ops->cycle && !*matrix->suffix)
+		go_on = run_cycles(matrix, &rig, common);
 	pp_rig_fini(&rig);
 	return go_on;
 }
 
-bool pp_matrix_run(const struct pp_matrix *matrix)
+static bool run_source(struct pp_matrix matrix, const struct pp_source *source)
 {
-	const struct pp_plan *plan = matrix->plan;
+	struct pp_plan plan = pp_plan_for_source(matrix.plan, source);
 	struct pp_range ranges[PP_MAX_VALUES + 1];
 
-	for (size_t i = 0; i < plan->sources.count; i++)
-		for (size_t j = 0; j < plan->sizes.count; j++)
-			if (pp_plan_ranges(plan, plan->sizes.items[j], ranges) &&
-			    !run_allocation(matrix, &pp_sources[plan->sources.items[i]],
-					    plan->sizes.items[j]))
-				return false;
+	matrix.plan = &plan;
+	for (size_t i = 0; i < plan.sizes.count; i++)
+		if (pp_plan_ranges(&plan, plan.sizes.items[i], ranges) &&
+		    !run_allocation(&matrix, source, plan.sizes.items[i]))
+			return false;
+	return true;
+}
+
+bool pp_matrix_run(const struct pp_matrix *matrix)
+{
+	const struct pp_values *sources = &matrix->plan->sources;
+
+	for (size_t i = 0; i < sources->count; i++)
+		if (!run_source(*matrix, &pp_sources[sources->items[i]]))
+			return false;
 	return true;
 }

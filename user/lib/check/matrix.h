@@ -14,7 +14,7 @@ struct pp_matrix {
 	const struct pp_plan *plan;
 	const struct pp_route *route;
 	struct pp_workspace *workspace;
-	bool name_peer; /* in the results' names, for any route but the main one */
+	char suffix[104]; /* of the results' names, for any route but the main one */
 	pp_result_fn *record;
 	void *context;
 };

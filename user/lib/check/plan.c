@@ -20,6 +20,8 @@ static const struct pp_values default_offsets = {
 	{ 0, 128, 1021, PP_PAGE - 1, PP_PAGE, PP_LAST_BYTE }, 6
 };
 
+static const struct pp_values brief_offsets = { { 0, 1021 }, 2 };
+
 static const struct pp_values default_attach_modes = {
 	{ PEERPROBE_ATTACH_DYNAMIC, PEERPROBE_ATTACH_PINNED, PEERPROBE_ATTACH_STATIC }, 3
 };
@@ -134,8 +136,13 @@ int pp_plan_complete(struct pp_plan *plan)
 {
 	uint64_t offset = largest(&plan->offsets, PP_LAST_BYTE);
 
-	if (!plan->sources.count)
-		for (size_t i = 0; pp_sources[i].memory; i++)
+	plan->default_sources = !plan->sources.count;
+	plan->default_sizes = !plan->sizes.count;
+	plan->default_offsets = !plan->offsets.count;
+	plan->default_attach_modes = !plan->attach_modes.count;
+
+	for (size_t i = 0; plan->default_sources && pp_sources[i].memory; i++)
+		if (plan->full || pp_sources[i].when == PP_WHEN_ALWAYS)
 			add(&plan->sources, i);
 	if (!plan->sizes.count)
 		plan->sizes = plan->full ? full_sizes : default_sizes;
@@ -152,14 +159,69 @@ int pp_plan_complete(struct pp_plan *plan)
 	return 0;
 }
 
+void pp_plan_without_gpu(struct pp_plan *plan)
+{
+	struct pp_values wanted = plan->sources;
+
+	for (size_t i = 0; plan->default_sources && pp_sources[i].memory; i++)
+		if (pp_sources[i].when == PP_WHEN_NO_GPU)
+			add(&wanted, i);
+	plan->sources.count = 0;
+	for (size_t i = 0; i < wanted.count; i++)
+		if (!pp_sources[wanted.items[i]].ops->needs_gpu)
+			add(&plan->sources, wanted.items[i]);
+}
+
+struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source)
+{
+	const struct pp_source_ops *ops = source->ops;
+	struct pp_plan own = *plan;
+
+	own.constant_fill &= !!ops->fill;
+	if (!ops->sizes)
+		return own;
+	/* Offsets that were named have been checked against the plan's sizes. */
+	if (plan->default_sizes && plan->default_offsets) {
+		own.sizes.count = 0;
+		for (const uint64_t *size = ops->sizes; *size; size++)
+			add(&own.sizes, *size);
+	}
+	if (plan->default_offsets)
+		own.offsets = brief_offsets;
+	/* Attaching is the exporter's business, and plain allocations have tried Level Zero's. */
+	if (plan->default_attach_modes && ops->needs_gpu)
+		own.attach_modes.count = 1;
+	return own;
+}
+
+struct pp_plan pp_plan_for_pair(const struct pp_plan *plan)
+{
+	struct pp_plan pair = *plan;
+
+	/* How memory was shared makes no difference to the route. */
+	pair.sources.count = 0;
+	for (size_t i = 0; i < plan->sources.count; i++)
+		if (!plan->default_sources ||
+		    pp_sources[plan->sources.items[i]].when == PP_WHEN_ALWAYS)
+			add(&pair.sources, plan->sources.items[i]);
+	if (!pair.sources.count)
+		pair.sources = plan->sources;
+
+	pair.sizes = plan->default_sizes ? default_sizes : plan->sizes;
+	pair.sizes = (struct pp_values){ { largest(&pair.sizes, UINT64_MAX) }, 1 };
+	pair.offsets = (struct pp_values){ { 0 }, 1 };
+	pair.default_sizes = false;
+	pair.default_offsets = false;
+	pair.constant_fill = false;
+	return pair;
+}
+
 struct pp_plan pp_plan_for_nic(const struct pp_plan *plan)
 {
-	struct pp_plan nic = *plan;
+	struct pp_plan nic = pp_plan_for_pair(plan);
 
-	nic.sizes = (struct pp_values){ { largest(&plan->sizes, UINT64_MAX) }, 1 };
-	nic.offsets = (struct pp_values){ { 0 }, 1 };
+	nic.sizes.items[0] = largest(&plan->sizes, UINT64_MAX);
 	nic.read_only = true;
-	nic.constant_fill = false;
 	return nic;
 }
 
@@ -184,18 +246,4 @@ size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
 	if (plan->constant_fill)
 		ranges[count++] = (struct pp_range){ 0, size, true };
 	return count;
-}
-
-size_t pp_plan_count_cases(const struct pp_plan *plan)
-{
-	struct pp_range ranges[PP_MAX_VALUES + 1];
-	size_t count = 0;
-
-	for (size_t i = 0; i < plan->sizes.count; i++) {
-		size_t range_count = pp_plan_ranges(plan, plan->sizes.items[i], ranges);
-
-		for (size_t j = 0; j < range_count; j++)
-			count += pp_plan_writes(plan, &ranges[j]) ? 2 : 1;
-	}
-	return count * plan->sources.count * plan->attach_modes.count;
 }

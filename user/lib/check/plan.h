@@ -23,6 +23,8 @@ struct pp_plan {
 	bool full;
 	bool read_only;
 	bool constant_fill;
+	/* Which were left empty. A source may have defaults of its own for those. */
+	bool default_sources, default_sizes, default_offsets, default_attach_modes;
 };
 
 struct pp_range {
@@ -40,6 +42,14 @@ int pp_plan_add_attach_modes(struct pp_plan *plan, const char *list);
 /* Fill in the defaults. Fails if that leaves no case. */
 int pp_plan_complete(struct pp_plan *plan);
 
+/* Leave out what needs Level Zero, and unless sources were named, take the others instead. */
+void pp_plan_without_gpu(struct pp_plan *plan);
+
+struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source);
+
+/* The few cases that show whether one more pair of GPU and peer works, within @plan. */
+struct pp_plan pp_plan_for_pair(const struct pp_plan *plan);
+
 /* The few cases that show what mapping a NIC would get, within @plan. */
 struct pp_plan pp_plan_for_nic(const struct pp_plan *plan);
 
@@ -52,7 +62,5 @@ static inline bool pp_plan_writes(const struct pp_plan *plan, const struct pp_ra
 {
 	return !plan->read_only && !range->constant;
 }
-
-size_t pp_plan_count_cases(const struct pp_plan *plan);
 
 #endif

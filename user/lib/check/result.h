@@ -7,7 +7,7 @@
 
 /* One case of a check. The strings are borrowed. */
 struct pp_result {
-	char name[160];
+	char name[224];
 	const char *memory;
 	const char *style;
 	const char *direction;
@@ -19,6 +19,9 @@ struct pp_result {
 	uint64_t size; /* of the allocation */
 	uint64_t offset; /* of the range in it */
 	uint64_t length;
+	/* Of an allocation that spans several dma-bufs. */
+	struct pp_optional part;
+	struct pp_optional part_start;
 
 	/* Filled in as far as the case got. */
 	const void *pointer;
@@ -29,7 +32,9 @@ struct pp_result {
 	struct pp_optional segments;
 	struct pp_optional longest_segment;
 	enum pp_placement placement;
+	struct pp_optional numa_node;
 	struct pp_finding finding;
+	const char *known_fault; /* of the runtime, which this failure is; or NULL */
 };
 
 #endif

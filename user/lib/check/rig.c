@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <stdatomic.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "mismatch.h"
@@ -8,6 +9,34 @@
 /* No driver pools more than this, so larger neighbours would only cost time and memory. */
 #define LARGEST_POOLED (2 * MIB)
 #define SMALL_NEIGHBOUR (64 * KIB)
+#define CYCLES 16
+
+/* What a source means by an errno. */
+static const struct {
+	int err;
+	enum pp_verdict verdict;
+	enum pp_kind kind;
+	const char *remedy;
+} meanings[] = {
+	{ -ENOMEM, PP_SKIP, PP_KIND_NONE, "choose a smaller --size" },
+	{ -EOPNOTSUPP, PP_SKIP, PP_KIND_NONE, "choose another --memory" },
+	{ -EPERM, PP_SKIP, PP_FD_TRANSFER_DENIED },
+	{ -ESTALE, PP_FAIL, PP_STALE_HANDLE },
+	{ -EFAULT, PP_FAIL, PP_OFFSET_WRONG },
+};
+
+static bool judge_error(int err, enum pp_kind otherwise, struct pp_finding *finding)
+{
+	pp_found_fault(finding, otherwise, "%s", peerprobe_error());
+	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++) {
+		if (meanings[i].err == err) {
+			finding->verdict = meanings[i].verdict;
+			finding->kind = meanings[i].kind;
+			finding->remedy = meanings[i].remedy;
+		}
+	}
+	return false;
+}
 
 static bool source_failed(struct pp_finding *finding)
 {
@@ -37,27 +66,51 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 		return pp_rig_rewrite(buffer, 0, finding);
 
 	buffer->pointer = NULL;
-	if (err != -ENOMEM && err != -EOPNOTSUPP)
-		return source_failed(finding);
-	return pp_found_skip(finding, PP_KIND_NONE,
-			     err == -ENOMEM ? "choose a smaller --size" : "choose another --memory",
-			     "%s", peerprobe_error());
+	return judge_error(err, PP_SOURCE_FAILED, finding);
 }
 
-static bool export(struct pp_rig *rig, struct pp_finding *finding)
+bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding)
 {
 	struct pp_buffer *target = &rig->target;
+	int err;
 
-	if (target->source->ops->locate(target, 0, &rig->location))
-		return pp_found_fault(finding, PP_EXPORT_FAILED, "%s", peerprobe_error());
+	if (rig->location.fd >= 0)
+		close(rig->location.fd);
+	rig->location.fd = -1;
+	rig->part_start = rig->part_end;
+	rig->part_end = target->size;
+
+	err = target->source->ops->locate(target, rig->part_start, &rig->location);
+	if (err)
+		return judge_error(err, PP_EXPORT_FAILED, finding);
+	if (rig->location.fd < 0 && rig->part_start)
+		return pp_found_skip(finding, PP_RANGE_NOT_COVERED,
+				     "set ZE_FLAT_DEVICE_HIERARCHY=FLAT", "%s",
+				     rig->location.why_no_fd);
 	if (rig->location.fd < 0)
 		return pp_found_skip(finding, PP_KIND_NONE, "give a peer device or host memory",
 				     "%s memory has no dma-buf: %s", target->source->memory,
 				     rig->location.why_no_fd);
-	if (rig->location.covered < target->size)
-		return pp_found_skip(finding, PP_RANGE_NOT_COVERED,
-				     "set ZE_FLAT_DEVICE_HIERARCHY=FLAT",
-				     "the allocation spans several tiles");
+	rig->part_end = pp_min(rig->part_start + rig->location.covered, target->size);
+	return true;
+}
+
+bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding)
+{
+	int first = 0, last = 0;
+	/* The first round may fill the driver's caches. */
+	int err = rig->target.source->ops->cycle(&rig->target, &first);
+
+	for (int i = 0; !err && i < CYCLES; i++)
+		err = rig->target.source->ops->cycle(&rig->target, &last);
+	if (err)
+		return judge_error(err, PP_SOURCE_FAILED, finding);
+	if (last != first)
+		return pp_found_fault(finding, last > first ? PP_FD_LEAK : PP_FD_WRONG_CLOSE,
+				      "the dma-buf's fds went from %d to %d in %d cycles", first,
+				      last, CYCLES);
+	snprintf(finding->reason, sizeof(finding->reason),
+		 "the dma-buf's fds stayed at %d for %d cycles", first, CYCLES);
 	return true;
 }
 
@@ -71,7 +124,7 @@ bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struc
 	return create(&rig->neighbours[0], workspace, source, beside, finding) &&
 	       create(&rig->target, workspace, source, size, finding) &&
 	       create(&rig->neighbours[1], workspace, source, beside, finding) &&
-	       export(rig, finding);
+	       pp_rig_next_part(rig, finding);
 }
 
 static void destroy(struct pp_buffer *buffer)

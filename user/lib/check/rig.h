@@ -11,13 +11,22 @@
 struct pp_rig {
 	struct pp_buffer target;
 	struct pp_buffer neighbours[PP_NEIGHBOURS];
-	struct peerprobe_location location; /* of the target's first byte */
+	/* The part of the target that one dma-buf holds, and where its first byte is. */
+	uint64_t part_start;
+	uint64_t part_end;
+	struct peerprobe_location location;
 };
 
 /* Allocate, write and export. On false, @finding says why not. Call pp_rig_fini() either way. */
 bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
 		 uint64_t size, struct pp_finding *finding);
 void pp_rig_fini(struct pp_rig *rig);
+
+/* Export the part that follows. There is one while part_end is below the target's size. */
+bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding);
+
+/* Share the target over and over, and see that the fds of its dma-buf stay as many. */
+bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding);
 
 /* Have the owner write the next generation, or @constant if it is not 0. */
 bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding);

@@ -12,6 +12,8 @@
 #define MAX_DRIVERS 8
 #define MAX_DEVICES 64
 #define MAX_MEMORIES 8
+#define MAX_TILES 8
+#define VENDOR_INTEL 0x8086
 
 struct device_list {
 	struct pp_ze_device devices[MAX_DEVICES];
@@ -36,6 +38,18 @@ static uint64_t vram_size(ze_device_handle_t device)
 	return total;
 }
 
+/* Intel's UUID starts with the vendor and ends with the tile's number plus 1, under any mask. */
+static int tile_number(const ze_device_properties_t *properties)
+{
+	const uint8_t *uuid = properties->uuid.id;
+
+	if ((uuid[0] | uuid[1] << 8) == VENDOR_INTEL && uuid[ZE_MAX_DEVICE_UUID_SIZE - 1])
+		return uuid[ZE_MAX_DEVICE_UUID_SIZE - 1] - 1;
+	return properties->flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE ?
+		       (int)properties->subdeviceId :
+		       -1;
+}
+
 static void add_device(struct device_list *list, ze_driver_handle_t driver,
 		       ze_device_handle_t handle)
 {
@@ -49,6 +63,8 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 		return;
 
 	device.max_allocation = properties.maxMemAllocSize;
+	device.tile = tile_number(&properties);
+	pp_ze.zeDeviceGetSubDevices(handle, &device.tiles, NULL);
 	snprintf(info->model, sizeof(info->model), "%s", properties.name);
 	info->integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
 	info->address = pp_ze_pci_address(handle);
@@ -66,24 +82,68 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	list->devices[at] = device;
 }
 
+static void add_with_tiles(struct device_list *list, ze_driver_handle_t driver,
+			   ze_device_handle_t handle)
+{
+	ze_device_handle_t tiles[MAX_TILES];
+	uint32_t count = 0;
+
+	add_device(list, driver, handle);
+	if (pp_ze.zeDeviceGetSubDevices(handle, &count, NULL) || count < 2)
+		return;
+	count = pp_min(count, MAX_TILES);
+	if (pp_ze.zeDeviceGetSubDevices(handle, &count, tiles))
+		return;
+	for (uint32_t i = 0; i < count; i++)
+		add_device(list, driver, tiles[i]);
+}
+
 static bool same_card(const struct device_list *list, size_t a, size_t b)
 {
 	return a < list->count && b < list->count &&
 	       !strcmp(list->devices[a].info.address.text, list->devices[b].info.address.text);
 }
 
+/* A mask hides cards from Level Zero but not from sysfs, and must not renumber the rest. */
+static int cards_below(const struct pp_gpu_info *gpu)
+{
+	glob_t nodes;
+	int count = 0;
+
+	if (!getenv("ZE_AFFINITY_MASK") || glob("/sys/class/drm/renderD*", 0, NULL, &nodes))
+		return 0;
+	for (size_t i = 0; i < nodes.gl_pathc; i++) {
+		struct pp_text address = pp_pci_parent(nodes.gl_pathv[i]);
+		struct pp_text driver = pp_pci_driver(address.text);
+
+		count += *driver.text && pp_pci_compare(address.text, gpu->address.text) < 0 &&
+			 (!strcmp(driver.text, gpu->kernel_driver.text) ||
+			  !strcmp(driver.text, "xe") || !strcmp(driver.text, "i915"));
+	}
+	globfree(&nodes);
+	return count;
+}
+
 static void name_devices(struct device_list *list)
 {
-	int card = -1, tile = 0;
+	int card = -1, next_tile = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
-		struct pp_text *name = &list->devices[i].info.name;
+		struct pp_ze_device *device = &list->devices[i];
+		struct pp_text *name = &device->info.name;
+		bool first = !same_card(list, i, i - 1);
 
-		tile = same_card(list, i, i - 1) ? tile + 1 : 0;
-		card += !tile;
+		if (first) {
+			card = (int)pp_max(card + 1, cards_below(&device->info));
+			next_tile = 0;
+		}
 		snprintf(name->text, sizeof(name->text), "gpu%d", card);
-		if (tile || same_card(list, i, i + 1))
-			pp_append(name->text, sizeof(name->text), ".%d", tile);
+		if (device->tiles > 1 || (device->tile < 0 && first && !same_card(list, i, i + 1)))
+			continue;
+		if (device->tile < next_tile)
+			device->tile = next_tile;
+		next_tile = device->tile + 1;
+		pp_append(name->text, sizeof(name->text), ".%d", device->tile);
 	}
 }
 
@@ -129,7 +189,7 @@ static int list_devices(struct device_list *list)
 		if (pp_ze.zeDeviceGet(drivers[i], &count, handles))
 			continue;
 		for (uint32_t j = 0; j < count; j++)
-			add_device(list, drivers[i], handles[j]);
+			add_with_tiles(list, drivers[i], handles[j]);
 	}
 	name_devices(list);
 	return list->count ? 0 : explain_no_gpu();
@@ -157,6 +217,8 @@ static int pick(const struct device_list *list, const char *name, struct pp_ze_d
 
 		if (matches(info, name)) {
 			*device = list->devices[i];
+			device->info.chosen_because = name ? "it was named" :
+							     "the first discrete GPU";
 			return 0;
 		}
 		pp_append(valid, sizeof(valid), "%s%s (%s)", i ? ", " : "", info->name.text,
@@ -165,6 +227,7 @@ static int pick(const struct device_list *list, const char *name, struct pp_ze_d
 	if (name)
 		return pp_fail(-ENOENT, "unknown GPU '%s'; choose from: %s", name, valid);
 	*device = list->devices[0];
+	device->info.chosen_because = "the first GPU; none is discrete";
 	return 0;
 }
 
@@ -176,6 +239,22 @@ int pp_ze_find_device(const char *name, struct pp_ze_device *device)
 	if (!list)
 		return pp_no_memory();
 	err = list_devices(list) ?: pick(list, name, device);
+	free(list);
+	return err;
+}
+
+int peerprobe_gpu_list(size_t index, char name[PEERPROBE_NAME_SIZE])
+{
+	struct device_list *list = calloc(1, sizeof(*list));
+	int err;
+
+	if (!list)
+		return pp_no_memory();
+	err = list_devices(list);
+	if (!err && index >= list->count)
+		err = pp_fail(-ENOENT, "there are only %zu GPUs and tiles", list->count);
+	if (!err)
+		snprintf(name, PEERPROBE_NAME_SIZE, "%s", list->devices[index].info.name.text);
 	free(list);
 	return err;
 }

@@ -10,6 +10,8 @@ struct pp_ze_device {
 	ze_driver_handle_t driver;
 	ze_device_handle_t handle;
 	uint64_t max_allocation;
+	int tile; /* which one it is, or -1 for a whole card */
+	uint32_t tiles; /* how many sub-devices it has */
 };
 
 /* Find a device by a name as peerprobe_gpu_open() takes it, with the same errors. */

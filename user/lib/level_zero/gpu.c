@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "gpu.h"
+#include "handle.h"
 
 #define MAX_QUEUE_GROUPS 16
 #define GPU_TIMEOUT_NS (120 * UINT64_C(1000000000))
@@ -141,8 +142,11 @@ int peerprobe_alloc(struct peerprobe_gpu *gpu, enum peerprobe_memory type, unsig
 
 void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer)
 {
-	if (pointer)
-		pp_ze.zeMemFree(gpu->context, pointer);
+	if (!pointer)
+		return;
+	if (gpu->device.tiles > 1 && pp_ze_spans_tiles(gpu->context, pointer))
+		pp_ze_drop_handles(gpu->context, pointer);
+	pp_ze.zeMemFree(gpu->context, pointer);
 }
 
 /* Run the list, unless appending to it gave @err, and leave it empty. */

@@ -22,6 +22,8 @@ struct pp_ze_functions pp_ze;
 
 static ze_result_t (*init_drivers)(uint32_t *count, ze_driver_handle_t *drivers,
 				   struct init_drivers_desc *desc);
+static ze_result_t (*put_handle)(ze_context_handle_t context, ze_ipc_mem_handle_t handle);
+static ze_result_t (*translate_handle)(int type, void *handle, void **native);
 static char load_failure[256];
 
 static void *require(void *loader, const char *name)
@@ -47,6 +49,8 @@ static void load_once(void)
 #define FUNCTION(name) (pp_ze.name = require(loader, #name))
 #include "functions.h"
 	init_drivers = dlsym(loader, "zeInitDrivers");
+	put_handle = dlsym(loader, "zeMemPutIpcHandle");
+	translate_handle = dlsym(loader, "zelLoaderTranslateHandle");
 }
 
 int pp_ze_load(void)
@@ -55,6 +59,26 @@ int pp_ze_load(void)
 
 	pthread_once(&once, load_once);
 	return *load_failure ? pp_fail(-ENODEV, "%s", load_failure) : 0;
+}
+
+int pp_ze_need_context(ze_context_handle_t context)
+{
+	return context ? pp_ze_load() :
+			 pp_fail(-EINVAL, "a Level Zero context is needed, not NULL");
+}
+
+void *pp_ze_native_context(ze_context_handle_t context)
+{
+	void *native = NULL;
+
+	if (!translate_handle || translate_handle(ZEL_HANDLE_CONTEXT, context, &native))
+		return context;
+	return native;
+}
+
+int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *handle)
+{
+	return put_handle && !put_handle(context, *handle) ? 0 : -EOPNOTSUPP;
 }
 
 static uint32_t find_drivers(ze_driver_handle_t *drivers, uint32_t capacity)

@@ -22,6 +22,15 @@ extern struct pp_ze_functions {
 /* Find the functions, without initialising anything. */
 int pp_ze_load(void);
 
+/* As pp_ze_load(), for a public function that was given @context. */
+int pp_ze_need_context(ze_context_handle_t context);
+
+/* The driver's own handle, for calls that bypass the loader. */
+void *pp_ze_native_context(ze_context_handle_t context);
+
+/* zeMemPutIpcHandle(), or -EOPNOTSUPP before API 1.6. Sets no message. */
+int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *handle);
+
 /* The one place that initialises Level Zero. Returns how many drivers it stored, at least 1. */
 int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity);
 

@@ -2,16 +2,12 @@
 /* From a pointer to its dma-buf and its true offset. */
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "dmabuf.h"
-#include "loader.h"
-
-/* Where Intel's IPC handle keeps an allocation's offset in its pool. No API returns it. */
-#define HANDLE_POOL_OFFSET 8
-/* Before 24.22, which had no pools, that field was the memory type. */
-#define POOL_ALIGNMENT 512
+#include "handle.h"
+#include "offset.h"
 
 static enum peerprobe_memory memory_type(ze_memory_type_t type)
 {
@@ -30,6 +26,20 @@ static int no_fd(struct peerprobe_location *location, const char *why)
 		close(location->fd);
 	location->fd = -1;
 	location->why_no_fd = why;
+	return 0;
+}
+
+/* The driver caches its fd, and may close it when a neighbour in the pool is freed. */
+static int duplicate(int driver_fd, struct peerprobe_location *location)
+{
+	if (location->fd >= 0)
+		close(location->fd);
+	location->fd = fcntl(driver_fd, F_DUPFD_CLOEXEC, 0);
+	if (location->fd < 0 && errno == EMFILE)
+		return pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
+	if (pp_dmabuf_size(location->fd, &location->dmabuf_size))
+		return pp_fail(-EIO, "the driver's fd %d is no dma-buf any more; %s", driver_fd,
+			       "never close the fd that an export returns, only a dup() of it");
 	return 0;
 }
 
@@ -53,15 +63,22 @@ static int take_fd(ze_context_handle_t context, struct peerprobe_location *locat
 		return no_fd(location, "the kernel does not export this host memory");
 	if (err)
 		return pp_fail(-EIO, "%s", peerprobe_error());
+	return duplicate(exported.fd, location);
+}
 
-	/* The driver caches its fd, and may close it when a neighbour in the pool is freed. */
-	location->fd = fcntl(exported.fd, F_DUPFD_CLOEXEC, 0);
-	if (location->fd < 0 && errno == EMFILE)
-		return pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
-	if (pp_dmabuf_size(location->fd, &location->dmabuf_size))
-		return pp_fail(-EIO, "the driver's fd %d is no dma-buf any more; %s", exported.fd,
-			       "never close the fd that an export returns, only a dup() of it");
-	return 0;
+/* The tiles' dma-bufs lie back to back. Move on to the one that holds the offset. */
+static int find_tile(ze_context_handle_t context, struct peerprobe_location *location)
+{
+	ze_ipc_mem_handle_t *handles;
+	uint32_t count = pp_ze_part_handles(context, location->base, &handles);
+	int err = 0;
+
+	for (uint32_t i = 1; !err && i < count && location->offset >= location->dmabuf_size; i++) {
+		location->offset -= location->dmabuf_size;
+		err = duplicate(pp_ze_handle_fd(&handles[i]), location);
+	}
+	free(handles);
+	return err;
 }
 
 static int find_offset(ze_context_handle_t context, const void *pointer,
@@ -69,21 +86,24 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 {
 	uint64_t inside = (uintptr_t)pointer - (uintptr_t)location->base, start = 0;
 	ze_ipc_mem_handle_t handle = {};
+	const char *why;
+	int err;
 
 	/* Asking has side effects, so not when the allocation fills its dma-buf. */
 	if (location->length < location->dmabuf_size) {
 		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
 			return no_fd(location, "the driver gives no IPC handle, so no true offset");
-		memcpy(&start, handle.data + HANDLE_POOL_OFFSET, sizeof(start));
-		if (start < POOL_ALIGNMENT)
-			start = 0;
-		if (start > location->dmabuf_size - location->length)
-			return no_fd(location, "the driver's IPC handle has an unknown layout");
+		why = pp_ze_find_start(context, location, &handle, &start);
+		if (why)
+			return no_fd(location, why);
 	}
 
 	location->offset = start + inside;
+	err = location->offset >= location->dmabuf_size ? find_tile(context, location) : 0;
+	if (err)
+		return err;
 	if (location->offset >= location->dmabuf_size)
-		return no_fd(location, "this part of the allocation is on another tile");
+		return no_fd(location, "this part is on a tile that the driver does not export");
 	location->covered = pp_min(location->length - inside,
 				   location->dmabuf_size - location->offset);
 	return 0;
@@ -101,9 +121,7 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	int err;
 
 	*location = (struct peerprobe_location){ .fd = -1 };
-	if (!context)
-		return pp_fail(-EINVAL, "the query needs a Level Zero context, not NULL");
-	err = pp_ze_load();
+	err = pp_ze_need_context(context);
 	if (!err && pointer)
 		err = pp_ze_call(zeMemGetAllocProperties, context, pointer, &properties, &device);
 	if (err)
@@ -122,7 +140,42 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
 
 	err = take_fd(context, location);
+	if (!err && location->fd >= 0)
+		err = find_offset(context, pointer, location);
 	if (err)
 		no_fd(location, "the export failed");
-	return location->fd < 0 ? err : find_offset(context, pointer, location);
+	return err;
+}
+
+static int query_part(ze_context_handle_t context, const char *pointer, uint64_t wanted,
+		      struct peerprobe_location *part)
+{
+	int err = peerprobe_query(context, pointer, part);
+
+	if (!err && part->fd < 0)
+		return pp_fail(-ENODATA, "%p has no dma-buf: %s", pointer, part->why_no_fd);
+	part->covered = pp_min(part->covered, wanted);
+	return err;
+}
+
+int peerprobe_query_parts(ze_context_handle_t context, const void *pointer, uint64_t length,
+			  struct peerprobe_location *parts, size_t *count)
+{
+	size_t found = 0;
+	int err = 0;
+
+	for (uint64_t done = 0; done < length; done += parts[found++].covered) {
+		if (found == *count)
+			err = pp_fail(-E2BIG, "the range has more than %zu parts; make room",
+				      found);
+		else
+			err = query_part(context, (const char *)pointer + done, length - done,
+					 &parts[found]);
+		if (err)
+			break;
+	}
+	while (err && found)
+		close(parts[--found].fd);
+	*count = found;
+	return err;
 }

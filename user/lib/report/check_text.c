@@ -6,7 +6,8 @@
 #include "render.h"
 #include "text.h"
 
-#define ROW_FORMAT "%-15s %8s %8s %9s"
+#define ROW_FORMAT "%-*s %9s %8s %9s"
+#define MIN_NAME_WIDTH 14
 #define CELL_WIDTH 13
 /* One broken table fails hundreds of cases in the same way. */
 #define FAILURES_SHOWN_PER_KIND 3
@@ -41,7 +42,7 @@ static void print_cell(struct pp_page *page, json_object *results, size_t first,
 	for (size_t i = first; i < end; i++) {
 		json_object *result = pp_item(results, i);
 
-		if (!pp_text_is(result, "attach", attach))
+		if (!pp_text_is(result, "attach", attach) || !pp_get(result, "direction"))
 			continue;
 		pp_totals_add(&totals, result);
 		if (!pp_text_is(result, "verdict", "pass"))
@@ -64,20 +65,39 @@ static void print_cell(struct pp_page *page, json_object *results, size_t first,
 		    width, text);
 }
 
-static void print_row(struct pp_page *page, json_object *results, size_t first, size_t end)
+static int row_name(json_object *result, char name[64])
+{
+	snprintf(name, 64, "%s/%s", pp_get_text(result, "memory"), pp_get_text(result, "style"));
+	if (pp_get(result, "part"))
+		pp_append(name, 64, ", part %" PRId64, pp_get_number(result, "part"));
+	return (int)strlen(name);
+}
+
+static int name_width(json_object *results)
+{
+	int width = MIN_NAME_WIDTH;
+	char name[64];
+
+	for (size_t i = 0; i < pp_length(results); i++)
+		width = pp_max(width, row_name(pp_item(results, i), name));
+	return width;
+}
+
+static void print_row(struct pp_page *page, json_object *results, size_t first, size_t end,
+		      int width)
 {
 	json_object *result = pp_item(results, first);
 	struct pp_text dmabuf = { "-" }, offset = { "-" };
 	char memory[64];
 
-	snprintf(memory, sizeof(memory), "%s/%s", pp_get_text(result, "memory"),
-		 pp_get_text(result, "style"));
+	row_name(result, memory);
 	if (pp_get(result, "true_offset")) {
 		dmabuf = pp_size_text(pp_get_number(result, "dmabuf_size"));
 		snprintf(offset.text, sizeof(offset.text), "0x%" PRIx64,
-			 pp_get_number(result, "true_offset") - pp_get_number(result, "offset"));
+			 pp_get_number(result, "true_offset") - pp_get_number(result, "offset") +
+				 pp_get_number(result, "part_start"));
 	}
-	pp_print(page, ROW_FORMAT, memory, pp_size_text(pp_get_number(result, "size")).text,
+	pp_print(page, ROW_FORMAT, width, memory, pp_size_text(pp_get_number(result, "size")).text,
 		 dmabuf.text, offset.text);
 	for (const char *const *attach = pp_attach_names; *attach; attach++)
 		print_cell(page, results, first, end, *attach);
@@ -87,24 +107,29 @@ static void print_row(struct pp_page *page, json_object *results, size_t first, 
 static void print_tables(struct pp_page *page, json_object *results)
 {
 	static const char *const table_keys[] = { "device", "peer", NULL };
-	static const char *const row_keys[] = { "device", "peer", "memory", "style", "size", NULL };
+	static const char *const row_keys[] = { "device", "peer", "memory", "style",
+						"size",	  "part", NULL };
+	/* The skip for a missing GPU has no row. */
+	size_t start = pp_text_is(pp_item(results, 0), "name", "gpu");
+	int width = name_width(results);
 
-	for (size_t at = 0; at < pp_length(results);) {
+	for (size_t at = start; at < pp_length(results);) {
 		size_t table_end = stretch_end(results, at, table_keys);
 		json_object *first = pp_item(results, at);
 
 		pp_print(page, "\n");
-		if (table_end - at < pp_length(results))
+		if (table_end - at < pp_length(results) - start)
 			pp_print_in(page, PP_BOLD, "%s and %s, by %s\n",
-				    pp_get_text(first, "device"), pp_get_text(first, "peer"),
-				    pp_get_text(first, "engine"));
-		pp_print_in(page, PP_BOLD, ROW_FORMAT "  %-*s  %-*s  %s\n", "memory", "size",
+				    pp_get(first, "device") ? pp_get_text(first, "device") :
+							      "no GPU",
+				    pp_get_text(first, "peer"), pp_get_text(first, "engine"));
+		pp_print_in(page, PP_BOLD, ROW_FORMAT "  %-*s  %-*s  %s\n", width, "memory", "size",
 			    "dma-buf", "offset", CELL_WIDTH, pp_attach_names[0], CELL_WIDTH,
 			    pp_attach_names[1], pp_attach_names[2]);
 		while (at < table_end) {
 			size_t row_end = stretch_end(results, at, row_keys);
 
-			print_row(page, results, at, row_end);
+			print_row(page, results, at, row_end, width);
 			at = row_end;
 		}
 	}
@@ -180,8 +205,47 @@ static void print_summary(struct pp_page *page, json_object *report)
 	else
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
 			    pp_get_text(summary, "cause"));
+	if (pp_get_number(summary, "known_faults"))
+		pp_print(page, "Known faults of this runtime: %" PRId64 " of the failures\n",
+			 pp_get_number(summary, "known_faults"));
 	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
 		    totals.passed, totals.failed, totals.skipped);
+}
+
+static bool is_in_use(json_object *used, const char *name)
+{
+	for (size_t i = 0; i < pp_length(used); i++)
+		if (pp_text_is(pp_item(used, i), "name", name))
+			return true;
+	return false;
+}
+
+/* The candidates under @key that the run left alone, if there are any. */
+static void print_others(struct pp_page *page, json_object *machine, const char *key,
+			 const char *option)
+{
+	json_object *all = pp_get(pp_get(machine, "candidates"), key), *used = pp_get(machine, key);
+	bool any = false;
+
+	for (size_t i = 0; i < pp_length(all); i++) {
+		if (is_in_use(used, pp_as_text(pp_item(all, i))))
+			continue;
+		pp_print(page, "%s%s", any ? ", " : "Unused  ", pp_as_text(pp_item(all, i)));
+		any = true;
+	}
+	if (any)
+		pp_print(page, " (see %s and --full)\n", option);
+}
+
+static void print_choices(struct pp_page *page, json_object *machine)
+{
+	json_object *gpu = pp_item(pp_get(machine, "devices"), 0);
+
+	if (pp_length(pp_get(pp_get(machine, "candidates"), "devices")) > 1)
+		pp_print(page, "Chosen  %s (%s)\n", pp_get_text(gpu, "name"),
+			 pp_get_text(gpu, "chosen_because"));
+	print_others(page, machine, "devices", "--device");
+	print_others(page, machine, "peers", "--peer");
 }
 
 void pp_render_check_text(struct pp_page *page, json_object *report)
@@ -195,6 +259,7 @@ void pp_render_check_text(struct pp_page *page, json_object *report)
 	}
 
 	pp_text_machine(page, "", report);
+	print_choices(page, pp_get(report, "machine"));
 	print_tables(page, results);
 	print_groups(page, group_by(results, "fail", "kind"), print_failures);
 	print_groups(page, group_by(results, "skip", "reason"), print_skips);

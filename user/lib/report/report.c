@@ -79,6 +79,7 @@ static void add_gpu(json_object *machine, const struct pp_gpu_info *gpu)
 	pp_put_flag(item, "integrated", gpu->integrated);
 	pp_put_number(item, "vram_size", pp_known(gpu->vram_size));
 	pp_put_number(item, "bar_size", pp_known(gpu->bar_size));
+	pp_put_text(item, "chosen_because", gpu->chosen_because);
 }
 
 static void add_peer(json_object *machine, const struct pp_route *route)
@@ -100,7 +101,8 @@ static void add_peer(json_object *machine, const struct pp_route *route)
 
 void pp_report_add_route(json_object *report, const struct pp_route *route)
 {
-	add_gpu(pp_get(report, "machine"), route->gpu);
+	if (*route->gpu->name.text || *route->gpu->address.text)
+		add_gpu(pp_get(report, "machine"), route->gpu);
 	add_peer(pp_get(report, "machine"), route);
 }
 

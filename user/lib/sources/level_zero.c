@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Level Zero's own allocations. The GPU moves the bytes, of host memory too. */
-#include "source.h"
+#include "level_zero.h"
 
 static int alloc(struct pp_buffer *buffer)
 {
@@ -13,13 +13,14 @@ static void release(struct pp_buffer *buffer)
 	peerprobe_free(buffer->workspace->gpu, buffer->pointer);
 }
 
-static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
+int pp_level_zero_locate(struct pp_buffer *buffer, uint64_t position,
+			 struct peerprobe_location *location)
 {
 	return peerprobe_query(peerprobe_gpu_context(buffer->workspace->gpu),
 			       buffer->pointer + position, location);
 }
 
-static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
+int pp_level_zero_store(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
 	struct pp_workspace *workspace = buffer->workspace;
 
@@ -27,7 +28,7 @@ static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
 			      length);
 }
 
-static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
+int pp_level_zero_load(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
 	struct pp_workspace *workspace = buffer->workspace;
 
@@ -43,8 +44,9 @@ static int fill(struct pp_buffer *buffer, uint8_t value)
 const struct pp_source_ops pp_level_zero_ops = {
 	.alloc = alloc,
 	.free = release,
-	.locate = locate,
-	.store = store,
-	.load = load,
+	.locate = pp_level_zero_locate,
+	.store = pp_level_zero_store,
+	.load = pp_level_zero_load,
 	.fill = fill,
+	.needs_gpu = true,
 };

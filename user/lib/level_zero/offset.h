@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Where an allocation starts in its dma-buf. */
+#ifndef PP_LEVEL_ZERO_OFFSET_H
+#define PP_LEVEL_ZERO_OFFSET_H
+
+#include "loader.h"
+
+/*
+ * For an allocation that is shorter than its dma-buf; @location has its base, length and
+ * dmabuf_size. Returns NULL, or a static string that says why it cannot be known.
+ */
+const char *pp_ze_find_start(ze_context_handle_t context, const struct peerprobe_location *location,
+			     const ze_ipc_mem_handle_t *handle, uint64_t *start);
+
+#endif

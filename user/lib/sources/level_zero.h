@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* The operations for any buffer whose pointer is Level Zero's, on the workspace's GPU. */
+#ifndef PP_SOURCES_LEVEL_ZERO_H
+#define PP_SOURCES_LEVEL_ZERO_H
+
+#include "source.h"
+
+int pp_level_zero_locate(struct pp_buffer *buffer, uint64_t position,
+			 struct peerprobe_location *location);
+int pp_level_zero_store(struct pp_buffer *buffer, uint64_t position, size_t length);
+int pp_level_zero_load(struct pp_buffer *buffer, uint64_t position, size_t length);
+
+#endif

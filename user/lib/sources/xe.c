@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+/* An xe buffer object made without the runtime: a fault that shows here too is the kernel's. */
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <xf86drm.h>
+
+#include "mapped.h"
+#include "pci.h"
+
+/* The little of xe's ABI that is needed. Debian 12's libdrm predates it. */
+enum {
+	XE_DEVICE_QUERY,
+	XE_GEM_CREATE,
+	XE_GEM_MMAP_OFFSET
+};
+enum {
+	XE_CLASS_SYSTEM,
+	XE_CLASS_VRAM
+};
+enum {
+	XE_CACHING_WB = 1,
+	XE_CACHING_WC
+};
+#define XE_QUERY_MEM_REGIONS 1
+#define XE_NEEDS_VISIBLE_VRAM (1U << 2)
+#define MAX_REGIONS 16
+
+struct xe_query {
+	uint64_t extensions;
+	uint32_t query, size;
+	uint64_t data, reserved[2];
+};
+
+struct xe_region {
+	uint16_t class, instance;
+	uint32_t page_size;
+	uint64_t unused[10];
+};
+
+struct xe_regions {
+	uint32_t count, pad;
+	struct xe_region items[MAX_REGIONS];
+};
+
+struct xe_create {
+	uint64_t extensions, size;
+	uint32_t placement, flags, vm, handle;
+	uint16_t caching, pad[3];
+	uint64_t reserved[2];
+};
+
+struct xe_mmap_offset {
+	uint64_t extensions;
+	uint32_t handle, flags;
+	uint64_t offset, reserved[2];
+};
+
+static int open_if_xe(const char *node)
+{
+	drmVersionPtr version;
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), DRM_DIR_NAME "/%s", node);
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	version = drmGetVersion(fd);
+	if (!version || strcmp(version->name, "xe") != 0) {
+		close(fd);
+		fd = -1;
+	}
+	drmFreeVersion(version);
+	return fd;
+}
+
+/* The run's GPU, or without one the first. */
+static int open_device(const struct peerprobe_gpu *gpu, struct pp_text *address)
+{
+	glob_t nodes = {};
+	int fd = -1;
+
+	glob("/sys/class/drm/renderD*", 0, NULL, &nodes);
+	for (size_t i = 0; fd < 0 && i < nodes.gl_pathc; i++) {
+		*address = pp_pci_parent(nodes.gl_pathv[i]);
+		if (!gpu || !strcmp(address->text, peerprobe_gpu_address(gpu)))
+			fd = open_if_xe(basename(nodes.gl_pathv[i]));
+	}
+	globfree(&nodes);
+	return fd >= 0 ? fd : pp_fail(-EOPNOTSUPP, "no GPU in use here has the xe driver");
+}
+
+static int find_region(int device, uint16_t class, struct xe_region *region)
+{
+	struct xe_regions regions = {};
+	struct xe_query query = { .query = XE_QUERY_MEM_REGIONS, .data = (uintptr_t)&regions };
+
+	/* The first call gives the size, which the second must repeat. */
+	if (drmCommandWriteRead(device, XE_DEVICE_QUERY, &query, sizeof(query)) ||
+	    query.size > sizeof(regions) ||
+	    drmCommandWriteRead(device, XE_DEVICE_QUERY, &query, sizeof(query)))
+		return pp_fail(-EIO, "xe does not list its memory regions");
+	for (uint32_t i = 0; i < regions.count; i++) {
+		*region = regions.items[i];
+		if (region->class == class)
+			return 0;
+	}
+	return pp_fail(-EOPNOTSUPP, "the GPU has no VRAM");
+}
+
+static int create(struct pp_buffer *buffer, int device, struct pp_mapped mapped)
+{
+	bool vram = buffer->source->type == PEERPROBE_MEMORY_DEVICE;
+	struct xe_create object = {
+		.flags = vram ? XE_NEEDS_VISIBLE_VRAM : 0,
+		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
+	};
+	struct xe_mmap_offset map = {};
+	struct xe_region region = {};
+	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
+
+	if (err)
+		return err;
+	mapped.length = pp_round_up(buffer->size, pp_max(region.page_size, PP_PAGE));
+	object.size = mapped.length;
+	object.placement = 1U << region.instance;
+	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
+		return pp_mapped_refused("an xe buffer object");
+	map.handle = object.handle;
+	if (drmCommandWriteRead(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
+	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &mapped.dmabuf))
+		return pp_mapped_refused("an xe buffer object's dma-buf");
+	return pp_mapped_adopt(buffer, mapped, device, map.offset);
+}
+
+static int alloc(struct pp_buffer *buffer)
+{
+	struct pp_mapped mapped = {};
+	int device = open_device(buffer->workspace->gpu, &mapped.gpu), err;
+
+	if (device < 0)
+		return device;
+	err = create(buffer, device, mapped);
+	close(device);
+	return err;
+}
+
+const struct pp_source_ops pp_xe_ops = {
+	.alloc = alloc,
+	.free = pp_mapped_free,
+	.locate = pp_mapped_locate,
+	.store = pp_mapped_store,
+	.load = pp_mapped_load,
+	.sizes = pp_brief_sizes,
+};
