@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A card with two tiles, in each hierarchy.
+# shellcheck source=selftests/lib/lib.sh
+. "$(dirname "$0")/lib/lib.sh"
+require_lab
+[ "$(</sys/module/simgpu/parameters/model)" = max ] || skip_all "needs peerprobe-lab --gpu max"
+
+check=(peerprobe check --memory device/export --size 3M --attach dynamic --format json)
+
+test_flat_and_combined_list_the_tiles() {
+	for hierarchy in FLAT COMBINED; do
+		ZE_FLAT_DEVICE_HIERARCHY=$hierarchy run 0 "${check[@]}" --full
+		holds '[.results[] | select(.peer_to_peer) | .device] | unique == ["gpu0.0", "gpu0.1"]'
+		holds 'all(.results[]; .part == null)'
+	done
+}
+
+test_composite_allocation_is_verified_in_each_part() {
+	ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE run 0 "${check[@]}" --offset 0
+	holds '.machine.candidates.devices == ["gpu0", "gpu0.0", "gpu0.1"]'
+	holds '[.results[] | select(.peer_to_peer) | [.part, .direction, .offset, .true_offset, .length]] ==
+		[[0, "read", 0, 0, 1572864], [0, "write", 0, 0, 1572864],
+		 [1, "read", 1572864, 0, 1572864], [1, "write", 1572864, 0, 1572864]]'
+}
+
+test_composite_cards_tile_can_be_named_or_masked() {
+	export ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE
+	run 0 "${check[@]}" --device gpu0.1
+	holds 'all(.results[]; .device == "gpu0.1" and .part == null and .peer_to_peer)'
+	ZE_AFFINITY_MASK=0.1 run 0 "${check[@]}"
+	holds 'all(.results[]; .device == "gpu0.1" and .part == null and .peer_to_peer)'
+}
+
+test_ipc_of_both_tiles_is_a_skip() {
+	ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE run 4 peerprobe check --memory ipc/interior --size 3M
+	has out '^skip .*one tile of several'
+}
+
+run_tests
