@@ -7,29 +7,36 @@ require_lab
 
 cards=(/sys/bus/pci/drivers/simgpu/0000:*)
 report=$(mktemp)
-trap 'rm -f "$report"; echo 0 >/proc/sys/vm/nr_hugepages; rmmod vgem' EXIT
+trap 'rm -f "$report" "$report.all"; echo 0 >/proc/sys/vm/nr_hugepages; rmmod vgem' EXIT
 modprobe vgem
 echo 8 >/proc/sys/vm/nr_hugepages
-peerprobe check --full --format json >"$report"
+peerprobe check --full --format json >"$report.all"
 status=$?
+# Emulated, jq is slow. Keep what the cases look at, and of plain memory only the news.
+jq -c '.names_differ = ([.results[].name] | length == (unique | length)) |
+	.results |= map(select(.verdict == "fail" or (.name | contains("@")) or
+			(.memory | . != "device" and . != "host" and . != "shared")) |
+		{name, verdict, kind, reason, known_fault, memory, style, size, offset, length, attach,
+			direction, data, device, peer, placement, numa_node, peer_to_peer, true_offset,
+			offset_evidence})' "$report.all" >"$report"
 
-# passes NAME...: every dynamic case that starts so passes in both directions. Content proves
+# passes SOURCE...: every dynamic case of each passes in both directions. Content proves
 # the offset, except that fewer than 8 bytes could match by chance.
 passes() {
-	local name
-	for name; do
-		holds "[.results[] | select((.name | startswith(\"$name/\")) and .attach == \"dynamic\" and
-			.data == \"pattern\")] | all(.verdict == \"pass\" and
-			(.offset_evidence == \"content\") == (.size >= 8)) and
-			([.[].direction] | unique == [\"read\", \"write\"])" "$report"
-	done
+	# shellcheck disable=SC2016
+	jq -r '.results as $all | $ARGS.positional[] | . as $source |
+		[$all[] | select(.memory + "/" + .style == $source and .attach == "dynamic" and .data)] |
+		select(all(.verdict == "pass" and (.offset_evidence == "content") == (.size >= 8)) and
+			([.[].direction] | unique == ["read", "write"]) | not) | $source' \
+		"$report" --args "$@" >failing
+	is failing ""
 }
 
 test_only_known_faults_of_the_runtime_fail() {
 	jq -r '.results[] | select(.verdict == "fail") | "\(.name): \(.kind): \(.reason)"' "$report"
 	holds '.complete and .summary.failed == .summary.known_faults and
 		all(.results[] | select(.known_fault); .verdict == "fail" and (.style | test("driver"))) and
-		([.results[].name] | length == (unique | length))' "$report"
+		.names_differ' "$report"
 	holds "(.summary.failed > 0) == ($status == 1)" "$report"
 }
 

@@ -48,7 +48,7 @@ int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
 		return pp_fail(-EINVAL, "%p is in no Level Zero allocation", pointer);
 	allocation.length = length;
 
-	/* Of the base: the driver keeps an interior displacement in pools, and drops it elsewhere. */
+	/* Of the base: the driver keeps an interior displacement only in pools. */
 	err = pp_ze_call(zeMemGetIpcHandle, context, allocation.base, &inner);
 	if (err)
 		return err;

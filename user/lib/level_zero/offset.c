@@ -107,7 +107,7 @@ const char *pp_ze_find_start(ze_context_handle_t context, const struct peerprobe
 	if (*start || !is_mapping(context, location->base, location->length))
 		return *start > last ? "the driver's IPC handle has an unknown layout" : NULL;
 	if (!noted_offset(context, location->base, start))
-		return "the driver hides this mapping's offset; give it to peerprobe_note_mapping()";
+		return "the driver hides this mapping's offset; call peerprobe_note_mapping()";
 	return *start > last ? "the offset noted for this mapping is beyond its physical object" :
 			       NULL;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Take an fd from another process, and if that is refused, find out by what. */
+/* checkpatch: ENOSYS, since here it does mean that a system call is missing. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -74,6 +74,7 @@ struct pp_source {
 /* Ends with an entry that has no name. */
 extern const struct pp_source pp_sources[];
 
+/* checkpatch: MACRO_ARG_UNUSED,TRAILING_SEMICOLON, since this picks one column of a table. */
 #define SOURCE(memory, style, ops, ...) extern const struct pp_source_ops pp_##ops##_ops;
 #include "sources.def"
 #undef SOURCE

@@ -42,10 +42,11 @@ static int release(struct pp_message *message)
 
 static int check_layout(const struct peerprobe_ipc_handle *handle, unsigned int wanted)
 {
+	bool opaque = wanted == IPC_OPAQUE;
 	ze_ipc_mem_handle_t inner;
 
 	memcpy(inner.data, handle->data, sizeof(inner.data));
-	if (!wanted || pp_ze_handle_is_opaque(&inner, handle->pid) == (wanted == IPC_OPAQUE))
+	if (!wanted || pp_ze_handle_is_opaque(&inner, handle->pid) == opaque)
 		return 0;
 	return pp_fail(-EOPNOTSUPP, "the runtime makes no %s IPC handles here",
 		       wanted == IPC_OPAQUE ? "opaque" : "legacy");
@@ -119,7 +120,7 @@ static int count_fds(struct pp_message *message)
 
 int pp_worker_serve(struct pp_message *message, uint8_t *window)
 {
-	static int (*const handlers[])(struct pp_message * message) = {
+	static typeof(start) *const handlers[] = {
 		[PP_DO_START] = start,
 		[PP_DO_ALLOC] = alloc,
 		[PP_DO_FREE] = release,

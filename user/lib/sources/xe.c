@@ -16,14 +16,17 @@ enum {
 	XE_GEM_CREATE,
 	XE_GEM_MMAP_OFFSET
 };
+
 enum {
 	XE_CLASS_SYSTEM,
 	XE_CLASS_VRAM
 };
+
 enum {
 	XE_CACHING_WB = 1,
 	XE_CACHING_WC
 };
+
 #define XE_QUERY_MEM_REGIONS 1
 #define XE_NEEDS_VISIBLE_VRAM (1U << 2)
 #define MAX_REGIONS 16
