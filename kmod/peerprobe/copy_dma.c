@@ -174,28 +174,23 @@ static void sync_for_device(struct pp_batch *batch, const struct pp_piece *piece
 					 piece->chunk_offset, piece->length, DMA_BIDIRECTIONAL);
 }
 
-static void sync_for_cpu(struct pp_batch *batch)
+static void sync_for_cpu(struct pp_batch *batch, u64 pieces)
 {
 	struct pp_piece piece = {};
 
-	while (pp_batch_next(batch, &piece))
+	while (pieces-- && pp_batch_next(batch, &piece)) {
 		dma_sync_single_range_for_cpu(batch->import->peer->dev, piece.chunk->dma_address,
 					      piece.chunk_offset, piece.length, DMA_BIDIRECTIONAL);
+		cond_resched();
+	}
 }
 
-/**
- * pp_copy_dma() - copy a batch with the peer's channel
- * @batch: Checked to lie in RAM and VRAM, and to suit the engine.
- *
- * The engine has finished when this returns, unless the error is -ETIMEDOUT.
- *
- * Return: 0, -EIO, -ETIMEDOUT, -ENODEV, -ENOMEM or -ERESTARTSYS.
- */
-int pp_copy_dma(struct pp_batch *batch)
+static int copy(struct pp_batch *batch)
 {
 	struct pp_quarantine *quarantine = pp_quarantine_prepare(batch->import);
 	struct job *job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
 	struct pp_piece piece = {};
+	u64 pieces = 0;
 	int err = 0;
 
 	if (!quarantine || !job) {
@@ -207,6 +202,7 @@ int pp_copy_dma(struct pp_batch *batch)
 
 	while (!err && READ_ONCE(job->failed_offset) == U64_MAX && pp_batch_next(batch, &piece)) {
 		sync_for_device(batch, &piece);
+		pieces++;
 		err = submit(job, batch, &piece);
 		cond_resched();
 	}
@@ -222,10 +218,29 @@ int pp_copy_dma(struct pp_batch *batch)
 		err = -EIO;
 	}
 	spin_unlock_irq(&job->wait.lock);
-	sync_for_cpu(batch);
+	sync_for_cpu(batch, pieces);
 
 out_free:
 	pp_quarantine_cancel(quarantine);
 	kfree(job);
+	return err;
+}
+
+/**
+ * pp_copy_dma() - copy a batch with the peer's channel
+ * @batch: Checked to lie in RAM and VRAM, and to suit the engine.
+ *
+ * The engine has finished when this returns, unless the error is -ETIMEDOUT.
+ *
+ * Return: 0, -EIO, -ETIMEDOUT, -ENODEV, -ENOMEM or -ERESTARTSYS.
+ */
+int pp_copy_dma(struct pp_batch *batch)
+{
+	struct pp_peer *peer = batch->import->peer;
+	int err;
+
+	down_read(&peer->chan_lock);
+	err = peer->chan ? copy(batch) : -ENODEV;
+	up_read(&peer->chan_lock);
 	return err;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Notice when a peer is about to go. Neither PCI drivers nor dmaengine tell their borrowers. */
+#include "compat/compat.h"
 #include "hotplug.h"
 #include "peer.h"
 #include "quarantine.h"
@@ -13,10 +14,11 @@ static int pci_event(struct notifier_block *block, unsigned long event, void *de
 	return NOTIFY_DONE;
 }
 
-static struct notifier_block pci_notifier = { .notifier_call = pci_event };
+/* Ahead of those that take an unbound device to have no mappings, as the DMA checker does. */
+static struct notifier_block pci_notifier = { .notifier_call = pci_event, .priority = 1 };
 
 /* Disabling a DSA work queue frees its channel, in use or not. This is the last sign of it. */
-static void channel_removed(struct device *dev)
+static void channel_removed(CLASS_CALLBACK_PARAMETERS(dev))
 {
 	pp_peers_revoke_device(dev);
 }

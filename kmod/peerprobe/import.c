@@ -68,13 +68,18 @@ static int import_map(struct pp_import *import, u32 *stage)
 
 static int import_lock(struct pp_import *import)
 {
+	int err;
+
 	if (dma_resv_lock_interruptible(import->dmabuf->resv, NULL))
 		return -ERESTARTSYS;
 	/* Revoking sets this and then takes the reservation, so it waits for whoever passes. */
-	if (!READ_ONCE(import->peer->revoked))
-		return 0;
-	pp_import_unlock(import);
-	return -ENODEV;
+	if (READ_ONCE(import->peer->revoked))
+		err = -ENODEV;
+	else
+		err = import->attachment ? 0 : -ENOENT;
+	if (err)
+		pp_import_unlock(import);
+	return err;
 }
 
 /**
@@ -118,7 +123,7 @@ static void import_invalidate(struct dma_buf_attachment *attachment)
 
 void pp_import_end_quarantine(struct pp_import *import)
 {
-	WRITE_ONCE(import->quarantined, false);
+	import->quarantined = false;
 	if (import->invalid)
 		import_unmap(import);
 }
@@ -128,27 +133,63 @@ static const struct dma_buf_attach_ops importer_ops = {
 	.invalidate_mappings = import_invalidate,
 };
 
-static void import_revoke(struct pp_peer_user *user)
+/* Called with the peer's lock and the reservation, which it drops. */
+static void import_detach_and_unlock(struct pp_import *import)
 {
-	struct pp_import *import = container_of(user, struct pp_import, user);
-	struct dma_buf_attachment *attachment = NULL;
+	struct dma_buf_attachment *attachment = import->attachment;
 
-	/* Do not queue behind an exporter that is waiting for the quarantine to end. */
-	if (READ_ONCE(import->quarantined))
-		return;
-
-	dma_resv_lock(import->dmabuf->resv, NULL);
-	if (!import->quarantined) {
-		import_unmap(import);
-		if (import->pinned)
-			dma_buf_unpin(import->attachment);
-		import->pinned = false;
-		swap(attachment, import->attachment);
-	}
+	import_unmap(import);
+	if (import->pinned)
+		dma_buf_unpin(attachment);
+	import->pinned = false;
+	import->attachment = NULL;
 	pp_import_unlock(import);
 
 	if (attachment)
 		dma_buf_detach(import->dmabuf, attachment);
+}
+
+static void import_revoke(struct pp_peer_user *user)
+{
+	struct pp_import *import = container_of(user, struct pp_import, user);
+
+	dma_resv_lock(import->dmabuf->resv, NULL);
+	import_detach_and_unlock(import);
+}
+
+/**
+ * pp_import_audit_unmap() - detach now, and see what remains of the mapping
+ * @import: No longer in its session.
+ * @result: Its outputs stay zero if there is no telling.
+ *
+ * Some exporters, and the core before Linux 6.16, unmap only at detach.
+ *
+ * Return: 0 or -EINTR.
+ */
+int pp_import_audit_unmap(struct pp_import *import, struct peerprobe_ioc_release *result)
+{
+	struct pp_peer *peer = import->peer;
+	struct pp_table table = {};
+	int err = 0;
+
+	mutex_lock(&peer->lock);
+	if (READ_ONCE(peer->revoked) || !peer->chan_dev ||
+	    pp_peer_iommu(peer) != PEERPROBE_IOMMU_TRANSLATING)
+		goto out_unlock;
+
+	dma_resv_lock(import->dmabuf->resv, NULL);
+	if (import->quarantined) {
+		pp_import_unlock(import);
+		goto out_unlock;
+	}
+	swap(table, import->table);
+	import_detach_and_unlock(import);
+	err = pp_table_find_leaks(&table, peer->dev, result);
+	pp_table_free(&table);
+
+out_unlock:
+	mutex_unlock(&peer->lock);
+	return err;
 }
 
 /* Could attaching and mapping like this make the exporter migrate the buffer? */

@@ -47,6 +47,7 @@ struct pp_import *pp_import_create(struct pp_peer *peer, struct peerprobe_ioc_im
 struct pp_import *pp_import_get(struct pp_import *import);
 void pp_import_put(struct pp_import *import);
 
+int pp_import_audit_unmap(struct pp_import *import, struct peerprobe_ioc_release *result);
 int pp_import_lock_mapped(struct pp_import *import, u64 generation, u32 *stage);
 int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, u32 *stage);
 void pp_import_end_quarantine(struct pp_import *import);

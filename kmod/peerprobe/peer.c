@@ -71,6 +71,7 @@ static struct pp_peer *peer_create(struct device *dev)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&peer->ref);
 	mutex_init(&peer->lock);
+	init_rwsem(&peer->chan_lock);
 	INIT_LIST_HEAD(&peer->users);
 	peer->dev = get_device(dev);
 	peer->alignment = 1;
@@ -195,7 +196,7 @@ void pp_peer_put(struct pp_peer *peer)
 }
 
 /**
- * pp_peer_lock_live() - take the peer's lock, which keeps it from being revoked
+ * pp_peer_lock_live() - take the peer's lock, which keeps its mappings from being dropped
  * @peer: The peer.
  *
  * Return: 0 with the lock held, -ENODEV if the peer has gone, or -ERESTARTSYS.
@@ -204,7 +205,7 @@ int pp_peer_lock_live(struct pp_peer *peer)
 {
 	if (mutex_lock_interruptible(&peer->lock))
 		return -ERESTARTSYS;
-	if (!peer->revoked)
+	if (!READ_ONCE(peer->revoked))
 		return 0;
 	mutex_unlock(&peer->lock);
 	return -ENODEV;
@@ -218,41 +219,72 @@ void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user)
 	mutex_unlock(&peer->lock);
 }
 
-/**
- * pp_peer_revoke() - stop using a peer, and drop all mappings that can be dropped
- * @peer: The peer.
- *
- * Waits for running transfers. Call it again when a quarantine ends.
+static bool device_is_quarantined(struct device *dev)
+{
+	struct pp_peer *peer;
+
+	list_for_each_entry(peer, &peers, node)
+		if (peer->dev == dev && atomic_read(&peer->quarantined))
+			return true;
+	return false;
+}
+
+/*
+ * While one of a device's transfers is in quarantine, an exporter may be waiting for its end with
+ * a reservation held. To wait for that reservation would block the unbind that ends the quarantine.
  */
-void pp_peer_revoke(struct pp_peer *peer)
+static void drop_revoked_mappings(struct device *dev)
 {
 	struct pp_peer_user *user;
+	struct pp_peer *peer;
 
-	mutex_lock(&peer->lock);
-	/* Either we see that a quarantine has ended, or its end sees this. */
-	smp_store_mb(peer->revoked, true);
-	list_for_each_entry(user, &peer->users, node)
-		user->revoke(user);
-	mutex_unlock(&peer->lock);
+	lockdep_assert_held(&peers_lock);
+
+	if (device_is_quarantined(dev))
+		return;
+	list_for_each_entry(peer, &peers, node) {
+		if (peer->dev != dev || !peer->revoked)
+			continue;
+		mutex_lock(&peer->lock);
+		list_for_each_entry(user, &peer->users, node)
+			user->revoke(user);
+		mutex_unlock(&peer->lock);
+	}
+}
+
+void pp_peer_end_quarantine(struct pp_peer *peer)
+{
+	mutex_lock(&peers_lock);
+	atomic_dec(&peer->quarantined);
+	drop_revoked_mappings(peer->dev);
+	mutex_unlock(&peers_lock);
 }
 
 /**
  * pp_peers_revoke_device() - give back all that we hold of a device
  * @dev: A peer's device, or a channel's class device.
+ *
+ * Waits for running transfers. Mappings outlast this only until the last quarantine ends.
  */
 void pp_peers_revoke_device(struct device *dev)
 {
+	struct device *mapped_for = NULL;
 	struct pp_peer *peer;
 
 	mutex_lock(&peers_lock);
 	list_for_each_entry(peer, &peers, node) {
 		if (peer->dev != dev && peer->chan_dev != dev)
 			continue;
-		pp_peer_revoke(peer);
+		mapped_for = peer->dev;
+		WRITE_ONCE(peer->revoked, true);
+
 		/* Even from quarantine: its driver is about to free it. */
+		down_write(&peer->chan_lock);
 		if (peer->chan)
 			dma_release_channel(peer->chan);
 		peer->chan = NULL;
+		up_write(&peer->chan_lock);
 	}
+	drop_revoked_mappings(mapped_for);
 	mutex_unlock(&peers_lock);
 }

@@ -3,7 +3,7 @@
  * A peer is a device that we borrow from its driver, with or without a channel.
  *
  * Lock order: the device's lock, the list of peers, pp_peer.lock, a dma-buf's
- * reservation. User memory is touched under none of them.
+ * reservation, pp_peer.chan_lock. User memory is touched under none of them.
  */
 #ifndef PP_PEER_H
 #define PP_PEER_H
@@ -12,13 +12,14 @@
 #include <linux/kref.h>
 #include <linux/mutex.h>
 #include <linux/pci.h>
+#include <linux/rwsem.h>
 #include <uapi/linux/peerprobe.h>
 
 /**
  * struct pp_peer_user - something that holds DMA mappings for a peer
  * @node: In &pp_peer.users.
- * @revoke: Drop them, unless a quarantined transfer needs them. Called under
- *	&pp_peer.lock, perhaps more than once.
+ * @revoke: Drop them. Called under &pp_peer.lock, perhaps more than once, and never
+ *	while a quarantined transfer needs them.
  */
 struct pp_peer_user {
 	struct list_head node;
@@ -30,19 +31,21 @@ struct pp_peer_user {
  * @ref: Held by sessions and users.
  * @node: In the list of peers.
  * @dev: The device that the DMA API maps for.
- * @chan: Its channel, if any. Valid under the reservation of an attached import.
+ * @chan: Its channel, if any.
+ * @chan_lock: Held for reading by a transfer until it has drained or is in quarantine.
  * @chan_dev: The channel's class device, which outlives @chan.
  * @alignment: What @chan needs of addresses and lengths.
  * @quarantined: How many transfers were given up on and have not ended.
- * @lock: Protects @users and changes to @revoked.
- * @users: Imports first, because transfers on them use the staging areas.
- * @revoked: The driver or the channel has gone.
+ * @lock: Protects @users.
+ * @users: Imports and staging areas.
+ * @revoked: The driver or the channel has gone. Set under the lock of the list of peers.
  */
 struct pp_peer {
 	struct kref ref;
 	struct list_head node;
 	struct device *dev;
 	struct dma_chan *chan;
+	struct rw_semaphore chan_lock;
 	struct device *chan_dev;
 	u32 alignment;
 	atomic_t quarantined;
@@ -60,7 +63,7 @@ void pp_peer_put(struct pp_peer *peer);
 
 int pp_peer_lock_live(struct pp_peer *peer);
 void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user);
-void pp_peer_revoke(struct pp_peer *peer);
+void pp_peer_end_quarantine(struct pp_peer *peer);
 void pp_peers_revoke_device(struct device *dev);
 
 enum peerprobe_iommu pp_peer_iommu(struct pp_peer *peer);

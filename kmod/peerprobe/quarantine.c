@@ -14,7 +14,7 @@
 #include "quarantine.h"
 
 struct pp_quarantine {
-	struct dma_fence fence; /* first, since the last put of it frees the whole */
+	struct dma_fence fence; /* its last put frees the whole */
 	spinlock_t fence_lock; /* for the fence alone */
 	struct list_head node;
 	struct work_struct work;
@@ -32,9 +32,22 @@ static const char *fence_name(struct dma_fence *fence)
 	return KBUILD_MODNAME;
 }
 
+static void quarantine_free(struct rcu_head *rcu)
+{
+	kfree(container_of(rcu, struct pp_quarantine, fence.rcu));
+	module_put(THIS_MODULE);
+}
+
+/* Exporters copy fences to objects of their own, so the last put can come at any time. */
+static void fence_release(struct dma_fence *fence)
+{
+	call_rcu(&fence->rcu, quarantine_free);
+}
+
 static const struct dma_fence_ops fence_ops = {
 	.get_driver_name = fence_name,
 	.get_timeline_name = fence_name,
+	.release = fence_release,
 };
 
 static void release(struct work_struct *work)
@@ -42,9 +55,8 @@ static void release(struct work_struct *work)
 	struct pp_quarantine *quarantine = container_of(work, struct pp_quarantine, work);
 	struct pp_import *import = quarantine->import;
 	struct dma_fence *stub = dma_fence_get_stub();
-	struct pp_peer *peer = import->peer;
 
-	/* The reservation may outlive this module, so it must not keep our fence. */
+	/* Left in the reservation, the fence would keep the module loaded. */
 	dma_resv_lock(import->dmabuf->resv, NULL);
 	dma_resv_replace_fences(import->dmabuf->resv, quarantine->fence.context, stub,
 				DMA_RESV_USAGE_BOOKKEEP);
@@ -52,14 +64,12 @@ static void release(struct work_struct *work)
 	pp_import_unlock(import);
 	dma_fence_put(stub);
 
-	if (atomic_dec_and_test(&peer->quarantined) && READ_ONCE(peer->revoked))
-		pp_peer_revoke(peer);
+	pp_peer_end_quarantine(import->peer);
 
 	kfree(quarantine->callback_state);
 	pp_staging_put(quarantine->staging);
 	pp_import_put(import);
 	dma_fence_put(&quarantine->fence);
-	module_put(THIS_MODULE);
 }
 
 /**
@@ -100,7 +110,7 @@ void pp_quarantine_begin(struct pp_quarantine *quarantine, struct pp_staging *st
 	quarantine->staging = pp_staging_get(staging);
 	quarantine->callback_state = callback_state;
 	INIT_WORK(&quarantine->work, release);
-	WRITE_ONCE(import->quarantined, true);
+	import->quarantined = true;
 	atomic_inc(&import->peer->quarantined);
 
 	spin_lock_init(&quarantine->fence_lock);
@@ -155,6 +165,7 @@ int pp_quarantine_init(void)
 void pp_quarantine_exit(void)
 {
 	destroy_workqueue(release_queue);
-	/* The callback that ended the last quarantine may not have returned yet. */
+	/* The callbacks that ended and freed the last quarantine may not have returned yet. */
 	synchronize_rcu();
+	rcu_barrier();
 }

@@ -147,6 +147,8 @@ int pp_session_create_staging(struct pp_session *session, union pp_request *arg)
 		return -E2BIG;
 	if (!peer)
 		return -ENOTCONN;
+	if (READ_ONCE(session->staging))
+		return -EEXIST;
 
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
@@ -198,6 +200,7 @@ int pp_session_import(struct pp_session *session, union pp_request *arg)
 int pp_session_release(struct pp_session *session, union pp_request *arg)
 {
 	struct pp_import *import;
+	int err = 0;
 
 	if (arg->release.reserved)
 		return -EOPNOTSUPP;
@@ -211,8 +214,10 @@ int pp_session_release(struct pp_session *session, union pp_request *arg)
 
 	if (!import)
 		return -ENOENT;
+	if (arg->release.flags & PEERPROBE_RELEASE_AUDIT)
+		err = pp_import_audit_unmap(import, &arg->release);
 	pp_import_put(import);
-	return 0;
+	return err;
 }
 
 int pp_session_map(struct pp_session *session, union pp_request *arg)

@@ -98,9 +98,11 @@ static const struct file_operations pages_fops = {
 
 static void staging_unmap(struct pp_staging *staging)
 {
-	while (staging->mapped)
+	while (staging->mapped) {
 		dma_unmap_page(staging->peer->dev, staging->chunks[--staging->mapped].dma_address,
 			       staging->chunk_size, DMA_BIDIRECTIONAL);
+		cond_resched();
+	}
 }
 
 static int staging_map(struct pp_staging *staging)
@@ -117,17 +119,14 @@ static int staging_map(struct pp_staging *staging)
 			return -ENOMEM;
 		}
 		staging->mapped++;
+		cond_resched();
 	}
 	return 0;
 }
 
 static void staging_revoke(struct pp_peer_user *user)
 {
-	struct pp_staging *staging = container_of(user, struct pp_staging, user);
-
-	/* A quarantined transfer holds a reference to the area that it uses. */
-	if (!kref_read(&staging->ref) || !atomic_read(&staging->peer->quarantined))
-		staging_unmap(staging);
+	staging_unmap(container_of(user, struct pp_staging, user));
 }
 
 static int staging_join_peer(struct pp_staging *staging)

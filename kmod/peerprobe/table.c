@@ -215,6 +215,36 @@ int pp_table_resolve(struct pp_table *table, struct sg_table *sgt, struct device
 	return 0;
 }
 
+/**
+ * pp_table_find_leaks() - see which pages of an old mapping can still be reached
+ * @table: Resolved while it was mapped.
+ * @peer: Its IOMMU domain translates.
+ * @result: Its outputs are counted up from zero.
+ *
+ * Return: 0 or -EINTR.
+ */
+int pp_table_find_leaks(const struct pp_table *table, struct device *peer,
+			struct peerprobe_ioc_release *result)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(peer);
+
+	for (u32 i = 0; i < table->run_count; i++) {
+		const struct peerprobe_run *run = &table->runs[i];
+
+		for (u64 at = 0; run->physical && at < run->length; at += PAGE_SIZE) {
+			phys_addr_t now = iommu_iova_to_phys(domain, run->dma_address + at);
+
+			result->out_audited_pages++;
+			if (now == run->physical + at && !result->out_leaked_pages++)
+				result->out_leak_offset = run->offset + at;
+			if (fatal_signal_pending(current))
+				return -EINTR;
+			cond_resched();
+		}
+	}
+	return 0;
+}
+
 void pp_table_free(struct pp_table *table)
 {
 	kvfree(table->segments);

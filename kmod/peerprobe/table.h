@@ -16,6 +16,8 @@ struct pp_table {
 
 int pp_table_resolve(struct pp_table *table, struct sg_table *sgt, struct device *peer,
 		     struct pci_dev *gpu);
+int pp_table_find_leaks(const struct pp_table *table, struct device *peer,
+			struct peerprobe_ioc_release *result);
 void pp_table_free(struct pp_table *table);
 const struct peerprobe_run *pp_table_find(const struct pp_table *table, u64 offset);
 

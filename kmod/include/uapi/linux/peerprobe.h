@@ -254,20 +254,35 @@ struct peerprobe_ioc_import {
 	char out_exporter[PEERPROBE_NAME_SIZE];
 };
 
+/* Afterwards, look for what the exporter left behind in the peer's IOMMU domain. */
+#define PEERPROBE_RELEASE_AUDIT (1 << 0)
+
 /**
  * struct peerprobe_ioc_release - PEERPROBE_RELEASE
  * @size: sizeof(struct peerprobe_ioc_release)
- * @flags: Must be 0.
+ * @flags: PEERPROBE_RELEASE_* bits.
  * @id: The import.
  * @reserved: Must be 0.
+ * @out_audited_pages: How many pages of the last mapping were looked up again.
+ * @out_leaked_pages: How many of them still lead to the same physical address.
+ * @out_leak_offset: Where in the dma-buf the first of those is.
  *
  * Unmap, unpin and detach, once other threads' requests on the import are over.
+ *
+ * An audit can tell only if the IOMMU translates, the peer is a channel (any
+ * other peer's driver is using the domain), and the import is mapped and not in
+ * quarantine. Otherwise @out_audited_pages is 0. The caller maps nothing for
+ * the same device meanwhile, since that could be given the freed addresses.
+ * The import is released even if the audit ends with EINTR.
  */
 struct peerprobe_ioc_release {
 	__u32 size;
 	__u32 flags;
 	__u32 id;
 	__u32 reserved;
+	__aligned_u64 out_audited_pages;
+	__aligned_u64 out_leaked_pages;
+	__aligned_u64 out_leak_offset;
 };
 
 /**
