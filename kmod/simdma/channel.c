@@ -68,6 +68,8 @@ irqreturn_t simdma_interrupt(int irq, void *data)
 			finish(simdma, slot, failed ? DMA_TRANS_WRITE_FAILED : DMA_TRANS_NOERROR);
 		} else if (failed) {
 			finish(simdma, slot, DMA_TRANS_READ_FAILED);
+		} else if (slot->doom) {
+			finish(simdma, slot, slot->doom);
 		} else {
 			slot->state = SIMDMA_WRITING;
 			simdma_nvme_submit(&simdma->nvme, index, false, slot->destination,
@@ -80,14 +82,20 @@ irqreturn_t simdma_interrupt(int irq, void *data)
 
 static dma_cookie_t simdma_submit(struct dma_async_tx_descriptor *tx)
 {
+	struct simdma_slot *slot = container_of(tx, struct simdma_slot, tx);
 	struct simdma *simdma = to_simdma(tx->chan);
-	dma_cookie_t cookie;
+	dma_cookie_t cookie = -EIO;
 
 	spin_lock_bh(&simdma->lock);
-	cookie = tx->chan->cookie % INT_MAX + 1;
-	tx->chan->cookie = cookie;
-	tx->cookie = cookie;
-	container_of(tx, struct simdma_slot, tx)->state = SIMDMA_SUBMITTED;
+	if (simdma->refusals) {
+		simdma->refusals--;
+		slot->state = SIMDMA_FREE;
+	} else {
+		cookie = tx->chan->cookie % INT_MAX + 1;
+		tx->chan->cookie = cookie;
+		tx->cookie = cookie;
+		slot->state = SIMDMA_SUBMITTED;
+	}
 	spin_unlock_bh(&simdma->lock);
 	return cookie;
 }
@@ -118,6 +126,8 @@ static struct dma_async_tx_descriptor *simdma_prepare(struct dma_chan *chan, dma
 			.destination = destination,
 			.length = length,
 		};
+		slot->doom = simdma_fault_route(simdma, slot);
+		slot->length = simdma_fault_length(simdma, slot);
 		dma_async_tx_descriptor_init(&slot->tx, chan);
 	}
 	spin_unlock_bh(&simdma->lock);
@@ -142,6 +152,12 @@ static enum dma_status simdma_status(struct dma_chan *chan, dma_cookie_t cookie,
 	return DMA_OUT_OF_ORDER;
 }
 
+static int simdma_take_channel(struct dma_chan *chan)
+{
+	simdma_fault_segment_limit(to_simdma(chan));
+	return SIMDMA_RING_SIZE;
+}
+
 void simdma_init_operations(struct simdma *simdma)
 {
 	struct dma_device *dma = &simdma->dma;
@@ -150,6 +166,7 @@ void simdma_init_operations(struct simdma *simdma)
 	dma_cap_set(DMA_MEMCPY, dma->cap_mask);
 	dma_cap_set(DMA_PRIVATE, dma->cap_mask);
 	dma_cap_set(DMA_COMPLETION_NO_ORDER, dma->cap_mask);
+	dma->device_alloc_chan_resources = simdma_take_channel;
 	dma->device_prep_dma_memcpy = simdma_prepare;
 	dma->device_issue_pending = simdma_issue_pending;
 	dma->device_tx_status = simdma_status;

@@ -35,6 +35,14 @@ static int set_alignment(void *data, u64 bytes)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(alignment_fops, NULL, set_alignment, "%llu\n");
 
+static int set_address_bits(void *data, u64 bits)
+{
+	struct simdma *simdma = data;
+
+	return bits < 24 || bits > 64 ? -EINVAL : dma_set_mask(simdma->dma.dev, DMA_BIT_MASK(bits));
+}
+DEFINE_DEBUGFS_ATTRIBUTE(address_bits_fops, NULL, set_address_bits, "%llu\n");
+
 static void create_switches(struct simdma *simdma)
 {
 	struct dentry *directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
@@ -42,6 +50,8 @@ static void create_switches(struct simdma *simdma)
 	debugfs_create_file_unsafe("stall", 0200, directory, simdma, &stall_fops);
 	debugfs_create_file_unsafe("channels", 0200, directory, simdma, &channels_fops);
 	debugfs_create_file_unsafe("alignment", 0200, directory, simdma, &alignment_fops);
+	debugfs_create_file_unsafe("address_bits", 0200, directory, simdma, &address_bits_fops);
+	debugfs_create_u32("refusals", 0600, directory, &simdma->refusals);
 	simdma->debugfs = directory;
 }
 

@@ -52,6 +52,7 @@ struct simdma_slot {
 	dma_addr_t source;
 	dma_addr_t destination;
 	size_t length;
+	enum dmaengine_tx_result doom; /* if not 0, nothing is written and this is reported */
 };
 
 struct simdma {
@@ -63,6 +64,7 @@ struct simdma {
 	spinlock_t lock; /* protects what follows, and the I/O queue */
 	struct simdma_slot slots[SIMDMA_SLOTS];
 	bool stalled;
+	unsigned int refusals; /* descriptors that are still to be refused at submission */
 };
 
 /* nvme.c */
@@ -71,6 +73,11 @@ void simdma_nvme_stop(struct simdma_nvme *nvme);
 void simdma_nvme_submit(struct simdma_nvme *nvme, u16 slot, bool to_disk, dma_addr_t address,
 			size_t length);
 bool simdma_nvme_reap(struct simdma_nvme *nvme, u16 *slot, bool *failed);
+
+/* fault.c */
+enum dmaengine_tx_result simdma_fault_route(struct simdma *simdma, const struct simdma_slot *slot);
+size_t simdma_fault_length(struct simdma *simdma, const struct simdma_slot *slot);
+void simdma_fault_segment_limit(struct simdma *simdma);
 
 /* channel.c */
 void simdma_init_operations(struct simdma *simdma);

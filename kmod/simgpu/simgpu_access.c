@@ -38,12 +38,14 @@ struct window {
  * @apply: works on a piece that is contiguous in each operand, at @cpu, and
  *	lies @pos bytes into the operation
  * @data: for @apply
+ * @blit: the blitter does it, and so it goes through an object's cache
  */
 struct access {
 	struct window windows[2];
 	unsigned int count;
 	void (*apply)(void *data, void *const *cpu, u64 pos, u64 len);
 	void *data;
+	bool blit;
 };
 
 static int pin_user(struct window *window, struct mm_struct *mm, u64 len)
@@ -125,16 +127,49 @@ static int validate_windows(const struct access *access)
 	/* If both import one buffer, mapping the second may have moved it. */
 	if (!err && first && !to_simgpu_bo(first)->store.count)
 		err = -EBUSY;
+
+	for (unsigned int i = 0; !err && access->blit && i < access->count; i++)
+		if (access->windows[i].obj)
+			err = simgpu_cache_update(to_simgpu_bo(access->windows[i].obj));
 	return err;
+}
+
+/* Works on as much of @len as is contiguous, @done bytes into the chunk, and returns how much. */
+static u64 apply_piece(const struct access *access, u64 pos, u64 done, u64 len)
+{
+	void *cpu[ARRAY_SIZE(access->windows)];
+	struct simgpu_bo *cached_target = NULL;
+	void *behind_cache = NULL;
+
+	for (unsigned int i = 0; i < access->count; i++) {
+		const struct window *window = &access->windows[i];
+		void *cached = NULL;
+
+		cpu[i] = window_address(window, done, &len);
+		if (access->blit && window->obj)
+			cached = simgpu_cache_find(to_simgpu_bo(window->obj), window->offset + done,
+						   &len);
+		if (cached && window->write) {
+			cached_target = to_simgpu_bo(window->obj);
+			behind_cache = cpu[i];
+		}
+		cpu[i] = cached ?: cpu[i];
+	}
+
+	if (cached_target)
+		simgpu_cache_before_write(cached_target, cpu[0], behind_cache, len);
+	access->apply(access->data, cpu, pos + done, len);
+	if (cached_target)
+		simgpu_cache_after_write(cached_target, cpu[0], behind_cache, len);
+	return len;
 }
 
 static int apply_chunk(const struct access *access, u64 pos, u64 len)
 {
 	struct drm_gem_object *objs[ARRAY_SIZE(access->windows)];
-	void *cpu[ARRAY_SIZE(access->windows)];
 	unsigned int i, count = 0;
 	struct ww_acquire_ctx ctx;
-	u64 done, step;
+	u64 done = 0;
 	int err;
 
 	for (i = 0; i < access->count; i++) {
@@ -150,12 +185,8 @@ static int apply_chunk(const struct access *access, u64 pos, u64 len)
 		return err;
 
 	err = validate_windows(access);
-	for (done = 0; !err && done < len; done += step) {
-		step = len - done;
-		for (i = 0; i < access->count; i++)
-			cpu[i] = window_address(&access->windows[i], done, &step);
-		access->apply(access->data, cpu, pos + done, step);
-	}
+	while (!err && done < len)
+		done += apply_piece(access, pos, done, len - done);
 
 	/* Drain write-combining buffers before anyone is told to look. */
 	wmb();
@@ -220,13 +251,14 @@ int simgpu_read(struct simgpu_engine *engine, u64 addr, void *buf, u64 len)
 }
 
 static int modify(struct simgpu_engine *engine, u64 addr, u64 len,
-		  void (*apply)(void *, void *const *, u64, u64), void *data)
+		  void (*apply)(void *, void *const *, u64, u64), void *data, bool blit)
 {
 	struct access access = {
 		.windows = { { .addr = addr, .write = true } },
 		.count = 1,
 		.apply = apply,
 		.data = data,
+		.blit = blit,
 	};
 
 	return access_run(engine, &access, len);
@@ -239,7 +271,7 @@ static void apply_fill(void *data, void *const *cpu, u64 pos, u64 len)
 
 int simgpu_fill(struct simgpu_engine *engine, u64 addr, u64 len, u8 byte)
 {
-	return modify(engine, addr, len, apply_fill, &byte);
+	return modify(engine, addr, len, apply_fill, &byte, true);
 }
 
 struct update {
@@ -273,7 +305,7 @@ int simgpu_update(struct simgpu_engine *engine, u64 addr, unsigned int size, u64
 	struct update update = { keep, add };
 
 	if (IS_ALIGNED(addr, size))
-		return modify(engine, addr, size, apply_update, &update);
+		return modify(engine, addr, size, apply_update, &update, false);
 	return simgpu_engine_fail(engine, -EINVAL, "%#llx is misaligned", addr);
 }
 
@@ -293,6 +325,7 @@ int simgpu_copy(struct simgpu_engine *engine, u64 dst, u64 src, u64 len)
 		.windows = { { .addr = dst, .write = true }, { .addr = src } },
 		.count = 2,
 		.apply = apply_copy,
+		.blit = true,
 	};
 
 	return access_run(engine, &access, len);

@@ -13,6 +13,11 @@
 #define SIMGPU_CREATE_FLAGS \
 	(DRM_XE_GEM_CREATE_FLAG_DEFER_BACKING | DRM_XE_GEM_CREATE_FLAG_NEEDS_VISIBLE_VRAM)
 
+struct abandoned_store {
+	struct list_head link;
+	struct simgpu_store store;
+};
+
 static int wait_idle(struct simgpu_bo *bo, bool interruptible)
 {
 	long ret = dma_resv_wait_timeout(bo->base.resv, DMA_RESV_USAGE_BOOKKEEP, interruptible,
@@ -25,6 +30,7 @@ static void simgpu_bo_free(struct drm_gem_object *obj)
 {
 	struct simgpu_device *gpu = to_simgpu(obj->dev);
 	struct simgpu_bo *bo = to_simgpu_bo(obj);
+	struct abandoned_store *abandoned, *next;
 
 	if (obj->import_attach) {
 		dma_resv_lock(obj->resv, NULL);
@@ -35,6 +41,11 @@ static void simgpu_bo_free(struct drm_gem_object *obj)
 		/* An importer's DMA may outlast its attachment. */
 		wait_idle(bo, false);
 		simgpu_store_free(&bo->store);
+	}
+	kvfree(bo->cache);
+	list_for_each_entry_safe(abandoned, next, &bo->abandoned, link) {
+		simgpu_store_free(&abandoned->store);
+		kfree(abandoned);
 	}
 
 	mutex_lock(&gpu->objects_lock);
@@ -60,13 +71,14 @@ static const struct drm_gem_object_funcs simgpu_bo_funcs = {
 struct simgpu_bo *simgpu_bo_alloc(struct drm_device *drm, u64 size, struct dma_resv *resv)
 {
 	struct simgpu_device *gpu = to_simgpu(drm);
-	struct simgpu_bo *bo = kzalloc_obj(*bo);
+	struct simgpu_bo *bo = kzalloc(sizeof(*bo), GFP_KERNEL);
 
 	if (!bo)
 		return NULL;
 
 	bo->base.funcs = &simgpu_bo_funcs;
 	bo->base.resv = resv;
+	INIT_LIST_HEAD(&bo->abandoned);
 	drm_gem_private_object_init(drm, &bo->base, size);
 
 	mutex_lock(&gpu->objects_lock);
@@ -84,9 +96,26 @@ static int invalidate(struct simgpu_bo *bo, bool interruptible)
 	return wait_idle(bo, interruptible);
 }
 
+static bool moves_unannounced(struct simgpu_bo *bo)
+{
+	return bo->exported && !list_empty(&bo->exported->attachments) &&
+	       simfault_is(SIMFAULT_MOVE_NOT_NOTIFIED);
+}
+
+/* Keeps @store as long as @bo, so that a stale mapping harms nobody else in the guest. */
+static void abandon(struct simgpu_bo *bo, struct simgpu_store *store)
+{
+	struct abandoned_store *abandoned = kzalloc(sizeof(*abandoned), GFP_KERNEL | __GFP_NOFAIL);
+
+	swap(abandoned->store, *store);
+	list_add(&abandoned->link, &bo->abandoned);
+	simfault_count_hit();
+}
+
 static int move(struct simgpu_bo *bo, unsigned int region)
 {
 	struct simgpu_device *gpu = to_simgpu(bo->base.dev);
+	bool unannounced = moves_unannounced(bo);
 	struct simgpu_store store = {};
 	int err;
 
@@ -97,11 +126,17 @@ static int move(struct simgpu_bo *bo, unsigned int region)
 	if (err)
 		return err;
 
-	err = invalidate(bo, true);
+	if (unannounced)
+		simgpu_mmap_zap(bo);
+	else
+		err = invalidate(bo, true);
 	if (!err) {
+		simgpu_cache_flush(bo);
 		simgpu_store_copy(&store, &bo->store);
 		swap(store, bo->store);
 		bo->region = region;
+		if (unannounced || bo->pin_count)
+			abandon(bo, &store);
 	}
 	simgpu_store_free(&store);
 	return err;
@@ -142,15 +177,19 @@ int simgpu_bo_validate(struct simgpu_bo *bo)
 	return bo->store.count ? 0 : move(bo, SIMGPU_REGION_SYSTEM);
 }
 
-int simgpu_bo_move_to_system(struct simgpu_bo *bo)
+/* To system memory, whether or not its placement allows that. */
+int simgpu_bo_evict(struct simgpu_bo *bo)
 {
 	int err = simgpu_bo_populate(bo);
 
 	if (err || bo->region == SIMGPU_REGION_SYSTEM)
 		return err;
-	if (bo->pin_count || !simgpu_bo_allows_system(bo))
-		return -EINVAL;
-	return move(bo, SIMGPU_REGION_SYSTEM);
+	return simgpu_bo_is_held(bo) ? -EINVAL : move(bo, SIMGPU_REGION_SYSTEM);
+}
+
+int simgpu_bo_move_to_system(struct simgpu_bo *bo)
+{
+	return simgpu_bo_allows_system(bo) ? simgpu_bo_evict(bo) : -EINVAL;
 }
 
 static struct simgpu_bo *take_next_object(struct simgpu_device *gpu)

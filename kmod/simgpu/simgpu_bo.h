@@ -18,6 +18,8 @@
  * @exported: its dma-buf. Unlike &drm_gem_object.dma_buf this holds no
  *	reference and outlives the last handle, as attachments do.
  * @import_table: the exporter's mapping that @store was made from
+ * @cache: between the blitter and @store, while a fault calls for one
+ * @abandoned: stores that a faulty move has left importers pointing at
  *
  * The reservation lock protects @store and all that follows it.
  */
@@ -31,6 +33,8 @@ struct simgpu_bo {
 	unsigned int pin_count;
 	struct dma_buf *exported;
 	struct sg_table *import_table;
+	struct simgpu_cache *cache;
+	struct list_head abandoned;
 };
 
 static inline struct simgpu_bo *to_simgpu_bo(struct drm_gem_object *obj)
@@ -43,10 +47,16 @@ static inline bool simgpu_bo_allows_system(const struct simgpu_bo *bo)
 	return bo->placement & BIT(SIMGPU_REGION_SYSTEM);
 }
 
+static inline bool simgpu_bo_is_held(const struct simgpu_bo *bo)
+{
+	return bo->pin_count && !simfault_is(SIMFAULT_MOVED_WHILE_PINNED);
+}
+
 struct simgpu_bo *simgpu_bo_alloc(struct drm_device *drm, u64 size, struct dma_resv *resv);
 int simgpu_bo_populate(struct simgpu_bo *bo);
 int simgpu_bo_validate(struct simgpu_bo *bo);
 int simgpu_bo_move_to_system(struct simgpu_bo *bo);
+int simgpu_bo_evict(struct simgpu_bo *bo);
 void simgpu_bo_revoke_all(struct simgpu_device *gpu);
 int simgpu_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 
@@ -57,6 +67,17 @@ int simgpu_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file
 
 extern const struct dma_buf_ops simgpu_dmabuf_ops;
 struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags);
+
+bool simgpu_range_holds(u64 start, u64 end, u64 offset, u64 *len);
+struct sg_table *simgpu_table_map(struct simgpu_bo *bo, struct device *dev,
+				  enum dma_data_direction dir);
+void simgpu_table_unmap(struct sg_table *base, struct device *dev, enum dma_data_direction dir);
+
+int simgpu_cache_update(struct simgpu_bo *bo);
+void simgpu_cache_flush(struct simgpu_bo *bo);
+u8 *simgpu_cache_find(struct simgpu_bo *bo, u64 offset, u64 *len);
+void simgpu_cache_before_write(struct simgpu_bo *bo, const u8 *cached, u8 *vram, u64 len);
+void simgpu_cache_after_write(struct simgpu_bo *bo, const u8 *cached, u8 *vram, u64 len);
 
 struct drm_gem_object *simgpu_import(struct drm_device *drm, struct dma_buf *dmabuf);
 int simgpu_import_map(struct simgpu_bo *bo);

@@ -23,7 +23,6 @@
 #include "simgpu_vm.h"
 
 #define SIMGPU_PCI_DEVICE_IVSHMEM 0x1110
-#define SIMGPU_VRAM_BAR 2
 
 static char *model = "arc";
 module_param(model, charp, 0444);
@@ -31,7 +30,7 @@ MODULE_PARM_DESC(model, "Product to present: arc (default) or max");
 
 static int simgpu_open(struct drm_device *drm, struct drm_file *file)
 {
-	struct simgpu_file *sfile = kzalloc_obj(*sfile);
+	struct simgpu_file *sfile = kzalloc(sizeof(*sfile), GFP_KERNEL);
 
 	if (!sfile)
 		return -ENOMEM;
@@ -198,4 +197,4 @@ module_exit(simgpu_exit);
 
 MODULE_DESCRIPTION("Simulated xe GPU for the peerprobe lab");
 MODULE_LICENSE("GPL");
-MODULE_IMPORT_NS("DMA_BUF");
+MODULE_IMPORT_DMA_BUF();

@@ -16,6 +16,7 @@
 
 #include "simgpu_store.h"
 
+#define SIMGPU_VRAM_BAR 2
 #define SIMGPU_MAX_TILES 2
 #define SIMGPU_CLOCK_HZ 19200000
 #define SIMGPU_MAX_PRIORITY 2

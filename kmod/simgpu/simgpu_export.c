@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The dma-buf exporter. This is what peerprobe is tested against, so it keeps,
- * migrates and refuses exactly when xe does in Linux 7.2.
+ * migrates and refuses exactly when xe does in Linux 7.2. On a kernel without
+ * CONFIG_PCI_P2PDMA or move notification, that means never handing out VRAM.
  */
 
 #include <linux/dma-buf.h>
-#include <linux/dma-mapping.h>
 #include <linux/module.h>
 #include <linux/pci-p2pdma.h>
 #include <linux/pci.h>
@@ -30,6 +30,8 @@ static int simgpu_dmabuf_attach(struct dma_buf *dmabuf, struct dma_buf_attachmen
 		return -ENODEV;
 	attach->peer2peer = attach->peer2peer && pci_p2pdma_distance(pdev, attach->dev, false) >= 0;
 	drm_dev_exit(idx);
+	if (attach->peer2peer && simfault_strikes(SIMFAULT_PEER_UNREACHABLE))
+		attach->peer2peer = false;
 
 	if (attach->peer2peer || simgpu_bo_allows_system(bo))
 		return 0;
@@ -46,16 +48,21 @@ static bool all_importers_are_peers(struct dma_buf *dmabuf)
 	return true;
 }
 
+static int place(struct simgpu_bo *bo, bool for_peer)
+{
+	if (!for_peer)
+		return simgpu_bo_move_to_system(bo);
+	if (bo->placement != BIT(SIMGPU_REGION_SYSTEM) && !bo->pin_count &&
+	    simfault_strikes(SIMFAULT_SYSTEM_MEMORY_FALLBACK))
+		return simgpu_bo_evict(bo);
+	return simgpu_bo_validate(bo);
+}
+
 static int simgpu_dmabuf_pin(struct dma_buf_attachment *attach)
 {
 	struct simgpu_bo *bo = dmabuf_to_bo(attach->dmabuf);
-	int err;
-
 	/* A pin in VRAM would lock out any importer that cannot reach it. */
-	if (all_importers_are_peers(attach->dmabuf))
-		err = simgpu_bo_validate(bo);
-	else
-		err = simgpu_bo_move_to_system(bo);
+	int err = place(bo, DMA_BUF_NOTIFIES_MOVES && all_importers_are_peers(attach->dmabuf));
 
 	if (!err)
 		bo->pin_count++;
@@ -67,104 +74,20 @@ static void simgpu_dmabuf_unpin(struct dma_buf_attachment *attach)
 	dmabuf_to_bo(attach->dmabuf)->pin_count--;
 }
 
-static void unmap_vram(struct device *dev, struct sg_table *table, unsigned int count,
-		       enum dma_data_direction dir)
-{
-	struct scatterlist *sg;
-	unsigned int i;
-
-	for_each_sg(table->sgl, sg, count, i) {
-		dma_unmap_resource(dev, sg_dma_address(sg), sg_dma_len(sg), dir,
-				   DMA_ATTR_SKIP_CPU_SYNC);
-		cond_resched();
-	}
-}
-
-/* One entry without a page for each block, whatever the importer's limits. */
-static int map_vram(struct device *dev, struct sg_table *table, const struct simgpu_store *store,
-		    enum dma_data_direction dir)
-{
-	struct scatterlist *sg;
-	unsigned int i;
-
-	for_each_sgtable_sg(table, sg, i) {
-		const struct simgpu_extent *extent = &store->extents[i];
-		dma_addr_t addr;
-
-		addr = dma_map_resource(dev, extent->phys, extent->size, dir,
-					DMA_ATTR_SKIP_CPU_SYNC);
-		if (dma_mapping_error(dev, addr)) {
-			unmap_vram(dev, table, i, dir);
-			return -ENOMEM;
-		}
-		sg->length = extent->size;
-		sg_dma_len(sg) = extent->size;
-		sg_dma_address(sg) = addr;
-		cond_resched();
-	}
-	return 0;
-}
-
-static int map_system(struct device *dev, struct sg_table *table, const struct simgpu_store *store,
-		      enum dma_data_direction dir)
-{
-	struct scatterlist *sg;
-	unsigned int i;
-
-	for_each_sgtable_sg(table, sg, i)
-		sg_set_buf(sg, store->extents[i].cpu, store->extents[i].size);
-	return dma_map_sgtable(dev, table, dir, DMA_ATTR_SKIP_CPU_SYNC);
-}
-
 static struct sg_table *simgpu_dmabuf_map(struct dma_buf_attachment *attach,
 					  enum dma_data_direction dir)
 {
 	struct simgpu_bo *bo = dmabuf_to_bo(attach->dmabuf);
-	struct sg_table *table;
-	int err;
-
 	/* xe maps a pinned object where it lies, even for a late non-peer. */
-	if (attach->peer2peer || bo->pin_count)
-		err = simgpu_bo_validate(bo);
-	else
-		err = simgpu_bo_move_to_system(bo);
-	if (err)
-		return ERR_PTR(err);
+	int err = place(bo, attach->peer2peer || simgpu_bo_is_held(bo));
 
-	table = kzalloc_obj(*table);
-	if (!table)
-		return ERR_PTR(-ENOMEM);
-
-	err = sg_alloc_table(table, bo->store.count, GFP_KERNEL);
-	if (err)
-		goto free_table;
-
-	if (bo->region == SIMGPU_REGION_SYSTEM)
-		err = map_system(attach->dev, table, &bo->store, dir);
-	else
-		err = map_vram(attach->dev, table, &bo->store, dir);
-	if (err)
-		goto free_entries;
-	return table;
-
-free_entries:
-	sg_free_table(table);
-free_table:
-	kfree(table);
-	return ERR_PTR(err);
+	return err ? ERR_PTR(err) : simgpu_table_map(bo, attach->dev, dir);
 }
 
 static void simgpu_dmabuf_unmap(struct dma_buf_attachment *attach, struct sg_table *table,
 				enum dma_data_direction dir)
 {
-	/* The object may have moved since, so only the table can tell. */
-	if (sg_page(table->sgl))
-		dma_unmap_sgtable(attach->dev, table, dir, DMA_ATTR_SKIP_CPU_SYNC);
-	else
-		unmap_vram(attach->dev, table, table->orig_nents, dir);
-
-	sg_free_table(table);
-	kfree(table);
+	simgpu_table_unmap(table, attach->dev, dir);
 }
 
 static int simgpu_dmabuf_begin_cpu_access(struct dma_buf *dmabuf, enum dma_data_direction dir)

@@ -83,7 +83,7 @@ static bool queue_settled(struct simgpu_queue *queue)
 static int submit(struct simgpu_queue *queue, u64 batch, const struct simgpu_fence *fence)
 {
 	struct simgpu_device *gpu = queue->engine.vm->gpu;
-	struct simgpu_job *job = kzalloc_obj(*job, GFP_KERNEL_ACCOUNT);
+	struct simgpu_job *job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
 	bool banned;
 
 	if (!job)
@@ -228,7 +228,7 @@ int simgpu_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	if (!vm)
 		return -ENOENT;
 
-	queue = kvzalloc_obj(*queue, GFP_KERNEL_ACCOUNT);
+	queue = kvzalloc(sizeof(*queue), GFP_KERNEL_ACCOUNT);
 	if (!queue) {
 		simgpu_vm_put(vm);
 		return -ENOMEM;

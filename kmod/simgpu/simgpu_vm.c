@@ -140,7 +140,7 @@ static int prepare_userptr(const struct drm_xe_vm_bind_op *op, struct simgpu_bin
 
 static int map(struct simgpu_vm *vm, struct drm_file *file, const struct drm_xe_vm_bind_op *op)
 {
-	struct simgpu_binding *binding = kzalloc_obj(*binding);
+	struct simgpu_binding *binding = kzalloc(sizeof(*binding), GFP_KERNEL);
 	int err;
 
 	if (!binding)
@@ -247,7 +247,7 @@ int simgpu_vm_create_ioctl(struct drm_device *drm, void *data, struct drm_file *
 	if (args->extensions || simgpu_nonzero(args->reserved) || args->flags & ~SIMGPU_VM_FLAGS)
 		return -EINVAL;
 
-	vm = kzalloc_obj(*vm);
+	vm = kzalloc(sizeof(*vm), GFP_KERNEL);
 	if (!vm)
 		return -ENOMEM;
 

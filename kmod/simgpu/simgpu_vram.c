@@ -3,7 +3,7 @@
  * The VRAM allocator scatters on purpose. An importer that assumes contiguous
  * or ascending memory must fail on a freshly booted lab as it would on a GPU
  * that has been in use for a week. The same sequence of requests always gives
- * the same layout.
+ * the same layout, which a seed can change.
  */
 
 #include <linux/io.h>
@@ -73,17 +73,18 @@ static void clear_block(void *cpu, u64 size)
 
 static int append_block(struct simgpu_vram *vram, struct simgpu_store *store, u64 remaining)
 {
-	u64 size = block_sizes[store->count % ARRAY_SIZE(block_sizes)];
+	u32 turn = simfault_layout(READ_ONCE(vram->used) + store->count) ?: store->count;
+	u64 size = block_sizes[turn % ARRAY_SIZE(block_sizes)];
 	struct simgpu_extent extent = { .io = true };
 	struct simgpu_block *block;
 	int err;
 
-	block = kzalloc_obj(*block);
+	block = kzalloc(sizeof(*block), GFP_KERNEL);
 	if (!block)
 		return -ENOMEM;
 
 	size = min(size, rounddown_pow_of_two(remaining));
-	err = place_block(vram, &block->node, store->count, size);
+	err = place_block(vram, &block->node, turn, size);
 	if (err) {
 		kfree(block);
 		return err;

@@ -100,6 +100,9 @@ static void send_job(const struct lab *lab, int port)
 			send_and_free(port, FRAME_ENVIRONMENT,
 				      format_string("%s=%s", inherited[i], getenv(inherited[i])));
 	send_and_free(port, FRAME_MODULE_OPTIONS, format_string("simgpu model=%s", lab->gpu_model));
+	if (lab->fault)
+		send_and_free(port, FRAME_MODULE_OPTIONS,
+			      format_string("simfault kind=%s", lab->fault));
 	for (int i = 0; i < lab->share_count; i++)
 		send_text(port,
 			  lab->shares[i].writable ? FRAME_SHARE_WRITABLE : FRAME_SHARE_READ_ONLY,

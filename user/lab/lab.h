@@ -42,6 +42,8 @@ struct share {
 struct lab {
 	/* From the command line. */
 	const char *gpu_model;
+	const char *kernel; /* a name, or an absolute path */
+	const char *fault; /* or NULL */
 	unsigned int gpus;
 	uint64_t vram;
 	enum iommu_mode iommu;
@@ -58,7 +60,7 @@ struct lab {
 	int share_count;
 
 	char prefix[PATH_MAX]; /* has bin/ and lib/ */
-	char boot[PATH_MAX]; /* has vmlinuz, initramfs.cpio and root */
+	char boot[PATH_MAX]; /* has vmlinuz, initramfs.cpio, root and modules */
 };
 
 /* A running QEMU. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../../kmod/simfault/kinds.h"
 #include "lab.h"
 #include "parse.h"
 #include "util.h"
@@ -23,7 +24,10 @@ static const char usage[] =
 	"  --gpu arc|max            the model that Intel's runtime is shown\n"
 	"  --gpus N                 how many GPUs, 1 to 4\n"
 	"  --vram SIZE              of each GPU: 2G, or a power of two from 256M to 64G\n"
-	"  --kernel default         the guest's kernel\n"
+	"  --kernel default|6.12|6.1|debug|DIR\n"
+	"                           Debian's newest, Debian 12's, one with every checker on,\n"
+	"                           or the one that was built in DIR\n"
+	"  --fault KIND             make the devices misbehave; 'list' names the kinds\n"
 	"  --iommu on|pt|off        translating, passthrough or absent\n"
 	"  --topology switch|split  GPU and peer behind one switch, or on separate root ports\n"
 	"  --rw DIR                 share DIR, writable, at the same path\n"
@@ -36,18 +40,26 @@ static const char usage[] =
 	"The exit status is COMMAND's; or 2 for a usage or set-up error, 124 for a time-out,\n"
 	"125 if the guest crashed or, with --strict, its kernel warned.\n";
 
-static const struct option options[] = {
-	{ "gpu", required_argument, NULL, 'g' },     { "gpus", required_argument, NULL, 'n' },
-	{ "vram", required_argument, NULL, 'v' },    { "kernel", required_argument, NULL, 'k' },
-	{ "iommu", required_argument, NULL, 'i' },   { "topology", required_argument, NULL, 't' },
-	{ "rw", required_argument, NULL, 'w' },	     { "accel", required_argument, NULL, 'a' },
-	{ "timeout", required_argument, NULL, 'T' }, { "kernel-log", required_argument, NULL, 'l' },
-	{ "strict", no_argument, NULL, 's' },	     { "prepare", no_argument, NULL, 'p' },
-	{ "help", no_argument, NULL, 'h' },	     {}
-};
+static const struct option options[] = { { "gpu", required_argument, NULL, 'g' },
+					 { "gpus", required_argument, NULL, 'n' },
+					 { "vram", required_argument, NULL, 'v' },
+					 { "kernel", required_argument, NULL, 'k' },
+					 { "iommu", required_argument, NULL, 'i' },
+					 { "topology", required_argument, NULL, 't' },
+					 { "rw", required_argument, NULL, 'w' },
+					 { "accel", required_argument, NULL, 'a' },
+					 { "timeout", required_argument, NULL, 'T' },
+					 { "kernel-log", required_argument, NULL, 'l' },
+					 { "strict", no_argument, NULL, 's' },
+					 { "prepare", no_argument, NULL, 'p' },
+					 { "fault", required_argument, NULL, 'f' },
+					 { "help", no_argument, NULL, 'h' },
+					 {} };
 
 static const char *const gpu_models[] = { "arc", "max", NULL };
-static const char *const kernels[] = { "default", NULL };
+static const char *const kernels[] = { "default", "6.12", "6.1", "debug", NULL };
+#define FAULT_NAME(constant, name) name,
+static const char *const faults[] = { SIMFAULT_KINDS(FAULT_NAME) NULL };
 static const char *const iommu_modes[] = { "on", "pt", "off", NULL };
 static const char *const topologies[] = { "switch", "split", NULL };
 static const char *const accelerators[] = { "auto", "kvm", "tcg", NULL };
@@ -80,6 +92,30 @@ static uint64_t vram_size(void)
 	if (size < 256 * MIB || size > 64 * GIB || (size & (size - 1)))
 		die("--vram: '%s' cannot be a BAR; use a power of two from 256M to 64G", optarg);
 	return size;
+}
+
+static const char *kernel(void)
+{
+	struct stat status;
+
+	if (pp_parse_choice(optarg, kernels) >= 0)
+		return optarg;
+	if (stat(optarg, &status) || !S_ISDIR(status.st_mode))
+		die("--kernel: '%s' is not one of default, 6.12, 6.1, debug, or a directory",
+		    optarg);
+	return realpath(optarg, NULL);
+}
+
+static const char *fault(void)
+{
+	if (!strcmp(optarg, "list")) {
+		for (const char *const *name = faults; *name; name++)
+			puts(*name);
+		exit(0);
+	}
+	if (pp_parse_choice(optarg, faults) < 0)
+		die("--fault: the lab cannot inject '%s'; see --fault list", optarg);
+	return optarg;
 }
 
 /* The host's copy of one of these would replace the guest's system. */
@@ -149,7 +185,10 @@ static void apply(struct lab *lab, int key, const char *name)
 		lab->vram = vram_size();
 		break;
 	case 'k':
-		choice(name, kernels);
+		lab->kernel = kernel();
+		break;
+	case 'f':
+		lab->fault = fault();
 		break;
 	case 'i':
 		lab->iommu = choice(name, iommu_modes);
@@ -186,6 +225,7 @@ void parse_options(struct lab *lab, int argc, char **argv)
 	int key, index = 0;
 
 	lab->gpu_model = gpu_models[0];
+	lab->kernel = kernels[0];
 	lab->gpus = 1;
 	lab->vram = 2 * GIB;
 
@@ -197,6 +237,8 @@ void parse_options(struct lab *lab, int argc, char **argv)
 		apply(lab, key, options[index].name);
 	}
 
+	if (lab->fault && !strcmp(lab->kernel, "6.1"))
+		die("--fault: Linux 6.1 has no simulated GPU to misbehave; choose another --kernel");
 	if (optind < argc)
 		lab->command = argv + optind;
 	if (!lab->timeout)

@@ -11,8 +11,9 @@
 
 #define FRAME_MAX 32000
 
-/* The mount tags of the guest's root, and of the directory that has bin/peerprobe. */
+/* The mount tags of the guest's root, of its kernel's modules, and of the directory that has bin/peerprobe. */
 #define TAG_ROOT "root"
+#define TAG_MODULES "modules"
 #define TAG_PREFIX "prefix"
 /* The other shares are numbered in the order of their frames. */
 #define TAG_SHARE "share%d"

@@ -127,18 +127,30 @@ static void link_standard_streams(void)
 		must(!symlink(links[i][0], links[i][1]), "create %s", links[i][1]);
 }
 
-/* The cached tree stays read-only; what the guest writes over it lasts for one run. */
+/* The cache stays read-only; what the guest writes over it lasts for one run. */
+static void mount_cached(const char *tag, const char *path)
+{
+	static const char *const layers[] = { "lower", "upper", "work" };
+	char directories[3][64], options[256];
+
+	for (int i = 0; i < 3; i++) {
+		snprintf(directories[i], sizeof(directories[i]), "/layers/%s/%s", tag, layers[i]);
+		make_directories(directories[i]);
+	}
+	mount_at(tag, directories[0], "9p", MS_RDONLY, NINE_P ",cache=loose");
+	snprintf(options, sizeof(options), "lowerdir=%s,upperdir=%s,workdir=%s,xino=off",
+		 directories[0], directories[1], directories[2]);
+	mount_at(tag, path, "overlay", 0, options);
+}
+
 static void switch_root(void)
 {
 	static const char *const moved[] = { "/dev", "/proc", "/sys" };
 	char path[PATH_MAX];
 
-	mount_at(TAG_ROOT, "/lower", "9p", MS_RDONLY, NINE_P ",cache=loose");
-	mount_at("upper", "/upper", "tmpfs", 0, NULL);
-	make_directories("/upper/files");
-	make_directories("/upper/work");
-	mount_at("root", NEW_ROOT, "overlay", 0,
-		 "lowerdir=/lower,upperdir=/upper/files,workdir=/upper/work,xino=off");
+	mount_at("layers", "/layers", "tmpfs", 0, NULL);
+	mount_cached(TAG_ROOT, NEW_ROOT);
+	mount_cached(TAG_MODULES, NEW_ROOT "/usr/lib/modules");
 	mount_at("tmp", NEW_ROOT "/tmp", "tmpfs", 0, NULL);
 	mount_at("/modules", NEW_ROOT LAB_DIR "/modules", NULL, MS_BIND, NULL);
 	for (size_t i = 0; i < sizeof(moved) / sizeof(*moved); i++) {

@@ -37,11 +37,11 @@ logged() {
 	}
 }
 
-# Serialise changes to the cache until the script exits.
+# lock_cache [PART]: serialise changes until the script exits, or takes another lock.
 lock_cache() {
 	mkdir -p "$cache" 2>/dev/null || true
 	[ -w "$cache" ] || die "cannot write to $cache: set XDG_CACHE_HOME to a writable directory"
-	exec 9>"$cache/lock"
+	exec 9>"$cache/lock${1:+.$1}"
 	flock 9
 }
 
@@ -59,4 +59,18 @@ in_tree() {
 		mount --rbind /dev "$tree/dev"
 		mount --bind "$dir" "$tree/mnt"
 		exec env -i PATH=/usr/sbin:/usr/bin LC_ALL=C "$(command -v chroot)" "$tree" "$@"' sh "$@"
+}
+
+# The host's make for a kernel tree, deaf to any make that we were started from.
+kernel_make() {
+	env -u MAKEFLAGS -u MAKELEVEL -u O -u CFLAGS -u LDFLAGS make -s -j"$(nproc)" "$@"
+}
+
+# finish_kernel PARTIAL RELEASE KERNEL: index it, and put it in place of its older versions.
+finish_kernel() {
+	logged "cannot index the modules of Linux $2" in_tree "$(guest_tree)" "$1" depmod -b /mnt "$2"
+	echo "$2" >"$1/kernel-release.txt"
+	sync -f "$1"
+	rm -rf "${3%-*}"-*
+	mv "$1" "$3"
 }

@@ -2,11 +2,12 @@
 # shellcheck shell=bash disable=SC2154
 # Download and unpack Debian packages without installing them.
 
+# mirror ARCHIVE VARIABLE: the host's mirror of debian or debian-security, unless VARIABLE is set.
 mirror() {
-	local uri=${PEERPROBE_MIRROR:-}
+	local uri=${!2:-}
 	[ -n "$uri" ] || uri=$(apt-get update --print-uris 2>/dev/null |
-		sed -nE "s#^'(.*/debian(\.list)?)/dists/[a-z]+/InRelease'.*#\1#p" | sed -n 1p)
-	[ -n "$uri" ] || die "apt's sources name no Debian mirror: set PEERPROBE_MIRROR to one"
+		sed -nE "s#^'(.*/$1(\.list)?)/dists/[a-z-]+/InRelease'.*#\1#p" | sed -n 1p)
+	[ -n "$uri" ] || die "apt's sources name no mirror of $1: set $2 to one"
 	echo "$uri"
 }
 
@@ -21,14 +22,15 @@ private_apt() {
 
 # open_suite STATE SUITE
 open_suite() {
-	local uri
+	local uri archive=debian variable=PEERPROBE_MIRROR
 	need apt-get apt
-	uri=$(mirror)
+	[[ $2 != *-security ]] || archive=debian-security variable=PEERPROBE_SECURITY_MIRROR
+	uri=$(mirror $archive $variable)
 	mkdir -p "$1/lists/partial" "$1/archives/partial"
 	: >"$1/status"
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $2 main" \
 		>"$1/sources.list"
-	logged "cannot read Debian $2 from $uri: check the network, or set PEERPROBE_MIRROR" \
+	logged "cannot read Debian $2 from $uri: check the network, or set $variable" \
 		private_apt "$1" apt-get update --error-on=any
 	# An interrupted run may have left versions that the suite has since replaced.
 	private_apt "$1" apt-get autoclean >/dev/null
@@ -50,6 +52,7 @@ unpack() {
 	local deb
 	mkdir -p "$2"
 	for deb in "$1"/archives/base-files_*.deb "$1"/archives/*.deb; do
+		[ -e "$deb" ] || continue
 		dpkg-deb --fsys-tarfile "$deb" |
 			tar -x -C "$2" --keep-directory-symlink --no-same-owner \
 				--exclude-from="$scripts/guest-excludes.txt" || {

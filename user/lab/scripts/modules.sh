@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: modules.sh TREE SOURCE WORK [MAKE-ARGUMENT...]
-# Builds SOURCE (kmod/) in WORK, with the headers and compiler in TREE.
+# Usage: modules.sh KERNEL SOURCE WORK [MAKE-ARGUMENT...]
+# Builds SOURCE (kmod/) in WORK, for KERNEL. The guest's own has its compiler with it.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-tree=$1 source=$2 work=$3
+kernel=$1 source=$2 work=$3
 
 # Copy by content, so that make sees every change whatever the files' dates.
 mkdir -p "$work"
@@ -17,5 +17,12 @@ while read -r file; do
 	cmp -s "$source/$file" "$work/$file" || install -D "$source/$file" "$work/$file"
 done <"$work/sources"
 
-in_tree "$tree" "$work" make -s -j"$(nproc)" -C "/lib/modules/$(<"$tree/kernel-release.txt")/build" \
-	M=/mnt PEERPROBE_LAB=y CONFIG_DEBUG_INFO_BTF_MODULES= "${@:4}" modules
+build=/lib/modules/$(<"$kernel/kernel-release.txt")/build
+arguments=(PEERPROBE_LAB=y CONFIG_DEBUG_INFO_BTF_MODULES= "${@:4}" modules)
+if [ -e "$kernel/usr/bin/make" ]; then
+	in_tree "$kernel" "$work" make -s -j"$(nproc)" -C "$build" M=/mnt "${arguments[@]}"
+else
+	need make make
+	! grep -q ^CONFIG_CC_IS_CLANG=y "$kernel$build/.config" || arguments+=(LLVM=1)
+	kernel_make -C "$kernel$build" M="$work" "${arguments[@]}"
+fi

@@ -1,23 +1,61 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: prepare.sh SOURCE INIT
+# Usage: prepare.sh SOURCE INIT KERNEL
 # Brings the cache up to date, and writes the boot directory's path to descriptor 3.
 # Directories are named after what went into them, so a stale one is never used.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-source=$1 init=$2
+source=$1 init=$2 name=$3
+
+# Under a lock of its own, so that other guests can boot meanwhile.
+build_debug_kernel() {
+	local archive=${PEERPROBE_KERNEL_SOURCE:-/usr/src/linux-source-6.12.tar.xz} recipe
+	[ -r "$archive" ] ||
+		die "$archive is missing: install linux-source-6.12, or set PEERPROBE_KERNEL_SOURCE"
+	name=$cache/debug-$(stat -Lc '%n %s %Y' "$archive" | digest)
+	recipe=$(cat "$scripts"/{lab,debug}.config | digest)
+	lock_cache debug
+	grep -qsx "$recipe" "$name/recipe.txt" && return
+	rm -f "$name/recipe.txt"
+	"$scripts/debug-kernel.sh" "$archive" "$name"
+	echo "$recipe" >"$name/recipe.txt"
+}
+
+[ "$name" != debug ] || build_debug_kernel
+if [[ $name == /* ]]; then
+	products=("$name"/{arch/x86/boot/bzImage,Module.symvers,include/config/kernel.release})
+	ls "${products[@]}" >/dev/null 2>&1 ||
+		die "--kernel: $name holds no built x86 kernel: run 'make bzImage modules' there"
+fi
 
 lock_cache
 tree=$(guest_tree)
 [ -d "$tree" ] || "$scripts/guest.sh" "$tree"
 
+# A kernel is a directory with lib/modules/RELEASE/{vmlinuz,build}, as the guest's own is.
+case $name in
+default)
+	kernel=$tree
+	;;
+/*)
+	kernel=$cache/kernel-$(digest <<<"$name")-$(find "${products[@]}" "$name" -type f \
+		\( -name bzImage -o -name '*.ko' \) -printf '%T@\n' | digest)
+	[ -d "$kernel" ] || "$scripts/tree-kernel.sh" "$name" "$kernel"
+	;;
+*)
+	kernel=$cache/kernel-$name-$(cat "$scripts/stock-kernel.sh" - <<<"$cache" | digest)
+	[ -d "$kernel" ] || "$scripts/stock-kernel.sh" "$name" "$kernel"
+	;;
+esac
+
 boot=$cache/boot-$({
-	cat "$tree/versions.txt" "$init" "$scripts"/{boot,modules}.sh
-	echo "${tree##*/}"
+	cat "$tree/versions.txt" "$kernel/versions.txt" "$init" "$scripts"/{boot,modules}.sh
+	echo "${tree##*/} ${kernel##*/}"
 	cd "$source" && find . -type f -exec sha256sum {} + | sort
 } | digest)
-[ -d "$boot" ] || "$scripts/boot.sh" "$tree" "$source" "$init" "$boot"
+[ -d "$boot" ] || "$scripts/boot.sh" "$tree" "$kernel" "$source" "$init" "$boot"
+touch "$boot"
 
 awk 'NR == FNR { tested[$1] = $2; next }
 	$1 in tested && tested[$1] != $2 {
