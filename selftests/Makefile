@@ -2,29 +2,40 @@
 # A kselftest directory. Outside a kernel tree, KSRC names one to take lib.mk from.
 # PEERPROBE is the project's source, built; by default the directory above.
 
+ifeq ($(wildcard ../../lib.mk),)
+KSRC ?= $(abspath ../build/linux)
+endif
 SELFTESTS := $(if $(KSRC),$(KSRC)/tools/testing/selftests,../..)
 PEERPROBE ?= ..
 PEERPROBE_BUILD ?= $(PEERPROBE)/build
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+# In a kernel tree the library may be absent, and then its tests are left out.
+ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
+TEST_GEN_PROGS := $(filter-out $(basename $(shell grep -l '<peerprobe.h>' *.c)),$(TEST_GEN_PROGS))
+endif
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib
 
+ifeq ($(wildcard $(SELFTESTS)/lib.mk),)
+$(error No kselftest lib.mk: run 'make selftests' in the directory above, or set KSRC)
+endif
 include $(SELFTESTS)/lib.mk
 
-CFLAGS += -O2 -g -Wall -Wno-format-truncation -I$(selfdir) -I$(OUTPUT)/include \
+CFLAGS += -O2 -g -Wall -Wno-format-truncation -I$(selfdir) -I$(OUTPUT)/include $(KHDR_INCLUDES) \
 	-I/usr/include/libdrm -I$(PEERPROBE)/kmod/include/uapi -I$(PEERPROBE)/user/include
 LDLIBS += -ldrm -pthread
 
 HELPERS := $(patsubst lib/%.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
-XE_HEADER := $(OUTPUT)/include/drm/xe_drm.h
+DRM_HEADERS := $(OUTPUT)/include/drm/xe_drm.h $(OUTPUT)/include/drm/vgem_drm.h
 EXTRA_CLEAN += $(HELPERS) $(OUTPUT)/include $(OUTPUT)/unit
 
-# Debian 12's libdrm predates xe.
-$(XE_HEADER): $(top_srcdir)/include/uapi/drm/xe_drm.h
+# Debian 12's libdrm has neither.
+$(DRM_HEADERS): $(OUTPUT)/include/%: $(top_srcdir)/include/uapi/%
 	$(Q)install -D -m 644 $< $@
 
-$(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h) $(XE_HEADER)
+$(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h $(PEERPROBE)/kmod/include/uapi/*/*.h) \
+		$(DRM_HEADERS)
 	$(call msg,CC,,$@)
 	$(Q)$(COMPILE.c) $< -o $@
 

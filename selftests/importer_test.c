@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The dma-buf contract, against an exporter that keeps VRAM, migrates or refuses as xe does. */
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 
 #include <linux/dma-buf.h>
@@ -8,10 +10,13 @@
 #include "kselftest_harness.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
+#include "lib/program.h"
 #include "lib/session.h"
 #include "lib/xe_device.h"
 
 #define SIZE (2 * MIB)
+
+PROGRAM_NEEDS(lab_missing() ?: peer_access_missing());
 
 FIXTURE(importer)
 {
@@ -22,7 +27,6 @@ FIXTURE(importer)
 
 FIXTURE_SETUP(importer)
 {
-	REQUIRE_LAB();
 	REQUIRE_SESSION(&self->session, true);
 	ASSERT_EQ(0, buffer_from_xe(&self->vram, SIZE, XE_VRAM));
 	ASSERT_EQ(0, buffer_from_xe(&self->movable, SIZE, XE_VRAM | XE_SYSTEM));
@@ -31,6 +35,7 @@ FIXTURE_SETUP(importer)
 FIXTURE_TEARDOWN(importer)
 {
 	session_close(&self->session);
+	lab_restore();
 }
 
 static int import(struct session *session, struct buffer *buffer, enum peerprobe_attach attach)
@@ -124,7 +129,9 @@ TEST_F(importer, refusal_after_attach_names_its_stage_and_detaches)
 	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_PINNED));
 	/* The core pins for a static importer, which cannot have what is pinned in VRAM. */
 	EXPECT_EQ(-EINVAL, import(&self->session, &self->movable, PEERPROBE_ATTACH_STATIC));
-	EXPECT_EQ(PEERPROBE_STAGE_MAP, self->session.import.out_stage);
+	/* Before Linux 6.16 it does so at attach. */
+	EXPECT_TRUE(self->session.import.out_stage == PEERPROBE_STAGE_MAP ||
+		    self->session.import.out_stage == PEERPROBE_STAGE_ATTACH);
 	EXPECT_EQ(1, buffer_attachments(&self->movable));
 }
 
@@ -225,6 +232,87 @@ TEST_F(importer, read_only_dmabuf_is_never_written)
 	EXPECT_EQ(7, session->staging[0]);
 	EXPECT_EQ(-EROFS, session_write(session, 0, 1, 1));
 	EXPECT_EQ(7, bytes[0]);
+}
+
+TEST_F(importer, refused_pin_names_its_stage_and_detaches)
+{
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_PINNED));
+	/* The next importer is denied peer access, and so needs the buffer where it cannot go. */
+	ASSERT_EQ(0, lab_inject("peer-unreachable", 0, 0));
+	EXPECT_EQ(-EINVAL, import(&self->session, &self->movable, PEERPROBE_ATTACH_PINNED));
+	EXPECT_EQ(PEERPROBE_STAGE_PIN, self->session.import.out_stage);
+	EXPECT_EQ(1, buffer_attachments(&self->movable));
+}
+
+TEST_F(importer, unbound_exporter_takes_its_mappings_back)
+{
+	struct session *session = &self->session;
+
+	ASSERT_EQ(0, import(session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, session_read(session, 0, 0, 1));
+	ASSERT_EQ(0, lab_control_driver("simgpu", "unbind", self->vram.gpu));
+	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
+	EXPECT_EQ(-ENODEV, session_read(session, 0, 0, 1));
+	EXPECT_EQ(PEERPROBE_STAGE_MAP, session->transfer.out_stage);
+	EXPECT_EQ(0, session_release(session));
+	EXPECT_EQ(0, buffer_attachments(&self->vram));
+	EXPECT_EQ(0, lab_control_driver("simgpu", "bind", self->vram.gpu));
+}
+
+struct mover {
+	pthread_t thread;
+	struct buffer *buffer;
+	atomic_bool done;
+};
+
+static void *move(void *argument)
+{
+	struct mover *mover = argument;
+
+	mover->done = !begin_cpu_read(mover->buffer);
+	return NULL;
+}
+
+/* Leaves the exporter waiting for a hung transfer, with the reservation held. */
+static void hang_and_move(struct __test_metadata *_metadata, struct session *session,
+			  struct mover *mover)
+{
+	session->import.timeout_ms = 200;
+	ASSERT_EQ(0, import(session, mover->buffer, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(-ETIMEDOUT, session_read(session, 0, 0, SIZE));
+	ASSERT_EQ(0, pthread_create(&mover->thread, NULL, move, mover));
+	sleep(1);
+	EXPECT_FALSE((bool)mover->done);
+}
+
+TEST_F(importer, exporter_cannot_move_a_buffer_from_under_a_hung_transfer)
+{
+	struct mover mover = { .buffer = &self->movable };
+
+	hang_and_move(_metadata, &self->session, &mover);
+	ASSERT_EQ(0, lab_set_engine("stall", 0));
+	pthread_join(mover.thread, NULL);
+	self->session.transfer_flags = PEERPROBE_TRANSFER_CPU;
+	EXPECT_SOON(0, session_read(&self->session, 0, 0, SIZE));
+	EXPECT_EQ(2, self->session.transfer.out_generation);
+	EXPECT_EQ(0, memcmp(self->movable.bytes, self->session.staging, SIZE));
+}
+
+/* The other imports cannot be detached until the move is over, which needs the unbind. */
+TEST_F(importer, unbinding_a_hung_engine_frees_a_waiting_exporter)
+{
+	struct mover mover = { .buffer = &self->movable };
+	struct session second;
+
+	ASSERT_EQ(0, session_open(&second, PEERPROBE_PEER_CHANNEL, "dma0chan1"));
+	ASSERT_EQ(0, import(&second, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	hang_and_move(_metadata, &self->session, &mover);
+	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
+	pthread_join(mover.thread, NULL);
+	EXPECT_EQ(0, buffer_attachments(&self->movable));
+	session_close(&second);
 }
 
 TEST_HARNESS_MAIN

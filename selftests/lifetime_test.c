@@ -1,23 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is released, and when: closing, dying, hung engines and peers that go away. */
-#include <pthread.h>
-
 #include "kselftest_harness.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
+#include "lib/program.h"
 #include "lib/session.h"
-#include "lib/xe_device.h"
 
 #define SIZE (2 * MIB)
 #define SHORT_TIMEOUT_MS 200
 
-/* The module ends a quarantine from a workqueue. */
-#define EXPECT_SOON(expected, expression)                                       \
-	do {                                                                    \
-		for (int i_ = 0; i_ < 1000 && (expression) != (expected); i_++) \
-			usleep(10000);                                          \
-		EXPECT_EQ(expected, expression);                                \
-	} while (0)
+PROGRAM_NEEDS(lab_missing());
 
 FIXTURE(lifetime)
 {
@@ -27,19 +19,15 @@ FIXTURE(lifetime)
 
 FIXTURE_SETUP(lifetime)
 {
-	REQUIRE_LAB();
-	ASSERT_EQ(0, session_open(&self->session, PEERPROBE_PEER_CHANNEL, "dma0chan0"));
-	ASSERT_EQ(0, buffer_from_xe(&self->buffer, SIZE, XE_VRAM | XE_SYSTEM));
+	ASSERT_EQ(0, session_open(&self->session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL));
+	ASSERT_EQ(0, buffer_for_lab(&self->buffer, SIZE));
 }
 
 FIXTURE_TEARDOWN(lifetime)
 {
 	session_close(&self->session);
-	lab_control_driver("simdma", "bind", lab_engine());
-	lab_control_driver("virtio-pci", "bind", lab_nic());
-	lab_set_engine("stall", 0);
-	lab_set_engine("channels", 2);
-	lab_set_engine("alignment", 1);
+	lab_restore();
+	EXPECT_SOON(0, lab_module_references("peerprobe"));
 }
 
 static int import(struct session *session, struct buffer *buffer)
@@ -47,33 +35,19 @@ static int import(struct session *session, struct buffer *buffer)
 	return session_import(session, buffer->fd, PEERPROBE_ATTACH_DYNAMIC, buffer->gpu);
 }
 
-static int read_number(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char line[32] = "-1";
-
-	if (file && fgets(line, sizeof(line), file))
-		fclose(file);
-	return (int)strtol(line, NULL, 10);
-}
-
-static int channel_in_use(void)
-{
-	return read_number("/sys/class/dma/dma0chan0/in_use");
-}
-
 static int module_references(void)
 {
-	return read_number("/sys/module/peerprobe/refcnt");
+	return lab_module_references("peerprobe");
 }
 
 /* Leave a read of the whole buffer in quarantine. */
 static int hang(struct session *session, struct buffer *buffer)
 {
+	int err;
+
 	session->import.timeout_ms = SHORT_TIMEOUT_MS;
-	return import(session, buffer)		  ?:
-		       lab_set_engine("stall", 1) ?:
-						    session_read(session, 0, 0, SIZE);
+	err = import(session, buffer) ?: lab_set_engine("stall", 1);
+	return err ?: session_read(session, 0, 0, SIZE);
 }
 
 TEST_F(lifetime, close_releases_everything_though_staging_is_mapped)
@@ -81,12 +55,12 @@ TEST_F(lifetime, close_releases_everything_though_staging_is_mapped)
 	ASSERT_EQ(0, import(&self->session, &self->buffer));
 	ASSERT_EQ(0, session_import(&self->session, self->buffer.fd, PEERPROBE_ATTACH_PINNED, ""));
 	EXPECT_EQ(2, buffer_attachments(&self->buffer));
-	EXPECT_EQ(1, channel_in_use());
+	EXPECT_EQ(1, lab_channel_in_use());
 
 	close(self->session.fd);
 	self->session.fd = -1;
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
-	EXPECT_EQ(0, channel_in_use());
+	EXPECT_EQ(0, lab_channel_in_use());
 	self->session.staging[0] = 1;
 	session_close(&self->session);
 	EXPECT_EQ(0, module_references());
@@ -100,7 +74,7 @@ TEST_F(lifetime, death_releases_everything)
 	session_close(&self->session);
 	child = fork();
 	if (!child) {
-		if (!session_open(&self->session, PEERPROBE_PEER_CHANNEL, "dma0chan0") &&
+		if (!session_open(&self->session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL) &&
 		    !import(&self->session, &self->buffer))
 			raise(SIGSTOP);
 		_exit(1);
@@ -110,7 +84,7 @@ TEST_F(lifetime, death_releases_everything)
 	kill(child, SIGKILL);
 	ASSERT_EQ(child, waitpid(child, &status, 0));
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
-	EXPECT_EQ(0, channel_in_use());
+	EXPECT_EQ(0, lab_channel_in_use());
 	EXPECT_EQ(0, module_references());
 }
 
@@ -118,20 +92,20 @@ TEST_F(lifetime, sessions_share_a_channel)
 {
 	struct session second;
 
-	ASSERT_EQ(0, session_open(&second, PEERPROBE_PEER_CHANNEL, "dma0chan0"));
+	ASSERT_EQ(0, session_open(&second, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL));
 	session_close(&self->session);
 	ASSERT_EQ(0, import(&second, &self->buffer));
 	ASSERT_EQ(0, session_read(&second, 0, 0, SIZE));
 	EXPECT_EQ(0, memcmp(self->buffer.bytes, second.staging, SIZE));
 	session_close(&second);
-	EXPECT_EQ(0, channel_in_use());
+	EXPECT_EQ(0, lab_channel_in_use());
 }
 
 TEST_F(lifetime, engines_alignment_is_enforced_before_it_sees_anything)
 {
 	session_close(&self->session);
 	ASSERT_EQ(0, lab_set_engine("alignment", 4));
-	ASSERT_EQ(0, session_open(&self->session, PEERPROBE_PEER_CHANNEL, "dma0chan0"));
+	ASSERT_EQ(0, session_open(&self->session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL));
 	EXPECT_EQ(4, self->session.peer.out_alignment);
 	ASSERT_EQ(0, import(&self->session, &self->buffer));
 	EXPECT_EQ(0, session_read(&self->session, 4, 8, 12));
@@ -147,50 +121,13 @@ TEST_F(lifetime, hung_transfer_is_quarantined_until_it_ends)
 
 	session_close(&self->session);
 	EXPECT_EQ(1, buffer_attachments(&self->buffer));
-	EXPECT_EQ(1, channel_in_use());
+	EXPECT_EQ(1, lab_channel_in_use());
 	EXPECT_LT(0, module_references());
 
 	ASSERT_EQ(0, lab_set_engine("stall", 0));
 	EXPECT_SOON(0, module_references());
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
-	EXPECT_EQ(0, channel_in_use());
-}
-
-struct mover {
-	struct buffer *buffer;
-	int result;
-	bool done;
-};
-
-static void *move_to_system_memory(void *argument)
-{
-	struct mover *mover = argument;
-	struct session nic;
-
-	mover->result = session_open(&nic, PEERPROBE_PEER_PCI, lab_nic()) ?:
-				session_import(&nic, mover->buffer->fd, PEERPROBE_ATTACH_STATIC,
-					       "");
-	__atomic_store_n(&mover->done, true, __ATOMIC_SEQ_CST);
-	session_close(&nic);
-	return NULL;
-}
-
-TEST_F(lifetime, exporter_cannot_move_a_buffer_from_under_a_hung_transfer)
-{
-	struct mover mover = { &self->buffer };
-	pthread_t thread;
-
-	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
-	ASSERT_EQ(0, pthread_create(&thread, NULL, move_to_system_memory, &mover));
-	sleep(1);
-	EXPECT_FALSE(__atomic_load_n(&mover.done, __ATOMIC_SEQ_CST));
-
-	ASSERT_EQ(0, lab_set_engine("stall", 0));
-	pthread_join(thread, NULL);
-	EXPECT_EQ(0, mover.result);
-	EXPECT_SOON(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(2, self->session.transfer.out_generation);
-	EXPECT_EQ(0, memcmp(self->buffer.bytes, self->session.staging, SIZE));
+	EXPECT_EQ(0, lab_channel_in_use());
 }
 
 TEST_F(lifetime, unbinding_the_engine_ends_a_quarantine)
@@ -200,7 +137,110 @@ TEST_F(lifetime, unbinding_the_engine_ends_a_quarantine)
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
 	EXPECT_EQ(-ENODEV, session_read(&self->session, 0, 0, 1));
 	session_close(&self->session);
-	EXPECT_EQ(0, module_references());
+	EXPECT_SOON(0, module_references());
+}
+
+TEST_F(lifetime, freeing_the_channel_ends_a_quarantine)
+{
+	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
+	ASSERT_EQ(0, lab_set_engine("channels", 0));
+	EXPECT_SOON(0, buffer_attachments(&self->buffer));
+	EXPECT_EQ(-ENODEV, session_read(&self->session, 0, 0, 1));
+}
+
+TEST_F(lifetime, audit_leaves_a_quarantined_mapping_alone)
+{
+	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
+	ASSERT_EQ(0, session_release_and_audit(&self->session));
+	EXPECT_EQ(0, self->session.release.out_audited_pages);
+	EXPECT_EQ(1, buffer_attachments(&self->buffer));
+}
+
+TEST_F(lifetime, audit_finds_a_healthy_mapping_gone)
+{
+	bool translating = self->session.peer.out_iommu == PEERPROBE_IOMMU_TRANSLATING;
+
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, session_release_and_audit(&self->session));
+	EXPECT_EQ(translating ? SIZE / 4096 : 0, self->session.release.out_audited_pages);
+	EXPECT_EQ(0, self->session.release.out_leaked_pages);
+	EXPECT_EQ(0, buffer_attachments(&self->buffer));
+}
+
+TEST_F(lifetime, killed_process_does_not_wait_for_a_hung_engine)
+{
+	pid_t child;
+	int status;
+
+	self->session.import.timeout_ms = PEERPROBE_MAX_TIMEOUT_MS;
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	child = fork();
+	if (!child)
+		_exit(!session_read(&self->session, 0, 0, SIZE));
+	sleep(1);
+	kill(child, SIGKILL);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(-EBUSY, session_read(&self->session, 0, 0, 1));
+}
+
+TEST_F(lifetime, ring_that_another_session_fills_times_out)
+{
+	static struct peerprobe_range ranges[16] = { [0 ... 15] = { .length = 1 } };
+	struct peerprobe_ioc_transfer many = { sizeof(many), .id = 1, .count = ARRAY_SIZE(ranges),
+					       .ranges = (uintptr_t)ranges };
+	struct buffer other;
+	pid_t child;
+	int status;
+
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, buffer_for_lab(&other, SIZE));
+	self->session.import.timeout_ms = SHORT_TIMEOUT_MS;
+	ASSERT_EQ(0, import(&self->session, &other));
+	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	child = fork();
+	if (!child)
+		_exit(-session_call(&self->session, PEERPROBE_READ, &many));
+	sleep(1);
+
+	/* Nothing of this one reached the engine, so it needs no quarantine. */
+	EXPECT_EQ(-EIO, session_read(&self->session, 5, 0, 1));
+	EXPECT_EQ(5, self->session.transfer.out_failed_offset);
+	ASSERT_EQ(0, lab_set_engine("stall", 0));
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
+}
+
+TEST_F(lifetime, refused_descriptor_fails_only_its_transfer)
+{
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, lab_set_engine("refusals", 1));
+	EXPECT_EQ(-EIO, session_read(&self->session, 8, 0, 8));
+	EXPECT_EQ(PEERPROBE_STAGE_COPY, self->session.transfer.out_stage);
+	EXPECT_EQ(8, self->session.transfer.out_failed_offset);
+	EXPECT_EQ(0, session_read(&self->session, 8, 0, 8));
+}
+
+/* Some of the lab's RAM lies above 4 GiB. Only an IOMMU that translates spares it the bounce. */
+TEST_F(lifetime, bouncing_peer_is_refused)
+{
+	int expected = self->session.peer.out_iommu == PEERPROBE_IOMMU_TRANSLATING ? 0 : -ERANGE;
+
+	session_close(&self->session);
+	ASSERT_EQ(0, lab_set_engine("address_bits", 32));
+	EXPECT_EQ(expected, session_open(&self->session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL));
+	EXPECT_EQ(!expected, lab_channel_in_use());
+	session_close(&self->session);
+	EXPECT_EQ(expected, session_open(&self->session, PEERPROBE_PEER_PCI, lab_engine()));
+}
+
+TEST_F(lifetime, address_beyond_the_engines_mask_is_refused)
+{
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, lab_set_engine("address_bits", 24));
+	EXPECT_EQ(-EADDRNOTAVAIL, session_read(&self->session, 0, 0, SIZE));
+	EXPECT_EQ(PEERPROBE_STAGE_TABLE, self->session.transfer.out_stage);
+	ASSERT_EQ(0, lab_set_engine("address_bits", 64));
 }
 
 TEST_F(lifetime, freed_channel_is_given_back_and_its_imports_revoked)
@@ -208,7 +248,7 @@ TEST_F(lifetime, freed_channel_is_given_back_and_its_imports_revoked)
 	ASSERT_EQ(0, import(&self->session, &self->buffer));
 	ASSERT_EQ(0, lab_set_engine("channels", 0));
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
-	EXPECT_EQ(0, read_number("/sys/module/simdma/refcnt"));
+	EXPECT_EQ(0, lab_module_references("simdma"));
 	EXPECT_EQ(-ENODEV, session_read(&self->session, 0, 0, 1));
 	EXPECT_EQ(0, session_release(&self->session));
 	EXPECT_EQ(-ENODEV, import(&self->session, &self->buffer));

@@ -9,7 +9,10 @@
 
 #include "kselftest_harness.h"
 #include "lib/lab.h"
+#include "lib/program.h"
 #include "lib/xe_device.h"
+
+PROGRAM_NEEDS(lab_missing());
 
 #define PAGE 0x1000UL
 #define SIZE 0x500000UL /* more than one round of block sizes */
@@ -106,9 +109,6 @@ static __u8 *new_object(struct gpu *gpu, __u64 addr, __u32 placement, __u32 *han
 
 static void gpu_open(struct __test_metadata *_metadata, struct gpu *gpu)
 {
-	if (!in_lab())
-		SKIP(return, "simgpu exists only in peerprobe-lab");
-
 	*gpu = (struct gpu){ .metadata = _metadata, .fd = xe_open(0) };
 	ASSERT_LE(0, gpu->fd);
 	ASSERT_EQ(0, xe_vm_create(gpu->fd, &gpu->vm));

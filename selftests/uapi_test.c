@@ -2,6 +2,7 @@
 /* Every refusal that the uAPI header documents and that needs no special device. */
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -9,9 +10,12 @@
 
 #include "kselftest_harness.h"
 #include "lib/buffer.h"
+#include "lib/program.h"
 #include "lib/session.h"
 
 #define SIZE (64 * KIB)
+
+PROGRAM_NEEDS(module_missing());
 
 static const struct {
 	unsigned long number;
@@ -39,7 +43,7 @@ FIXTURE(uapi)
 FIXTURE_SETUP(uapi)
 {
 	REQUIRE_SESSION(&self->session, false);
-	REQUIRE_UDMABUF(&self->buffer, SIZE);
+	REQUIRE_HOST_BUFFER(&self->buffer, SIZE);
 	ASSERT_EQ(0, session_import(&self->session, self->buffer.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
 }
 
@@ -77,6 +81,8 @@ TEST_F(uapi, every_request_follows_the_size_rules)
 		words[0] = sizeof(words);
 		EXPECT_EQ(exact, session_call(&self->session, number, words));
 		words[ARRAY_SIZE(words) - 1] = 1;
+		EXPECT_EQ(-E2BIG, session_call(&self->session, number, words));
+		words[0] = ~0U;
 		EXPECT_EQ(-E2BIG, session_call(&self->session, number, words));
 		words[0] = requests[i].size;
 		words[1] = 1U << 31;
@@ -130,7 +136,8 @@ TEST_F(uapi, staging_is_cleared_and_bounded)
 
 TEST_F(uapi, import_describes_the_dmabuf)
 {
-	EXPECT_STREQ("udmabuf", self->session.import.out_exporter);
+	EXPECT_STREQ(access("/dev/udmabuf", F_OK) ? "drm" : "udmabuf",
+		     self->session.import.out_exporter);
 	EXPECT_EQ(SIZE, self->session.import.out_size);
 	EXPECT_EQ(1, self->session.import.out_id);
 	EXPECT_EQ(PEERPROBE_STAGE_NONE, self->session.import.out_stage);
@@ -189,6 +196,8 @@ TEST_F(uapi, transfer_refuses_bad_arguments)
 	EXPECT_EQ(-EFAULT, session_call(session, PEERPROBE_READ, &session->transfer));
 	session->transfer.count = PEERPROBE_MAX_RANGES + 1;
 	EXPECT_EQ(-E2BIG, session_call(session, PEERPROBE_READ, &session->transfer));
+	session->transfer.count = 0;
+	EXPECT_EQ(-EINVAL, session_call(session, PEERPROBE_READ, &session->transfer));
 	session->transfer.reserved = 1;
 	EXPECT_EQ(-EOPNOTSUPP, session_call(session, PEERPROBE_READ, &session->transfer));
 	session->transfer_flags = 0;
@@ -209,6 +218,129 @@ TEST_F(uapi, write_needs_a_read_through_the_same_mapping)
 	ASSERT_EQ(0, session_read(session, 0, 1, 1));
 	EXPECT_EQ(0, session_write(session, 0, 0, 1));
 	EXPECT_EQ((uint8_t)~before, self->buffer.bytes[0]);
+}
+
+TEST_F(uapi, release_refuses_bad_arguments)
+{
+	struct session *session = &self->session;
+	struct peerprobe_ioc_release request = { sizeof(request), .id = 1, .reserved = 1 };
+
+	EXPECT_EQ(-EOPNOTSUPP, session_call(session, PEERPROBE_RELEASE, &request));
+	request = (struct peerprobe_ioc_release){ sizeof(request), .id = 0 };
+	EXPECT_EQ(-ENOENT, session_call(session, PEERPROBE_RELEASE, &request));
+	request.id = ~0U;
+	EXPECT_EQ(-ENOENT, session_call(session, PEERPROBE_RELEASE, &request));
+
+	/* This peer's own driver uses its domain, so there is no telling. */
+	EXPECT_EQ(0, session_release_and_audit(session));
+	EXPECT_EQ(0, session->release.out_audited_pages);
+}
+
+TEST_F(uapi, distance_refuses_bad_arguments)
+{
+	struct peerprobe_ioc_distance request = { sizeof(request), .gpu = "ffff:ff:1f.7" };
+	struct session bare;
+
+	ASSERT_EQ(0, session_open_bare(&bare));
+	EXPECT_EQ(-ENOTCONN, session_call(&bare, PEERPROBE_GET_DISTANCE, &request));
+	EXPECT_EQ(-ENODEV, session_call(&self->session, PEERPROBE_GET_DISTANCE, &request));
+	memset(request.gpu, '0', sizeof(request.gpu));
+	EXPECT_EQ(-EINVAL, session_call(&self->session, PEERPROBE_GET_DISTANCE, &request));
+	request.reserved = 1;
+	EXPECT_EQ(-EOPNOTSUPP, session_call(&self->session, PEERPROBE_GET_DISTANCE, &request));
+}
+
+TEST_F(uapi, list_refuses_bad_arguments)
+{
+	struct session *session = &self->session;
+	struct peerprobe_run run;
+
+	EXPECT_EQ(-ESTALE, session_list(session, PEERPROBE_LIST_RUNS, 0, &run, 1));
+	ASSERT_EQ(0, session_map(session));
+	EXPECT_EQ(-EFAULT, session_list(session, PEERPROBE_LIST_RUNS, 0, NULL, 1));
+	EXPECT_EQ(0, session_list(session, PEERPROBE_LIST_RUNS, 0, NULL, 0));
+	EXPECT_EQ(0, session_list(session, PEERPROBE_LIST_RUNS, ~0U, &run, ~0U));
+	session->map.out_generation++;
+	EXPECT_EQ(-ESTALE, session_list(session, PEERPROBE_LIST_SEGMENTS, 0, &run, 1));
+	session->import.out_id++;
+	EXPECT_EQ(-ENOENT, session_list(session, PEERPROBE_LIST_SEGMENTS, 0, &run, 1));
+}
+
+static bool is_zero_padded(const char *name)
+{
+	static const char zeros[PEERPROBE_NAME_SIZE];
+
+	return !memcmp(name + strlen(name), zeros, PEERPROBE_NAME_SIZE - strlen(name));
+}
+
+TEST_F(uapi, every_output_byte_is_defined)
+{
+	const size_t outputs = offsetof(struct peerprobe_ioc_import, out_stage);
+	struct peerprobe_ioc_import request = self->session.import, expected;
+	struct peerprobe_run runs[2][2];
+
+	EXPECT_TRUE(is_zero_padded(self->session.peer.out_device));
+	EXPECT_TRUE(is_zero_padded(request.out_exporter));
+
+	request.fd = -1;
+	expected = request;
+	memset((char *)&expected + outputs, 0, sizeof(expected) - outputs);
+	memset((char *)&request + outputs, 0xff, sizeof(request) - outputs);
+	EXPECT_EQ(-EBADF, session_call(&self->session, PEERPROBE_IMPORT, &request));
+	EXPECT_EQ(0, memcmp(&expected, &request, sizeof(request)));
+
+	/* The whole of one entry is written, with no holes, and nothing after it. */
+	ASSERT_EQ(0, session_map(&self->session));
+	for (int i = 0; i < 2; i++) {
+		memset(runs[i], i ? 0xff : 0, sizeof(runs[i]));
+		ASSERT_EQ(1, session_list(&self->session, PEERPROBE_LIST_RUNS, 0, runs[i], 1));
+	}
+	EXPECT_EQ(0, memcmp(&runs[0][0], &runs[1][0], sizeof(runs[0][0])));
+	EXPECT_EQ(0, runs[0][0].pci_domain | runs[0][0].pci_id | runs[0][0].bar);
+	EXPECT_EQ(~0ULL, runs[1][1].offset);
+}
+
+TEST_F(uapi, staging_maps_only_shared_and_from_its_start)
+{
+	struct peerprobe_ioc_staging request = { .size = sizeof(request), .length = SIZE };
+	struct rlimit files, none;
+	struct session other;
+	int fd;
+
+	ASSERT_EQ(0, session_open_bare(&other));
+	ASSERT_EQ(0, session_set_peer(&other, PEERPROBE_PEER_PCI, self->session.peer.name));
+	ASSERT_EQ(0, getrlimit(RLIMIT_NOFILE, &files));
+	none = (struct rlimit){ 0, files.rlim_max };
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &none));
+	EXPECT_EQ(-EMFILE, session_call(&other, PEERPROBE_CREATE_STAGING, &request));
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &files));
+
+	fd = session_call(&other, PEERPROBE_CREATE_STAGING, &request);
+	EXPECT_EQ(FD_CLOEXEC, fcntl(fd, F_GETFD));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE, fd, 0));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, 2 * SIZE, PROT_READ, MAP_SHARED, fd, 0));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, SIZE / 2, PROT_READ, MAP_SHARED, fd, SIZE / 2));
+	EXPECT_NE(MAP_FAILED, mmap(NULL, SIZE, PROT_READ, MAP_SHARED, fd, 0));
+}
+
+TEST_F_TIMEOUT(uapi, limits_can_be_reached_and_not_passed, 200)
+{
+	struct peerprobe_ioc_staging largest = { sizeof(largest), .length = PEERPROBE_MAX_STAGING };
+	struct session *session = &self->session, other;
+	struct buffer page;
+
+	ASSERT_EQ(0, buffer_from_host(&page, 4096));
+	for (int held = 1; held < PEERPROBE_MAX_IMPORTS; held++)
+		ASSERT_EQ(0, session_import(session, page.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(-ENOSPC, session_import(session, page.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	session->import.out_id = 7;
+	ASSERT_EQ(0, session_release(session));
+	EXPECT_EQ(0, session_import(session, page.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	EXPECT_EQ(7, session->import.out_id);
+
+	ASSERT_EQ(0, session_open_bare(&other));
+	ASSERT_EQ(0, session_set_peer(&other, PEERPROBE_PEER_PCI, session->peer.name));
+	EXPECT_LE(0, session_call(&other, PEERPROBE_CREATE_STAGING, &largest));
 }
 
 TEST_HARNESS_MAIN

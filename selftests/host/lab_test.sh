@@ -41,6 +41,29 @@ test_strict_fails_on_a_kernel_warning() {
 	has err "^kernel: .*Call Trace"
 }
 
+test_fault_is_set_at_boot() {
+	run 1 "${lab[@]}" --fault table-short -- peerprobe check --memory device --size 3M --format json
+	holds 'any(.results[]; .verdict == "fail" and .kind == "table-short")'
+}
+
+test_bad_fault_is_refused() {
+	run 0 peerprobe-lab --fault list
+	has out '^pages-misplaced$'
+	refuses "cannot inject 'gremlins'; see --fault list" peerprobe-lab --fault gremlins
+	refuses '6.1 has no simulated GPU' peerprobe-lab --kernel 6.1 --fault data-stale
+}
+
+test_bad_kernel_is_refused() {
+	refuses "'5.4' is not one of .* or a directory" peerprobe-lab --kernel 5.4
+	mkdir -p linux/{arch/x86/boot,include/config}
+	refuses "holds no built x86 kernel: run 'make bzImage" peerprobe-lab --kernel linux
+	touch linux/{arch/x86/boot/bzImage,Module.symvers,include/config/kernel.release}
+	echo CONFIG_MODULES=y >linux/.config
+	refuses 'lacks CONFIG_BLK_DEV_INITRD: merge .*lab.config' peerprobe-lab --kernel linux
+	refuses 'is missing: install linux-source' \
+		env PEERPROBE_KERNEL_SOURCE=none peerprobe-lab --kernel debug
+}
+
 test_interrupted_check_still_reports() {
 	"${lab[@]}" -- sh -c 'echo started >&2; exec peerprobe check --size 256M --format json' >out 2>err &
 	until [ -s err ]; do sleep 0.1; done

@@ -25,11 +25,53 @@ selftests: user | $(KSRC)
 		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(O)/kselftest
 	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(O)/kselftest/kselftest-list.txt
 
-# ONLY=REGEX narrows it to some programs.
+# $(call run_tests,BUILD,REGEX,SUITES)
+run_tests = KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(1) '$(2)' '$(3)'
+# $(call variant,NAME,CFLAGS,LDFLAGS): the programs and tests once more, in $(O)/NAME.
+variant = $(MAKE) -s $(PARALLEL) O=$(O)/$(1) KSRC=$(abspath $(KSRC)) CFLAGS='$(2)' \
+	TEST_CFLAGS='$(2) $(3)' selftests >/dev/null
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+COUNT := -O0 -g --coverage -fprofile-update=atomic
+COUNT_AT_EXIT := -Xlinker --wrap=_exit $(abspath $(O))/coverage/exit.o
+
+# The guest's init is static, and never exits.
+$(O)/lib/peerprobe/lab-init $(INIT_OBJECTS): \
+	override CFLAGS := $(filter-out -fsanitize=% --coverage,$(CFLAGS))
+
+# ONLY=REGEX narrows each of these to some programs.
 test:
 	@user/packaging/install-host-packages.sh build lab test
 	@$(MAKE) $(PARALLEL) selftests
 	@$(O)/bin/peerprobe-lab --prepare
-	@KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(O) '$(value ONLY)'
+	@$(call run_tests,$(O),$(value ONLY),unit lab host)
 
-.PHONY: selftests test
+test-debug: test-sanitizers
+	@user/packaging/install-host-packages.sh debug
+	@$(MAKE) $(PARALLEL) selftests
+	@$(O)/bin/peerprobe-lab --kernel debug --prepare
+	@$(call run_tests,$(O),$(value ONLY),debug)
+
+# The launcher frees nothing that lasts as long as it does, and the guest has no sanitizers.
+test-sanitizers:
+	@user/packaging/install-host-packages.sh build lab test
+	@$(MAKE) $(KSRC)
+	@$(call variant,sanitize,$(SANITIZE))
+	@$(call run_tests,$(O)/sanitize,.,unit)
+	@ASAN_OPTIONS=detect_leaks=0 $(call run_tests,$(O)/sanitize,usage_test,host)
+	@ASAN_OPTIONS=detect_leaks=0 TESTS='streams|time_out' \
+		$(call run_tests,$(O)/sanitize,host/lab_test,host)
+
+coverage:
+	@user/packaging/install-host-packages.sh build lab test debug
+	@$(MAKE) $(KSRC)
+	@rm -rf $(O)/coverage/counters && mkdir -p $(O)/coverage/counters
+	@find $(O)/coverage -name '*.gcda' -delete
+	@cp selftests/host/coverage/with-counters.sh $(O)/coverage
+	@$(CC) -c -o $(O)/coverage/exit.o selftests/host/coverage/exit.c
+	@$(call variant,coverage,$(COUNT),$(COUNT_AT_EXIT))
+	@$(O)/coverage/bin/peerprobe-lab --kernel debug --prepare
+	@COVERAGE=1 $(call run_tests,$(O)/coverage,$(value ONLY),unit lab debug); status=$$?; \
+		selftests/host/coverage/report.sh $(O)/coverage && exit $$status
+
+.PHONY: selftests test test-debug test-sanitizers coverage

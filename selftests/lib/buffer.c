@@ -12,6 +12,7 @@
 #include <linux/udmabuf.h>
 
 #include "buffer.h"
+#include "vgem.h"
 #include "xe_device.h"
 
 uint64_t next_random(uint64_t *state)
@@ -77,6 +78,35 @@ int buffer_from_xe(struct buffer *buffer, size_t size, unsigned int placement)
 	}
 	close(xe);
 	return err;
+}
+
+int buffer_from_host(struct buffer *buffer, size_t size)
+{
+	struct vgem_object object;
+	int err = buffer_from_udmabuf(buffer, size);
+
+	if (err != -ENOENT)
+		return err;
+	err = vgem_create(&object, size);
+	if (err)
+		return err;
+	*buffer = (struct buffer){ .fd = vgem_export(&object, true) };
+	close(object.device);
+	return finish(buffer, object.bytes, size);
+}
+
+int buffer_for_lab(struct buffer *buffer, size_t size)
+{
+	if (access("/sys/module/simgpu", F_OK))
+		return buffer_from_host(buffer, size);
+	return buffer_from_xe(buffer, size, XE_VRAM | XE_SYSTEM);
+}
+
+void buffer_close(struct buffer *buffer)
+{
+	munmap(buffer->bytes, buffer->size);
+	close(buffer->fd);
+	*buffer = (struct buffer){ .fd = -1 };
 }
 
 int buffer_attachments(const struct buffer *buffer)

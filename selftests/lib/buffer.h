@@ -19,9 +19,20 @@ struct buffer {
 			SKIP(return, "needs /dev/udmabuf"); \
 	} while (0)
 
-/* Both return 0 or -errno. @placement is as for xe_bo_create(). */
+#define REQUIRE_HOST_BUFFER(buffer, size)                           \
+	do {                                                        \
+		if (buffer_from_host(buffer, size))                 \
+			SKIP(return, "needs /dev/udmabuf or vgem"); \
+	} while (0)
+
+/* These return 0 or -errno. @placement is as for xe_bo_create(). */
 int buffer_from_udmabuf(struct buffer *buffer, size_t size);
 int buffer_from_xe(struct buffer *buffer, size_t size, unsigned int placement);
+/* udmabuf, or else vgem. */
+int buffer_from_host(struct buffer *buffer, size_t size);
+/* An xe object that may lie in VRAM or system memory; host memory if the kernel has no simgpu. */
+int buffer_for_lab(struct buffer *buffer, size_t size);
+void buffer_close(struct buffer *buffer);
 
 /* From debugfs; negative if that cannot be read, or the dma-buf is not there. */
 int buffer_attachments(const struct buffer *buffer);

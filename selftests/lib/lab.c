@@ -5,9 +5,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lab.h"
+#include "system.h"
 
 static bool file_is(const char *path, const char *text)
 {
@@ -23,6 +25,11 @@ static bool file_is(const char *path, const char *text)
 bool in_lab(void)
 {
 	return file_is("/sys/class/dmi/id/product_name", "peerprobe-lab\n");
+}
+
+const char *lab_missing(void)
+{
+	return in_lab() ? NULL : "needs the simulated devices of peerprobe-lab";
 }
 
 static int write_in_lab(const char *path, const char *text)
@@ -47,13 +54,65 @@ int lab_expect_kernel_message(const char *text)
 	return write_in_lab("/dev/kmsg", line);
 }
 
+int lab_set_debugfs(const char *path, unsigned long long value)
+{
+	char whole[PATH_MAX], text[32];
+
+	snprintf(whole, sizeof(whole), "/sys/kernel/debug/%s", path);
+	snprintf(text, sizeof(text), "%llu", value);
+	return write_in_lab(whole, text);
+}
+
 int lab_set_engine(const char *name, unsigned int value)
 {
-	char path[PATH_MAX], text[16];
+	char path[64];
 
-	snprintf(path, sizeof(path), "/sys/kernel/debug/simdma/%s", name);
-	snprintf(text, sizeof(text), "%u", value);
-	return write_in_lab(path, text);
+	snprintf(path, sizeof(path), "simdma/%s", name);
+	return lab_set_debugfs(path, value);
+}
+
+int lab_inject(const char *kind, unsigned long long offset, unsigned long long size)
+{
+	int err = lab_set_debugfs("simfault/offset", offset);
+
+	err = err ?: lab_set_debugfs("simfault/size", size);
+	return err ?: write_in_lab("/sys/kernel/debug/simfault/kind", kind);
+}
+
+int lab_load_module(const char *name)
+{
+	char path[PATH_MAX];
+	int fd, err;
+
+	if (!in_lab())
+		return -EPERM;
+	snprintf(path, sizeof(path), "/run/peerprobe-lab/modules/%s.ko", name);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	err = syscall(SYS_finit_module, fd, "", 0) ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+int lab_unload_module(const char *name)
+{
+	if (!in_lab())
+		return -EPERM;
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? -errno : 0;
+}
+
+int lab_module_references(const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/sys/module/%s/refcnt", name);
+	return (int)read_number(path);
+}
+
+int lab_channel_in_use(void)
+{
+	return (int)read_number("/sys/class/dma/" LAB_CHANNEL "/in_use");
 }
 
 int lab_control_driver(const char *driver, const char *action, const char *address)
@@ -92,4 +151,29 @@ const char *lab_engine(void)
 	static char address[32];
 
 	return find_function("0x0010\n", address, sizeof(address));
+}
+
+const char *lab_gpu(void)
+{
+	static char address[32];
+
+	return find_function("0x1110\n", address, sizeof(address));
+}
+
+void lab_restore(void)
+{
+	if (lab_module_references("peerprobe") < 0)
+		lab_load_module("peerprobe");
+	lab_control_driver("simdma", "bind", lab_engine());
+	lab_control_driver("simgpu", "bind", lab_gpu());
+	lab_control_driver("virtio-pci", "bind", lab_nic());
+	lab_set_engine("stall", 0);
+	lab_set_engine("channels", 2);
+	lab_set_engine("alignment", 1);
+	lab_set_engine("address_bits", 64);
+	lab_set_engine("refusals", 0);
+	lab_inject("none", 0x21000, 0);
+	lab_set_debugfs("simfault/distance", 0x3000);
+	lab_set_debugfs("simfault/bits", 0);
+	lab_set_debugfs("simfault/layout_seed", 0);
 }

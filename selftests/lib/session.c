@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "session.h"
+#include "system.h"
 
 int session_call(struct session *session, unsigned long number, void *request)
 {
@@ -22,6 +23,36 @@ int session_open_bare(struct session *session)
 {
 	*session = (struct session){ .fd = open("/dev/peerprobe", O_RDWR | O_CLOEXEC) };
 	return session->fd < 0 ? -errno : 0;
+}
+
+const char *module_missing(void)
+{
+	struct session session;
+	int err = session_open_bare(&session);
+
+	if (err == -ENOENT && try_modprobe("peerprobe"))
+		err = session_open_bare(&session);
+	session_close(&session);
+	if (err == -ENOENT)
+		return "needs the peerprobe module: run 'make && sudo make install', then as root";
+	return err ? "needs root, to open /dev/peerprobe" : NULL;
+}
+
+const char *peer_access_missing(void)
+{
+	const __u32 both = PEERPROBE_KERNEL_P2PDMA | PEERPROBE_KERNEL_MOVE_NOTIFY;
+	struct peerprobe_ioc_info info = { .size = sizeof(info) };
+	const char *missing = module_missing();
+	struct session session;
+
+	if (missing)
+		return missing;
+	session_open_bare(&session);
+	session_call(&session, PEERPROBE_GET_INFO, &info);
+	session_close(&session);
+	if ((info.out_kernel & both) == both)
+		return NULL;
+	return "needs CONFIG_PCI_P2PDMA and, before Linux 7.1, CONFIG_DMABUF_MOVE_NOTIFY";
 }
 
 int session_set_peer(struct session *session, enum peerprobe_peer_type type, const char *name)
@@ -71,8 +102,10 @@ static bool set_any_peer(struct session *session, enum peerprobe_peer_type type,
 
 const char *session_open_any(struct session *session, bool dma)
 {
+	const char *missing = module_missing();
+
 	if (session_open_bare(session))
-		return "needs root and the peerprobe module";
+		return missing ?: "cannot open /dev/peerprobe";
 	if (dma && !set_any_peer(session, PEERPROBE_PEER_CHANNEL, "/sys/class/dma/*"))
 		return "needs a DMA_MEMCPY channel";
 	if (!dma && !set_any_peer(session, PEERPROBE_PEER_PCI, "/sys/bus/pci/devices/*"))
@@ -103,11 +136,21 @@ int session_import(struct session *session, int fd, enum peerprobe_attach attach
 	return session_call(session, PEERPROBE_IMPORT, &session->import);
 }
 
+static int release(struct session *session, __u32 flags)
+{
+	session->release = (struct peerprobe_ioc_release){ sizeof(session->release), flags,
+							   .id = session->import.out_id };
+	return session_call(session, PEERPROBE_RELEASE, &session->release);
+}
+
 int session_release(struct session *session)
 {
-	struct peerprobe_ioc_release request = { sizeof(request), .id = session->import.out_id };
+	return release(session, 0);
+}
 
-	return session_call(session, PEERPROBE_RELEASE, &request);
+int session_release_and_audit(struct session *session)
+{
+	return release(session, PEERPROBE_RELEASE_AUDIT);
 }
 
 int session_map(struct session *session)

@@ -20,6 +20,7 @@ struct session {
 	uint8_t *staging;
 	/* The last requests, with their outputs. */
 	struct peerprobe_ioc_import import;
+	struct peerprobe_ioc_release release;
 	struct peerprobe_ioc_map map;
 	struct peerprobe_ioc_transfer transfer;
 };
@@ -31,6 +32,10 @@ struct session {
 		if (missing)                                          \
 			SKIP(return, "%s", missing);                  \
 	} while (0)
+
+/* For PROGRAM_NEEDS(). The first loads the module if it is installed. */
+const char *module_missing(void);
+const char *peer_access_missing(void);
 
 /* Returns what the ioctl does, or -errno. */
 int session_call(struct session *session, unsigned long number, void *request);
@@ -48,6 +53,7 @@ void session_close(struct session *session);
 /* Those that follow are about this import. Its flags are PEERPROBE_IMPORT_MAY_MOVE. */
 int session_import(struct session *session, int fd, enum peerprobe_attach attach, const char *gpu);
 int session_release(struct session *session);
+int session_release_and_audit(struct session *session);
 int session_map(struct session *session);
 /* Returns how many entries it listed. */
 int session_list(struct session *session, unsigned long number, __u32 first, void *entries,

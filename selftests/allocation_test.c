@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every allocation and every user access of every request fails in turn. */
+#include <fcntl.h>
+
+#include "kselftest_harness.h"
+#include "lib/buffer.h"
+#include "lib/lab.h"
+#include "lib/program.h"
+#include "lib/session.h"
+
+#define SIZE (128 * KIB)
+#define FAIL_NTH "/proc/thread-self/fail-nth"
+
+PROGRAM_NEEDS(lab_missing() ?: access(FAIL_NTH, W_OK) ? "needs CONFIG_FAULT_INJECTION" : NULL);
+
+/* In the order of a session. The harness's fixtures have one variant for each. */
+enum step {
+	OPEN,
+	SET_PEER,
+	STAGING,
+	IMPORT,
+	LIST,
+	READ,
+	WRITE,
+	RELEASE,
+	STEPS
+};
+
+struct trial {
+	struct session session;
+	struct buffer buffer;
+	int fail_nth;
+};
+
+static int take_step(struct trial *trial, enum step step)
+{
+	struct peerprobe_ioc_staging staging = { sizeof(staging), .length = SIZE };
+	struct session *session = &trial->session;
+	struct peerprobe_run runs[4];
+	int result;
+
+	switch (step) {
+	case OPEN:
+		return session_open_bare(session);
+	case SET_PEER:
+		return session_set_peer(session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL);
+	case STAGING:
+		result = session_call(session, PEERPROBE_CREATE_STAGING, &staging);
+		return result < 0 ? result : close(result);
+	case IMPORT:
+		return session_import(session, trial->buffer.fd, PEERPROBE_ATTACH_PINNED,
+				      trial->buffer.gpu);
+	case LIST:
+		result = session_map(session) ?:
+				 session_list(session, PEERPROBE_LIST_RUNS, 0, runs, 4);
+		return result < 0 ? result : !result;
+	case READ:
+		return session_read(session, 0, 0, SIZE / 2);
+	case WRITE:
+		return session_write(session, SIZE / 2, 0, SIZE / 2);
+	default:
+		return session_release_and_audit(session);
+	}
+}
+
+/* Returns whether the @nth chance to fail came. */
+static bool take_step_failing(struct trial *trial, enum step step, int nth, int *result)
+{
+	char text[16];
+	bool came;
+
+	if (write(trial->fail_nth, text, snprintf(text, sizeof(text), "%d", nth)) < 0)
+		abort();
+	*result = take_step(trial, step);
+	/* The count stays at 0 once it has struck. This read is itself a chance. */
+	came = pread(trial->fail_nth, text, sizeof(text), 0) > 0 && text[0] == '0';
+	while (write(trial->fail_nth, "0", 1) < 0)
+		;
+	return came;
+}
+
+FIXTURE(allocation)
+{
+	struct trial trial;
+};
+
+FIXTURE_VARIANT(allocation)
+{
+	enum step step;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(allocation, open) { OPEN };
+FIXTURE_VARIANT_ADD(allocation, set_peer) { SET_PEER };
+FIXTURE_VARIANT_ADD(allocation, staging) { STAGING };
+FIXTURE_VARIANT_ADD(allocation, import) { IMPORT };
+FIXTURE_VARIANT_ADD(allocation, list) { LIST };
+FIXTURE_VARIANT_ADD(allocation, read) { READ };
+FIXTURE_VARIANT_ADD(allocation, write) { WRITE };
+FIXTURE_VARIANT_ADD(allocation, release) { RELEASE };
+/* clang-format on */
+
+FIXTURE_SETUP(allocation)
+{
+	static const char *const switches[] = {
+		"failslab/ignore-gfp-wait",	   "failslab/verbose",
+		"fail_page_alloc/ignore-gfp-wait", "fail_page_alloc/ignore-gfp-highmem",
+		"fail_page_alloc/min-order",	   "fail_page_alloc/verbose",
+		"fail_usercopy/verbose",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
+		ASSERT_EQ(0, lab_set_debugfs(switches[i], 0));
+	ASSERT_EQ(0, buffer_for_lab(&self->trial.buffer, SIZE));
+	self->trial.fail_nth = open(FAIL_NTH, O_RDWR | O_CLOEXEC);
+	ASSERT_LE(0, self->trial.fail_nth);
+}
+
+FIXTURE_TEARDOWN(allocation)
+{
+	session_close(&self->trial.session);
+}
+
+TEST_F_TIMEOUT(allocation, fails_cleanly_and_can_be_repeated, 200)
+{
+	struct trial *trial = &self->trial;
+	uint8_t *bytes = trial->buffer.bytes;
+	int failures = 0;
+	bool came = true;
+
+	/* The first round injects nothing, so that none of our own page faults is struck. */
+	for (int nth = 0; came; nth++) {
+		int result = 0;
+
+		memset(bytes + SIZE / 2, 0, SIZE / 2);
+		for (enum step step = OPEN; step < STEPS && !result; step++) {
+			if (step != variant->step) {
+				ASSERT_EQ(0, take_step(trial, step));
+				continue;
+			}
+			came = take_step_failing(trial, step, nth, &result);
+			failures += !!result;
+			if (result == -ENOMEM) {
+				EXPECT_EQ(step > IMPORT, buffer_attachments(&trial->buffer));
+				result = take_step(trial, step);
+			}
+		}
+		ASSERT_TRUE(!result || result == -EFAULT)
+		TH_LOG("failure %d gave %d", nth, result);
+		if (!result)
+			ASSERT_EQ(0, memcmp(bytes, bytes + SIZE / 2, SIZE / 2));
+
+		session_close(&trial->session);
+		ASSERT_EQ(0, buffer_attachments(&trial->buffer));
+		ASSERT_EQ(0, lab_channel_in_use());
+		ASSERT_EQ(0, lab_module_references("peerprobe"));
+	}
+	TH_LOG("%d failures injected", failures);
+	EXPECT_LT(0, failures);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The harness ends each case with _exit(), which would lose its counters. */
+
+void dump_counters(void) __asm__("__gcov_dump");
+void real_exit(int status) __asm__("__real__exit") __attribute__((noreturn));
+void exit_with_counters(int status) __asm__("__wrap__exit");
+
+void exit_with_counters(int status)
+{
+	dump_counters();
+	real_exit(status);
+}

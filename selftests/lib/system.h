@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small dealings with the machine under test. */
+#ifndef SELFTESTS_SYSTEM_H
+#define SELFTESTS_SYSTEM_H
+
+#include <stdbool.h>
+
+/* Whether the module is now loaded. Only root tries. */
+bool try_modprobe(const char *module);
+
+/* The number that a file starts with, or -1. */
+long long read_number(const char *path);
+
+#endif
