@@ -12,7 +12,7 @@ PEERPROBE_BUILD ?= $(PEERPROBE)/build
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 # In a kernel tree the library may be absent, and then its tests are left out.
 ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
-TEST_GEN_PROGS := $(filter-out $(basename $(shell grep -l '<peerprobe.h>' *.c)),$(TEST_GEN_PROGS))
+TEST_GEN_PROGS := $(filter-out %api_test,$(TEST_GEN_PROGS))
 endif
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib

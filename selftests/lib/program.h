@@ -5,6 +5,10 @@
 
 #include <time.h>
 
+/* An emulated kernel with every checker on is some twenty times slower than a stock one. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 120
+
 /*
  * The harness exits with 0 even if every case skipped. This exits with 4 before it starts, if
  * @missing, an expression, is a reason and not NULL.

@@ -38,6 +38,10 @@ static void add_core(const struct lab *lab, bool kvm)
 		[IOMMU_PASSTHROUGH] = "intel_iommu=on iommu=pt",
 		[IOMMU_OFF] = "intel_iommu=off",
 	};
+	/* Emulated, the debug kernel takes 20 s over what is no stall at its usual speed. */
+	const char *patience = strcmp(lab->kernel, "debug") ?
+				       "" :
+				       "watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120";
 
 	add("-machine", "q35,sata=off,smbus=off,usb=off,i8042=off");
 	add("-accel", "%s", kvm ? "kvm" : "tcg");
@@ -59,8 +63,8 @@ static void add_core(const struct lab *lab, bool kvm)
 	 * does all through its boot. Init starts the second CPU. The last three only save time.
 	 */
 	add("-append",
-	    "console=ttyS0 loglevel=%d panic=-1 oops=panic printk.devkmsg=on no_timer_check %s %s",
-	    lab->kernel_log ? 7 : 5, iommu_parameters[lab->iommu],
+	    "console=ttyS0 loglevel=%d panic=-1 oops=panic printk.devkmsg=on no_timer_check %s %s %s",
+	    lab->kernel_log ? 7 : 5, iommu_parameters[lab->iommu], patience,
 	    "maxcpus=1 mitigations=off cryptomgr.notests init_on_alloc=0");
 }
 
