@@ -13,8 +13,8 @@
 
 /* Valid once pp_ze_load() has succeeded. */
 extern struct pp_ze_functions {
-/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,SPACING, since this declares a member. */
-#define FUNCTION(name) typeof(name) *(name) /* NOLINT(bugprone-macro-parentheses) */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE,SPACING, since it is a member. */
+#define FUNCTION(name) typeof(&name) name /* NOLINT(bugprone-macro-parentheses) */
 #include "functions.h"
 #undef FUNCTION
 } pp_ze;

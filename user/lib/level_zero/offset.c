@@ -13,8 +13,22 @@ struct note {
 	uint64_t offset;
 };
 
-static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t notes_lock;
 static struct note *notes;
+
+/* sparse rejects glibc's PTHREAD_MUTEX_INITIALIZER. */
+static void init_lock(void)
+{
+	pthread_mutex_init(&notes_lock, NULL);
+}
+
+static void lock_notes(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, init_lock);
+	pthread_mutex_lock(&notes_lock);
+}
 
 static bool allocation_id(ze_context_handle_t context, const void *base, uint64_t *id)
 {
@@ -49,7 +63,7 @@ static int store_note(const void *base, uint64_t id, uint64_t offset)
 {
 	struct note *note;
 
-	pthread_mutex_lock(&notes_lock);
+	lock_notes();
 	note = find_note(base);
 	if (!note) {
 		note = malloc(sizeof(*note));
@@ -89,7 +103,7 @@ static bool noted_offset(ze_context_handle_t context, const void *base, uint64_t
 
 	if (!allocation_id(context, base, &id))
 		return false;
-	pthread_mutex_lock(&notes_lock);
+	lock_notes();
 	note = find_note(base);
 	found = note && note->id == id;
 	if (found)
