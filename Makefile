@@ -20,8 +20,10 @@ PARALLEL = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 all: user module
 
 include user/user.mk
+include user/examples/examples.mk
 include kmod/module.mk
 include selftests/host/tests.mk
+include selftests/trace/clients.mk
 include .ci/lint.mk
 
 install: install-user install-module
@@ -29,8 +31,8 @@ install: install-user install-module
 demo:
 	@user/packaging/install-host-packages.sh build lab
 	@$(MAKE) $(PARALLEL) user
-	@$(O)/bin/peerprobe-lab --prepare
-	$(O)/bin/peerprobe-lab --strict -- peerprobe check
+	@$(MAKE) $(PARALLEL) examples
+	$(O)/bin/peerprobe-lab --strict -- user/examples/demo.sh $(O)/examples
 
 clean:
 	rm -rf $(O)

@@ -4,7 +4,9 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 	-Wno-missing-field-initializers -Wno-format-truncation
-USER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
+# Level Zero's headers include each other from their own directory.
+LEVEL_ZERO_INCLUDE ?= /usr/include/level_zero
+USER_CPPFLAGS := -idirafter $(LEVEL_ZERO_INCLUDE) -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
 	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi -isystem /usr/include/libdrm
 LIBS := -ljson-c -ldrm -ldl -pthread
 SONAME := libpeerprobe.so.0
@@ -12,6 +14,7 @@ SONAME := libpeerprobe.so.0
 objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 LIB_OBJECTS := $(call objects,user/lib/*.c user/lib/*/*.c)
 CLI_OBJECTS := $(call objects,user/cli/*.c)
+TRACE_OBJECTS := $(call objects,user/trace/*.c)
 LAB_OBJECTS := $(call objects,user/lab/*.c)
 INIT_OBJECTS := $(call objects,user/lab/guest/*.c user/lab/protocol.c)
 
@@ -29,7 +32,7 @@ $(O)/obj/%.o: %.c user/user.mk Makefile | $(O)/obj/.headers-found
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden \
-		-MMD -MP -c -o $@ $<
+		-ffunction-sections -fdata-sections -MMD -MP -c -o $@ $<
 
 define link
 	@mkdir -p $(@D)
@@ -47,8 +50,12 @@ $(O)/lib/$(SONAME): $(LIB_OBJECTS)
 $(O)/lib/libpeerprobe.so: $(O)/lib/$(SONAME)
 	@ln -sf $(SONAME) $@
 
-$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB)
+$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB) | $(O)/lib/peerprobe/trace.so
 	$(call link,$(LIBS))
+
+# It exports only what it stands in for, and brings no other library into the program.
+$(O)/lib/peerprobe/trace.so: $(TRACE_OBJECTS) $(STATIC_LIB)
+	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections -z defs -ldl -pthread)
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \
 		$(O)/lib/peerprobe/lab-init $(LAB_DATA) $(O)/share/peerprobe/kmod

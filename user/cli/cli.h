@@ -17,6 +17,7 @@ struct output {
 	bool format_given;
 	bool verbose;
 	const char *path;
+	bool text_to_stderr; /* standard output belongs to another program */
 };
 
 /* options.c */
@@ -37,5 +38,7 @@ void output_write(const struct output *output, json_object *report);
 void load_module_if_installed(void);
 
 int check_main(int argc, char **argv);
+int inspect_main(int argc, char **argv);
+int trace_main(int argc, char **argv);
 
 #endif

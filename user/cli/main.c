@@ -9,6 +9,8 @@ static const struct subcommand {
 	const char *summary;
 } subcommands[] = {
 	{ "check", check_main, "allocate, export, import and verify a matrix of cases" },
+	{ "inspect", inspect_main, "show one dma-buf's page map, and where an offset lands" },
+	{ "trace", trace_main, "judge an unmodified program's RDMA registrations" },
 };
 
 static void print_usage(FILE *stream)

@@ -80,10 +80,10 @@ static bool replace_file(const char *path, const char *text)
 }
 
 static char *render(const struct output *output, json_object *report, enum pp_format format,
-		    bool to_stdout)
+		    bool to_terminal)
 {
 	struct pp_style style = {
-		.colour = to_stdout && isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+		.colour = to_terminal && !*(getenv("NO_COLOR") ?: "") &&
 			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
 		.verbose = output->verbose,
 	};
@@ -94,12 +94,18 @@ static char *render(const struct output *output, json_object *report, enum pp_fo
 	return text;
 }
 
+static FILE *stream_for(const struct output *output, enum pp_format format)
+{
+	return output->text_to_stderr && format == PP_FORMAT_TEXT ? stderr : stdout;
+}
+
 static void show(const struct output *output, json_object *report, enum pp_format format)
 {
-	char *text = render(output, report, format, true);
+	FILE *stream = stream_for(output, format);
+	char *text = render(output, report, format, isatty(fileno(stream)));
 
-	if (fputs(text, stdout) < 0 || fflush(stdout))
-		die("cannot write to standard output: %s", strerror(errno));
+	if (fputs(text, stream) < 0 || fflush(stream))
+		die("cannot write the report: %s", strerror(errno));
 	free(text);
 }
 
@@ -117,11 +123,11 @@ void output_write(const struct output *output, json_object *report)
 		int cause = errno;
 
 		show(output, report, output->format);
-		die("cannot write %s: %s; the report is on standard output instead", output->path,
+		die("cannot write %s: %s; the report is shown above instead", output->path,
 		    strerror(cause));
 	}
 	free(text);
 	/* Someone is watching, and would otherwise see nothing. */
-	if (isatty(STDOUT_FILENO))
+	if (isatty(fileno(stream_for(output, PP_FORMAT_TEXT))))
 		show(output, report, PP_FORMAT_TEXT);
 }

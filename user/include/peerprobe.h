@@ -429,6 +429,202 @@ int peerprobe_read(struct peerprobe_import *import, uint64_t offset, void *data,
 int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void *data,
 		    size_t length);
 
+/* @iova is given. */
+#define PEERPROBE_CLAIM_IOVA (1U << 0)
+
+/**
+ * struct peerprobe_claim - "these bytes are in that dma-buf, at this offset"
+ * @context: The ze_context_handle_t in which @pointer was allocated.
+ * @pointer: The first byte.
+ * @length: How many.
+ * @fd: The dma-buf. It stays the caller's.
+ * @flags: PEERPROBE_CLAIM_* bits.
+ * @offset: Where the first byte is said to be.
+ * @iova: The address that a NIC is to give the first byte.
+ * @reserved: Zero.
+ */
+struct peerprobe_claim {
+	struct _ze_context_handle_t *context;
+	const void *pointer;
+	uint64_t length;
+	int fd;
+	unsigned int flags;
+	uint64_t offset;
+	uint64_t iova;
+	uint64_t reserved[4];
+};
+
+/**
+ * enum peerprobe_outcome - what became of a claim
+ * @PEERPROBE_RIGHT: The peer reaches the pointer's bytes.
+ * @PEERPROBE_WRONG: It does not.
+ * @PEERPROBE_UNDECIDED: The evidence cannot tell, as with a buffer of zeros.
+ */
+enum peerprobe_outcome {
+	PEERPROBE_RIGHT,
+	PEERPROBE_WRONG,
+	PEERPROBE_UNDECIDED,
+};
+
+/**
+ * enum peerprobe_evidence - how an offset is known
+ * @PEERPROBE_EVIDENCE_NONE: It is not.
+ * @PEERPROBE_EVIDENCE_DERIVED: From the driver's metadata.
+ * @PEERPROBE_EVIDENCE_CONTENT: The peer found the bytes there.
+ */
+enum peerprobe_evidence {
+	PEERPROBE_EVIDENCE_NONE,
+	PEERPROBE_EVIDENCE_DERIVED,
+	PEERPROBE_EVIDENCE_CONTENT,
+};
+
+/**
+ * struct peerprobe_verdict - the judgement of a claim
+ * @outcome: Right, wrong or undecided.
+ * @evidence: For @true_offset.
+ * @true_offset: Where in the claim's dma-buf the pointer's byte is.
+ * @kind: The fault's name, such as "pool-offset-missing", in a static string; or
+ *	NULL. If undecided, what the metadata alone suggests.
+ * @remedy: A static string, or NULL.
+ * @peer_got: If the peer reached other bytes of this process, a pointer to them.
+ * @peer_got_base: The start of their allocation.
+ * @reason: One sentence.
+ * @reserved: Zero.
+ */
+struct peerprobe_verdict {
+	enum peerprobe_outcome outcome;
+	enum peerprobe_evidence evidence;
+	uint64_t true_offset;
+	const char *kind;
+	const char *remedy;
+	const void *peer_got;
+	const void *peer_got_base;
+	char reason[256];
+	uint64_t reserved[8];
+};
+
+/*
+ * If the content cannot decide, up to 64 bytes at the pointer may be replaced
+ * for a moment and are then restored. Nothing else may be using them.
+ */
+#define PEERPROBE_VERIFY_MAY_TAG (1U << 0)
+
+/**
+ * peerprobe_verify() - find out by content whether a claim is true
+ * @peer: Who reads the dma-buf; NULL borrows the default peer for this call.
+ * @claim: The claim. Work that writes its memory should have finished.
+ * @flags: PEERPROBE_VERIFY_* bits. With none, memory is only read.
+ * @verdict: Receives the judgement. A wrong claim is a verdict, not an error.
+ *
+ * The buffer is never migrated. If the peer cannot have it where it lies, the
+ * verdict is undecided.
+ *
+ * Return: 0; -EINVAL; -EBADF for a negative fd; an error of peerprobe_query()
+ * or peerprobe_peer_open(); or -EIO if a tag could not be taken back.
+ */
+int peerprobe_verify(struct peerprobe_peer *peer, const struct peerprobe_claim *claim,
+		     unsigned int flags, struct peerprobe_verdict *verdict);
+
+/**
+ * enum peerprobe_relation - how two claims' bytes relate
+ * @PEERPROBE_DISJOINT: They share none.
+ * @PEERPROBE_OVERLAPPING: They share some.
+ * @PEERPROBE_SAME: They are the same.
+ */
+enum peerprobe_relation {
+	PEERPROBE_DISJOINT,
+	PEERPROBE_OVERLAPPING,
+	PEERPROBE_SAME,
+};
+
+/**
+ * peerprobe_compare() - would a NIC reach the same memory through two claims?
+ * @a: Only its fd, offset and length are used.
+ * @b: Likewise. Different fds may be one dma-buf.
+ * @relation: Receives the answer.
+ *
+ * Needs neither the module, nor root, nor Level Zero.
+ *
+ * Return: 0, or -EBADF or -EMEDIUMTYPE if an fd is no dma-buf.
+ */
+int peerprobe_compare(const struct peerprobe_claim *a, const struct peerprobe_claim *b,
+		      enum peerprobe_relation *relation);
+
+/**
+ * struct peerprobe_span - the flat range that a view touches
+ * @pointer: Its lowest byte.
+ * @length: Up to and including its highest; 0 if the view is empty.
+ */
+struct peerprobe_span {
+	const void *pointer;
+	uint64_t length;
+};
+
+/**
+ * peerprobe_span_of_view() - the range to register for a strided view
+ * @data: The item whose indices are all 0. It is not read.
+ * @dimensions: 0 for a scalar.
+ * @shape: How many items along each dimension.
+ * @strides: In bytes; may be negative or 0. NULL means compact, in row-major order.
+ * @item_size: In bytes.
+ * @span: Receives the range.
+ *
+ * Return: 0; -EINVAL; or -EOVERFLOW if the view leaves the address space.
+ */
+int peerprobe_span_of_view(const void *data, size_t dimensions, const int64_t *shape,
+			   const int64_t *strides, size_t item_size, struct peerprobe_span *span);
+
+/**
+ * peerprobe_span_of_dltensor() - the range to register for a DLPack tensor
+ * @tensor: Points to a DLTensor on a kDLOneAPI device. Items narrower than a
+ *	byte are taken to be packed.
+ * @span: Receives the range.
+ *
+ * Return: as peerprobe_span_of_view().
+ */
+int peerprobe_span_of_dltensor(const void *tensor, struct peerprobe_span *span);
+
+/**
+ * struct peerprobe_event - an allocation was made, or is about to be freed
+ * @freed: 0 for the first, 1 for the second. All else is the same in both.
+ * @type: Host, device or shared.
+ * @context: Its ze_context_handle_t.
+ * @pointer: Its start.
+ * @size: As requested.
+ */
+struct peerprobe_event {
+	int freed;
+	enum peerprobe_memory type;
+	struct _ze_context_handle_t *context;
+	void *pointer;
+	uint64_t size;
+};
+
+struct peerprobe_watch;
+
+/**
+ * peerprobe_watch_start() - be told of this process's Level Zero allocations
+ * @callback: Runs in the thread that allocates or frees, so perhaps in several
+ *	at once. Allocations that it makes itself are not reported.
+ * @data: Is passed to it.
+ * @watch: Receives the watch, for peerprobe_watch_stop().
+ *
+ * Each allocation made from now on, by any library in the process, gives one
+ * event, and one more when it is freed or its context destroyed. This
+ * initialises Level Zero. A loader without zelEnableTracingLayer() needs
+ * ZE_ENABLE_TRACING_LAYER=1 in the environment.
+ *
+ * Return: 0; -ENODEV without Level Zero; -EOPNOTSUPP without its tracing layer.
+ */
+int peerprobe_watch_start(void (*callback)(const struct peerprobe_event *event, void *data),
+			  void *data, struct peerprobe_watch **watch);
+
+/**
+ * peerprobe_watch_stop() - end a watch, waiting for callbacks that are running
+ * @watch: The watch. Do not call this from its callback.
+ */
+void peerprobe_watch_stop(struct peerprobe_watch *watch);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

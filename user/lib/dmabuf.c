@@ -5,16 +5,40 @@
 
 #include "dmabuf.h"
 
-int pp_dmabuf_size(int fd, uint64_t *size)
+static int stat_dmabuf(int fd, struct stat *status)
 {
 	struct statfs file_system;
-	struct stat status;
 
-	if (fstatfs(fd, &file_system) || fstat(fd, &status))
-		return pp_fail(-EBADF, "fd %d is not open; pass the fd of a dma-buf", fd);
-	if (file_system.f_type != DMA_BUF_MAGIC)
-		return pp_fail(-EMEDIUMTYPE,
-			       "fd %d is not a dma-buf; pass the fd that an export gave", fd);
+	if (fstatfs(fd, &file_system) || fstat(fd, status))
+		return -EBADF;
+	return file_system.f_type == DMA_BUF_MAGIC ? 0 : -EMEDIUMTYPE;
+}
+
+int pp_dmabuf_size(int fd, uint64_t *size)
+{
+	struct stat status;
+	int err = stat_dmabuf(fd, &status);
+
+	if (err)
+		return pp_fail(err, "fd %d is not %s; pass the fd that an export gave", fd,
+			       err == -EBADF ? "open" : "a dma-buf");
 	*size = status.st_size;
 	return 0;
+}
+
+uint64_t pp_dmabuf_identify(int fd, uint64_t *size)
+{
+	struct stat status;
+
+	if (stat_dmabuf(fd, &status))
+		return 0;
+	*size = status.st_size;
+	return status.st_ino;
+}
+
+uint64_t pp_dmabuf_inode(int fd)
+{
+	uint64_t size;
+
+	return pp_dmabuf_identify(fd, &size);
 }

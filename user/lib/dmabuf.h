@@ -7,4 +7,10 @@
 /* Fails with -EBADF or -EMEDIUMTYPE unless @fd is a dma-buf. */
 int pp_dmabuf_size(int fd, uint64_t *size);
 
+/* All fds of one dma-buf have its inode, and no other dma-buf ever does. 0 if @fd is none. */
+uint64_t pp_dmabuf_inode(int fd);
+
+/* Both at once, and with no message. @size is left alone if @fd is no dma-buf. */
+uint64_t pp_dmabuf_identify(int fd, uint64_t *size);
+
 #endif

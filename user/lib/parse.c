@@ -40,6 +40,16 @@ int pp_parse_size(const char *text, uint64_t *size)
 	return 0;
 }
 
+int pp_parse_number(const char *text, int min, int max)
+{
+	char *end;
+	long number = strtol(text, &end, 10);
+
+	if (end == text || *end || number < min || number > max)
+		return pp_fail(-EINVAL, "'%s' is not a number from %d to %d", text, min, max);
+	return (int)number;
+}
+
 int pp_parse_choice(const char *text, const char *const *names)
 {
 	char valid[256] = "";

@@ -13,6 +13,9 @@ struct pp_text {
 /* "4096", "0x1000", "4k", "4KiB". Units are binary however they are spelled. */
 int pp_parse_size(const char *text, uint64_t *size);
 
+/* A decimal number in that range, which starts at 0 or above. */
+int pp_parse_number(const char *text, int min, int max);
+
 /* The index of @text in the NULL-terminated @names. */
 int pp_parse_choice(const char *text, const char *const *names);
 

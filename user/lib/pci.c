@@ -18,26 +18,59 @@ struct pp_text pp_pci_driver(const char *address)
 	return driver;
 }
 
-uint64_t pp_pci_memory_bar_size(const char *address)
+struct bar {
+	uint64_t start;
+	uint64_t end;
+	uint64_t flags;
+};
+
+static void read_bars(const char *address, struct bar bars[STANDARD_BARS])
 {
 	char path[PATH_MAX], line[128];
-	uint64_t largest = 0;
 	FILE *resources;
 
+	memset(bars, 0, STANDARD_BARS * sizeof(*bars));
 	snprintf(path, sizeof(path), PP_PCI_DEVICES "/%s/resource", address);
 	resources = fopen(path, "re");
 	if (!resources)
-		return 0;
-	for (int bar = 0; bar < STANDARD_BARS && fgets(line, sizeof(line), resources); bar++) {
+		return;
+	for (int i = 0; i < STANDARD_BARS && fgets(line, sizeof(line), resources); i++) {
 		char *next = line;
-		uint64_t start = strtoull(next, &next, 16);
-		uint64_t end = strtoull(next, &next, 16);
 
-		if (strtoull(next, NULL, 16) & IORESOURCE_PREFETCH)
-			largest = pp_max(largest, end - start + 1);
+		bars[i].start = strtoull(next, &next, 16);
+		bars[i].end = strtoull(next, &next, 16);
+		bars[i].flags = strtoull(next, NULL, 16);
 	}
 	fclose(resources);
+}
+
+uint64_t pp_pci_memory_bar_size(const char *address)
+{
+	struct bar bars[STANDARD_BARS];
+	uint64_t largest = 0;
+
+	read_bars(address, bars);
+	for (int i = 0; i < STANDARD_BARS; i++)
+		if (bars[i].flags & IORESOURCE_PREFETCH)
+			largest = pp_max(largest, bars[i].end - bars[i].start + 1);
 	return largest;
+}
+
+uint64_t pp_pci_bar_start(const char *address, unsigned int bar)
+{
+	struct bar bars[STANDARD_BARS];
+
+	read_bars(address, bars);
+	return bar < STANDARD_BARS ? bars[bar].start : 0;
+}
+
+struct pp_text pp_pci_run_owner(const struct peerprobe_run *run)
+{
+	struct pp_text address;
+
+	snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x", run->pci_domain,
+		 run->pci_id >> 8, run->pci_id >> 3 & 0x1f, run->pci_id & 7);
+	return address;
 }
 
 struct pp_text pp_pci_parent(const char *path)

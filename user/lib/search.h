@@ -5,7 +5,7 @@
 #include "import.h"
 
 /*
- * Have the peer look for @needle, at most a page long, at any offset from *@offset to @last.
+ * Have the peer look for @needle, at most half a chunk long, at any offset from *@offset to @last.
  * Returns 1 and the first such offset, 0 if there is none, or a negative errno.
  */
 int pp_search(struct peerprobe_import *import, const void *needle, size_t length, uint64_t *offset,

@@ -2,8 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "parse.h"
+#include "pci.h"
 #include "table.h"
+
+const char *const pp_placement_names[] = {
+	[PP_PLACEMENT_VRAM] = "vram",
+	[PP_PLACEMENT_SYSTEM] = "system",
+	[PP_PLACEMENT_MIXED] = "mixed",
+};
 
 static int compare_offset(const void *key, const void *element)
 {
@@ -43,6 +49,24 @@ uint64_t pp_table_longest_segment(const struct pp_table *table)
 	for (size_t i = 0; i < table->segment_count; i++)
 		longest = pp_max(longest, table->segments[i].length);
 	return longest;
+}
+
+uint64_t pp_table_page_size(const struct pp_table *table)
+{
+	uint64_t in_the_way = 0, whole = PP_PAGE;
+
+	while (whole < table->size)
+		whole *= 2;
+	for (size_t i = 0; i < table->segment_count; i++) {
+		const struct peerprobe_segment *segment = &table->segments[i];
+
+		/* Where one segment continues another, there is no boundary. */
+		if (i && segment->dma_address == segment[-1].dma_address + segment[-1].length)
+			continue;
+		in_the_way |= segment->offset | segment->dma_address;
+	}
+	in_the_way |= whole;
+	return in_the_way & -in_the_way;
 }
 
 void pp_table_mark(const struct pp_table *table, uint64_t offset, struct pp_finding *finding)
@@ -107,9 +131,8 @@ static bool audit_run(const struct pp_table *table, const struct peerprobe_run *
 			       run->dma_address);
 	else if (run->place == PEERPROBE_PLACE_BAR)
 		pp_found_fault(finding, PP_OUTSIDE_BAR,
-			       "%s lead to BAR %u of %04x:%02x:%02x.%x, not to the GPU's memory",
-			       length.text, run->bar, run->pci_domain, run->pci_id >> 8,
-			       run->pci_id >> 3 & 0x1f, run->pci_id & 7);
+			       "%s lead to BAR %u of %s, not to the GPU's memory", length.text,
+			       run->bar, pp_pci_run_owner(run).text);
 	else
 		pp_found_fault(finding, PP_OUTSIDE_BAR,
 			       "%s lead to physical address %#llx, which is neither RAM nor a BAR",

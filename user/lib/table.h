@@ -23,6 +23,9 @@ enum pp_placement {
 	PP_PLACEMENT_MIXED = PP_PLACEMENT_VRAM | PP_PLACEMENT_SYSTEM,
 };
 
+/* NULL for unknown. */
+extern const char *const pp_placement_names[];
+
 /* The run that holds a byte, or NULL if the table ends before it. */
 const struct peerprobe_run *pp_table_find(const struct pp_table *table, uint64_t offset);
 
@@ -30,6 +33,9 @@ enum pp_placement pp_table_placement(const struct pp_table *table, uint64_t offs
 				     uint64_t length);
 
 uint64_t pp_table_longest_segment(const struct pp_table *table);
+
+/* The largest page with which a NIC could map all of it, at an iova aligned like the offset. */
+uint64_t pp_table_page_size(const struct pp_table *table);
 
 /* Note in @finding that the fault shows at @offset. */
 void pp_table_mark(const struct pp_table *table, uint64_t offset, struct pp_finding *finding);

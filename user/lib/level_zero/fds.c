@@ -1,30 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "dmabuf.h"
 #include "fds.h"
 
 /* The kernel sizes the fd table for the highest number in use. */
 #define HIGHEST_LOAN 16384
 #define LOAN_NUMBERS 32
-
-uint64_t pp_fd_inode(int fd)
-{
-	struct statfs file_system;
-	struct stat status;
-
-	if (fstatfs(fd, &file_system) || file_system.f_type != DMA_BUF_MAGIC || fstat(fd, &status))
-		return 0;
-	return status.st_ino;
-}
 
 int pp_fd_count(uint64_t inode)
 {
@@ -36,7 +22,7 @@ int pp_fd_count(uint64_t inode)
 		return pp_fail(-EIO, "cannot list /proc/self/fd: %s; mount /proc", strerror(errno));
 	while ((entry = readdir(directory)))
 		count += *entry->d_name != '.' &&
-			 pp_fd_inode(strtol(entry->d_name, NULL, 10)) == inode;
+			 pp_dmabuf_inode(strtol(entry->d_name, NULL, 10)) == inode;
 	closedir(directory);
 	return count;
 }
@@ -52,13 +38,13 @@ int pp_loan_start(struct pp_loan *loan, int fd)
 		return err;
 	getrlimit(RLIMIT_NOFILE, &limit);
 	top = pp_min(limit.rlim_cur, HIGHEST_LOAN);
-	loan->inode = pp_fd_inode(fd);
+	loan->inode = pp_dmabuf_inode(fd);
 	loan->fd = fcntl(fd, F_DUPFD_CLOEXEC, (int)(top - pp_min(top, LOAN_NUMBERS)));
 	return loan->fd < 0 ? pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'") : 0;
 }
 
 void pp_loan_end(const struct pp_loan *loan)
 {
-	if (pp_fd_inode(loan->fd) == loan->inode)
+	if (pp_dmabuf_inode(loan->fd) == loan->inode)
 		close(loan->fd);
 }

@@ -3,10 +3,7 @@
 #ifndef PP_LEVEL_ZERO_FDS_H
 #define PP_LEVEL_ZERO_FDS_H
 
-#include "util.h"
-
-/* 0 unless @fd is an open dma-buf. Sets no message. */
-uint64_t pp_fd_inode(int fd);
+#include "dmabuf.h"
 
 /* How many of this process's fds are that dma-buf, or a negative errno. */
 int pp_fd_count(uint64_t inode);

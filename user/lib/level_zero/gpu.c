@@ -72,14 +72,25 @@ int peerprobe_gpu_open(const char *name, struct peerprobe_gpu **opened)
 	return 0;
 }
 
-void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
+int pp_gpu_borrow(struct peerprobe_gpu *gpu, ze_context_handle_t context, ze_device_handle_t device)
 {
-	if (!gpu)
-		return;
+	*gpu = (struct peerprobe_gpu){ .device.handle = device, .context = context };
+	return create_queue(gpu);
+}
+
+void pp_gpu_return(struct peerprobe_gpu *gpu)
+{
 	if (gpu->list)
 		pp_ze.zeCommandListDestroy(gpu->list);
 	if (gpu->queue)
 		pp_ze.zeCommandQueueDestroy(gpu->queue);
+}
+
+void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
+{
+	if (!gpu)
+		return;
+	pp_gpu_return(gpu);
 	if (gpu->context)
 		pp_ze.zeContextDestroy(gpu->context);
 	free(gpu);

@@ -11,4 +11,9 @@ struct peerprobe_gpu {
 	ze_command_list_handle_t list;
 };
 
+/* Set @gpu up for peerprobe_copy() in someone else's context. Return it even on failure. */
+int pp_gpu_borrow(struct peerprobe_gpu *gpu, ze_context_handle_t context,
+		  ze_device_handle_t device);
+void pp_gpu_return(struct peerprobe_gpu *gpu);
+
 #endif

@@ -102,10 +102,10 @@ void pp_ze_drop_handles(ze_context_handle_t context, const void *base)
 
 	for (uint32_t i = 0; i < count; i++) {
 		int fd = pp_ze_handle_fd(&handles[i]);
-		uint64_t inode = pp_fd_inode(fd);
+		uint64_t inode = pp_dmabuf_inode(fd);
 
 		/* Every query took references, and only the fd shows when the last has gone. */
-		for (int puts = 0; inode && pp_fd_inode(fd) == inode && puts < MAX_REFERENCES;
+		for (int puts = 0; inode && pp_dmabuf_inode(fd) == inode && puts < MAX_REFERENCES;
 		     puts++)
 			if (pp_ze_put_handle(context, &handles[i]))
 				break;

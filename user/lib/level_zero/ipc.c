@@ -60,7 +60,7 @@ int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
 
 	*handle = (struct peerprobe_ipc_handle){
 		.offset = start + inside,
-		.inode = pp_fd_inode(pp_ze_handle_fd(&inner)),
+		.inode = pp_dmabuf_inode(pp_ze_handle_fd(&inner)),
 		.pid = getpid(),
 		.fd = pp_ze_handle_fd(&inner),
 	};
@@ -78,7 +78,7 @@ int peerprobe_ipc_put(ze_context_handle_t context, const struct peerprobe_ipc_ha
 	if (handle->pid != getpid())
 		return pp_fail(-EINVAL, "only the process that got a handle can put it");
 	/* The driver goes by the fd's number, which may be another allocation's by now. */
-	if (pp_fd_inode(handle->fd) == handle->inode)
+	if (pp_dmabuf_inode(handle->fd) == handle->inode)
 		pp_ze_put_handle(context, &inner);
 	return 0;
 }
@@ -109,7 +109,7 @@ static int refuse_if_stale(ze_context_handle_t context, const struct peerprobe_i
 	int err = peerprobe_query(context, opened, &location);
 
 	if (location.fd >= 0) {
-		if (pp_fd_inode(location.fd) != handle->inode)
+		if (pp_dmabuf_inode(location.fd) != handle->inode)
 			err = -ESTALE;
 		close(location.fd);
 	}

@@ -81,6 +81,11 @@ int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *han
 	return put_handle && !put_handle(context, *handle) ? 0 : -EOPNOTSUPP;
 }
 
+void *pp_ze_optional(const char *name)
+{
+	return dlsym(dlopen(LOADER, RTLD_NOW), name);
+}
+
 static uint32_t find_drivers(ze_driver_handle_t *drivers, uint32_t capacity)
 {
 	struct init_drivers_desc desc = { STRUCTURE_TYPE_INIT_DRIVERS, NULL, INIT_DRIVERS_GPU };

@@ -31,6 +31,9 @@ void *pp_ze_native_context(ze_context_handle_t context);
 /* zeMemPutIpcHandle(), or -EOPNOTSUPP before API 1.6. Sets no message. */
 int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *handle);
 
+/* A function that only newer loaders have, or NULL. */
+void *pp_ze_optional(const char *name);
+
 /* The one place that initialises Level Zero. Returns how many drivers it stored, at least 1. */
 int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity);
 

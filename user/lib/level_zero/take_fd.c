@@ -74,7 +74,7 @@ int peerprobe_ipc_take_fd(const struct peerprobe_ipc_handle *handle, int *fd)
 		return explain(handle, error);
 
 	/* The number may have been reused since. */
-	if (pp_fd_inode(taken) != handle->inode) {
+	if (pp_dmabuf_inode(taken) != handle->inode) {
 		close(taken);
 		return explain(handle, EBADF);
 	}

@@ -7,12 +7,6 @@
 
 #define MAX_NUMA_NODES 1024
 
-static const char *const placement_names[] = {
-	[PP_PLACEMENT_VRAM] = "vram",
-	[PP_PLACEMENT_SYSTEM] = "system",
-	[PP_PLACEMENT_MIXED] = "mixed",
-};
-
 static void list_candidates(json_object *names, int (*list)(size_t index, char *name))
 {
 	char name[PEERPROBE_NAME_SIZE];
@@ -84,7 +78,7 @@ void pp_check_report_add(json_object *report, const struct pp_result *result)
 	pp_put_text(item, "device", result->gpu);
 	pp_put_text(item, "peer", result->peer);
 	pp_put_text(item, "engine", result->dma ? "dma" : "cpu");
-	pp_put_text(item, "placement", placement_names[result->placement]);
+	pp_put_text(item, "placement", pp_placement_names[result->placement]);
 	pp_put_number(item, "numa_node", result->numa_node);
 	pp_put_flag(item, "peer_to_peer",
 		    result->finding.verdict == PP_PASS && result->dma &&

@@ -9,8 +9,6 @@
 #define ROW_FORMAT "%-*s %9s %8s %9s"
 #define MIN_NAME_WIDTH 14
 #define CELL_WIDTH 13
-/* One broken table fails hundreds of cases in the same way. */
-#define FAILURES_SHOWN_PER_KIND 3
 
 static bool same_values(json_object *a, json_object *b, const char *const *keys)
 {
@@ -136,38 +134,6 @@ static void print_tables(struct pp_page *page, json_object *results)
 	pp_print(page, "\n");
 }
 
-/* An object of arrays: the results with this verdict, by their value for @key. */
-static json_object *group_by(json_object *results, const char *verdict, const char *key)
-{
-	json_object *groups = json_object_new_object();
-
-	for (size_t i = 0; i < pp_length(results); i++) {
-		json_object *result = pp_item(results, i), *group;
-
-		if (!pp_text_is(result, "verdict", verdict))
-			continue;
-		group = pp_get(groups, pp_get_text(result, key)) ?:
-				pp_put_array(groups, pp_get_text(result, key));
-		if (group)
-			json_object_array_add(group, json_object_get(result));
-	}
-	return groups;
-}
-
-static void print_failures(struct pp_page *page, json_object *group)
-{
-	size_t count = pp_length(group);
-	size_t shown = page->style.verbose ? count : pp_min(count, FAILURES_SHOWN_PER_KIND);
-
-	for (size_t i = 0; i < shown; i++) {
-		pp_text_failure(page, pp_item(group, i));
-		pp_print(page, "\n");
-	}
-	if (shown < count)
-		pp_print(page, "      and %zu more of kind %s; --verbose shows all\n\n",
-			 count - shown, pp_get_text(pp_item(group, 0), "kind"));
-}
-
 static void print_skips(struct pp_page *page, json_object *group)
 {
 	json_object *first = pp_item(group, 0);
@@ -179,17 +145,6 @@ static void print_skips(struct pp_page *page, json_object *group)
 	pp_print(page, "%s\n", pp_get_text(first, "reason"));
 	if (pp_get(first, "remedy") && (pp_get(first, "kind") || page->style.verbose))
 		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
-}
-
-static void print_groups(struct pp_page *page, json_object *groups,
-			 void (*print)(struct pp_page *page, json_object *group))
-{
-	if (!groups)
-		return;
-	for (struct lh_entry *entry = lh_table_head(json_object_get_object(groups)); entry;
-	     entry = lh_entry_next(entry))
-		print(page, lh_entry_v(entry));
-	json_object_put(groups);
 }
 
 static void print_summary(struct pp_page *page, json_object *report)
@@ -261,8 +216,8 @@ void pp_render_check_text(struct pp_page *page, json_object *report)
 	pp_text_machine(page, "", report);
 	print_choices(page, pp_get(report, "machine"));
 	print_tables(page, results);
-	print_groups(page, group_by(results, "fail", "kind"), print_failures);
-	print_groups(page, group_by(results, "skip", "reason"), print_skips);
+	pp_text_failures(page, results);
+	pp_text_groups(page, results, "skip", "reason", print_skips);
 	pp_text_notes(page, "", report);
 	print_summary(page, report);
 }

@@ -11,6 +11,22 @@ static void render_json(struct pp_page *page, json_object *report)
 	fprintf(page->stream, "%s\n", json_object_to_json_string_ext(report, flags));
 }
 
+static const struct {
+	const char *command;
+	void (*render)(struct pp_page *page, json_object *report);
+} text_renderers[] = {
+	{ "check", pp_render_check_text },
+	{ "inspect", pp_render_inspect_text },
+	{ "trace", pp_render_trace_text },
+};
+
+static void render_text(struct pp_page *page, json_object *report)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(text_renderers); i++)
+		if (pp_text_is(report, "command", text_renderers[i].command))
+			text_renderers[i].render(page, report);
+}
+
 const char *const pp_format_names[] = {
 	[PP_FORMAT_TEXT] = "text",
 	[PP_FORMAT_JSON] = "json",
@@ -20,7 +36,7 @@ const char *const pp_format_names[] = {
 };
 
 static void (*const renderers[])(struct pp_page *page, json_object *report) = {
-	[PP_FORMAT_TEXT] = pp_render_check_text,
+	[PP_FORMAT_TEXT] = render_text,
 	[PP_FORMAT_JSON] = render_json,
 	[PP_FORMAT_KTAP] = pp_render_ktap,
 	[PP_FORMAT_JUNIT] = pp_render_junit,

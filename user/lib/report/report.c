@@ -82,9 +82,9 @@ static void add_gpu(json_object *machine, const struct pp_gpu_info *gpu)
 	pp_put_text(item, "chosen_because", gpu->chosen_because);
 }
 
-static void add_peer(json_object *machine, const struct pp_route *route)
+void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, int distance)
 {
-	const struct peerprobe_peer *peer = route->peer;
+	json_object *machine = pp_get(report, "machine");
 	json_object *item = push_named(pp_get(machine, "peers"), peer->id.name);
 
 	if (!pp_get(machine, "iommu"))
@@ -95,7 +95,7 @@ static void add_peer(json_object *machine, const struct pp_route *route)
 	pp_put_text(item, "iommu", iommu_names[peer->iommu]);
 	pp_put_number(item, "max_segment", pp_known(peer->max_segment));
 	pp_put_number(item, "distance",
-		      (struct pp_optional){ route->distance != PP_UNREACHABLE, route->distance });
+		      (struct pp_optional){ distance != PP_UNREACHABLE, distance });
 	pp_put_text(item, "chosen_because", peer->chosen_because);
 }
 
@@ -103,7 +103,7 @@ void pp_report_add_route(json_object *report, const struct pp_route *route)
 {
 	if (*route->gpu->name.text || *route->gpu->address.text)
 		add_gpu(pp_get(report, "machine"), route->gpu);
-	add_peer(pp_get(report, "machine"), route);
+	pp_report_add_peer(report, route->peer, route->distance);
 }
 
 void pp_report_put_finding(json_object *item, const struct pp_finding *finding)

@@ -23,6 +23,7 @@ json_object *pp_report_create(const char *command);
 
 /* Add the route's GPU and peer to the machine, unless they are there already. */
 void pp_report_add_route(json_object *report, const struct pp_route *route);
+void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, int distance);
 
 /* The keys that every result and finding has. */
 void pp_report_put_finding(json_object *item, const struct pp_finding *finding);

@@ -3,6 +3,8 @@
 #include "text.h"
 
 #define INDENT "      "
+/* One broken table fails hundreds of cases in the same way. */
+#define FAILURES_SHOWN_PER_KIND 3
 
 static void print_gpu(struct pp_page *page, const char *prefix, json_object *gpu)
 {
@@ -66,15 +68,70 @@ void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *
 		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
 }
 
-void pp_text_failure(struct pp_page *page, json_object *item)
+static void print_origin(struct pp_page *page, json_object *finding)
+{
+	pp_print(page, INDENT "in %s", pp_get_text(finding, "call"));
+	if (pp_get(finding, "library"))
+		pp_print(page, " from %s", pp_get_text(finding, "library"));
+	pp_print(page, ", on %s", pp_get_text(finding, "host"));
+	if (pp_get(finding, "rank"))
+		pp_print(page, ", rank %" PRId64, pp_get_number(finding, "rank"));
+	pp_print(page, ", pid %" PRId64 "\n", pp_get_number(finding, "pid"));
+}
+
+static void print_failure(struct pp_page *page, json_object *item)
 {
 	pp_print_in(page, PP_RED, "FAIL  %s", pp_get_text(item, "kind"));
-	pp_print(page, "   %s memory, %s", pp_get_text(item, "memory"),
-		 pp_size_text(pp_get_number(item, "size")).text);
+	if (pp_get_number(item, "size"))
+		pp_print(page, "   %s memory, %s", pp_get_text(item, "memory"),
+			 pp_size_text(pp_get_number(item, "size")).text);
 	if (pp_get(item, "pointer"))
 		pp_print(page, " at %s", pp_get_text(item, "pointer"));
 	pp_print(page, "\n");
 	if (pp_get(item, "name"))
 		pp_print(page, INDENT "case %s\n", pp_get_text(item, "name"));
+	if (pp_get(item, "call"))
+		print_origin(page, item);
 	pp_text_explanation(page, INDENT, item);
+	pp_print(page, "\n");
+}
+
+static void print_kind(struct pp_page *page, json_object *group)
+{
+	size_t count = pp_length(group);
+	size_t shown = page->style.verbose ? count : pp_min(count, FAILURES_SHOWN_PER_KIND);
+
+	for (size_t i = 0; i < shown; i++)
+		print_failure(page, pp_item(group, i));
+	if (shown < count)
+		pp_print(page, INDENT "and %zu more of kind %s; --verbose shows all\n\n",
+			 count - shown, pp_get_text(pp_item(group, 0), "kind"));
+}
+
+void pp_text_groups(struct pp_page *page, json_object *items, const char *verdict, const char *key,
+		    void (*print)(struct pp_page *page, json_object *group))
+{
+	json_object *groups = json_object_new_object();
+
+	if (!groups)
+		return;
+	for (size_t i = 0; i < pp_length(items); i++) {
+		json_object *item = pp_item(items, i), *group;
+		const char *value = pp_get_text(item, key);
+
+		if (!pp_text_is(item, "verdict", verdict))
+			continue;
+		group = pp_get(groups, value) ?: pp_put_array(groups, value);
+		if (group)
+			json_object_array_add(group, json_object_get(item));
+	}
+	for (struct lh_entry *entry = lh_table_head(json_object_get_object(groups)); entry;
+	     entry = lh_entry_next(entry))
+		print(page, lh_entry_v(entry));
+	json_object_put(groups);
+}
+
+void pp_text_failures(struct pp_page *page, json_object *items)
+{
+	pp_text_groups(page, items, "fail", "kind", print_kind);
 }

@@ -12,7 +12,11 @@ void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report
 /* A result's or finding's reason, details and remedy. */
 void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *item);
 
-/* A failure in full: its kind and allocation, then the explanation. */
-void pp_text_failure(struct pp_page *page, json_object *item);
+/* Call @print with an array for each value of @key among the @items that have @verdict. */
+void pp_text_groups(struct pp_page *page, json_object *items, const char *verdict, const char *key,
+		    void (*print)(struct pp_page *page, json_object *group));
+
+/* Those of @items that failed, in full and kind by kind. */
+void pp_text_failures(struct pp_page *page, json_object *items);
 
 #endif

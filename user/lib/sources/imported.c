@@ -108,7 +108,8 @@ static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_
 		return peerprobe_query(peerprobe_gpu_context(buffer->workspace->gpu),
 				       (uint8_t *)imported->original + position, location);
 	err = pp_level_zero_locate(buffer, position, location);
-	if (!err && location->fd >= 0 && pp_fd_inode(location->fd) != pp_fd_inode(imported->fd))
+	if (!err && location->fd >= 0 &&
+	    pp_dmabuf_inode(location->fd) != pp_dmabuf_inode(imported->fd))
 		return pp_fail(-ESTALE, "the imported pointer exports another dma-buf");
 	return err;
 }
@@ -139,7 +140,7 @@ static int cycle(struct pp_buffer *buffer, int *fds)
 	if (err)
 		return err;
 	peerprobe_free(imported->gpu, pointer);
-	*fds = pp_fd_count(pp_fd_inode(imported->fd));
+	*fds = pp_fd_count(pp_dmabuf_inode(imported->fd));
 	return *fds < 0 ? *fds : 0;
 }
 

@@ -165,7 +165,7 @@ static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_
 		return 0;
 
 	/* The peer proves the receiver's view, which says nothing unless it is the exporter's. */
-	if (pp_fd_inode(location->fd) != share->handle.inode)
+	if (pp_dmabuf_inode(location->fd) != share->handle.inode)
 		return pp_fail(-ESTALE, "the receiver opened another dma-buf than the exporter's");
 	if (location->offset != offset)
 		return pp_fail(-EFAULT,

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+# The examples, on the shared library. Debian 12's UCX predates Level Zero, so they are built
+# against the guest's, and run there.
+
+GUEST_TREE = $(shell bash -c '. user/lab/scripts/common.sh; guest_tree')
+USER_CPPFLAGS += -isystem $(O)/obj/ucx
+
+examples: $(patsubst user/%.c,$(O)/%,$(wildcard user/examples/*.c))
+
+$(O)/obj/ucx: | $(O)/bin/peerprobe-lab
+	@$(O)/bin/peerprobe-lab --prepare
+	@mkdir -p $@.partial
+	@cp -r $(addprefix $(GUEST_TREE)/usr/include/,uct ucs) $@.partial
+	@cp -L $(addprefix $(GUEST_TREE)/usr/lib/x86_64-linux-gnu/,libuct.so libucs.so) $@.partial
+	@mv $@.partial $@
+
+$(O)/obj/user/examples/ucx_offsets.o: | $(O)/obj/ucx
+
+$(O)/examples/ucx_offsets: $(O)/obj/user/examples/ucx_offsets.o $(O)/lib/libpeerprobe.so
+	$(call link,-L$(O)/lib -lpeerprobe -L$(O)/obj/ucx -luct \
+		-Xlinker --unresolved-symbols=ignore-in-shared-libs)
+
+.PHONY: examples

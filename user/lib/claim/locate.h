@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Where in a dma-buf are these bytes? They are anyone's data, so there may be several answers. */
+#ifndef PP_LOCATE_H
+#define PP_LOCATE_H
+
+#include "import.h"
+
+/* Bytes as their owner sees them. */
+struct pp_content {
+	uint64_t length;
+	/* Copy part of them, at most PP_CHUNK, by a path that is not the peer's. */
+	int (*read)(void *owner, uint64_t position, void *data, size_t length);
+	void *owner;
+};
+
+enum pp_sighting {
+	PP_NOWHERE,
+	PP_ONCE,
+	PP_AMBIGUOUS,
+};
+
+/*
+ * Look at the @guesses first: one alone that holds distinctive content settles it. Otherwise
+ * search the whole dma-buf. Returns an enum pp_sighting or a negative errno.
+ * @offset receives where it was seen first, and @matches which guesses hold it, as bits.
+ */
+int pp_locate(struct peerprobe_import *import, const struct pp_content *content,
+	      const uint64_t *guesses, size_t guess_count, uint64_t *offset, unsigned int *matches);
+
+#endif

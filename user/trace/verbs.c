@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+/* Stand in for libibverbs' registrations: judge each, then pass it on unchanged. */
+#include <infiniband/verbs.h>
+
+#include "tracer.h"
+
+#undef ibv_reg_mr
+#undef ibv_reg_mr_iova
+
+#define VERBS "libibverbs.so.1"
+#define MLX5 "libmlx5.so.1"
+
+/* The start of struct ibv_mr_init_attr, which is newer than the oldest headers we build with. */
+struct init_attributes {
+	size_t length;
+	int access;
+	uint64_t mask;
+	uint64_t iova;
+	void *address;
+	int fd;
+	uint64_t fd_offset;
+};
+
+#define HAS_IOVA (1 << 0)
+#define HAS_ADDRESS (1 << 1)
+#define HAS_FD (1 << 2)
+#define HAS_FD_OFFSET (1 << 3)
+
+struct ibv_mr_init_attr;
+
+struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attributes);
+struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+				    uint64_t iova, int fd, int access, int mlx5_access);
+
+struct call {
+	const char *name;
+	const void *caller;
+	const char *library;
+
+	void *original;
+	int saved_errno;
+	bool outermost; /* libibverbs' entry points call each other */
+	uint64_t address;
+	uint64_t inode;
+};
+
+#define CALL(library) ((struct call){ __func__, CALLER, library })
+
+static void enter(struct call *call)
+{
+	call->saved_errno = errno;
+	call->original = find_original(call->library, call->name);
+	call->outermost = trace_log && !inside_tracer;
+	if (call->outermost)
+		inside_tracer = true;
+}
+
+/* Each returns whether there is a function to pass the call on to. */
+static bool ready(const struct call *call)
+{
+	errno = call->original ? call->saved_errno : EOPNOTSUPP;
+	return call->original;
+}
+
+static bool enter_dmabuf(struct call *call, int fd, uint64_t offset, size_t length, uint64_t iova)
+{
+	enter(call);
+	call->address = iova;
+	if (call->outermost)
+		call->inode = judge_registration(call->name, call->caller, fd, offset, length,
+						 iova);
+	return ready(call);
+}
+
+static bool enter_plain(struct call *call, const void *address)
+{
+	enter(call);
+	call->address = (uintptr_t)address;
+	if (call->outermost)
+		judge_plain_registration(call->name, call->caller, address);
+	return ready(call);
+}
+
+static struct ibv_mr *leave(const struct call *call, struct ibv_mr *region)
+{
+	int saved_errno = errno;
+
+	if (call->outermost) {
+		if (region)
+			memory_registered(region, call->address, call->inode);
+		inside_tracer = false;
+	}
+	errno = saved_errno;
+	return region;
+}
+
+#define FORWARD(call, function, ...) ((typeof(function) *)(call).original)(__VA_ARGS__)
+
+INTERPOSED struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+					    uint64_t iova, int fd, int access)
+{
+	struct call call = CALL(VERBS);
+	struct ibv_mr *region = NULL;
+
+	if (enter_dmabuf(&call, fd, offset, length, iova))
+		region = FORWARD(call, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd, access);
+	return leave(&call, region);
+}
+
+INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+					       uint64_t iova, int fd, int access, int mlx5_access)
+{
+	struct call call = CALL(MLX5);
+	struct ibv_mr *region = NULL;
+
+	if (enter_dmabuf(&call, fd, offset, length, iova))
+		region = FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova, fd, access,
+				 mlx5_access);
+	return leave(&call, region);
+}
+
+INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attributes)
+{
+	const struct init_attributes *given = (const void *)attributes;
+	struct call call = CALL(VERBS);
+	uint64_t mask = given->mask;
+	bool found;
+
+	if (mask & HAS_FD)
+		found = enter_dmabuf(&call, given->fd, mask & HAS_FD_OFFSET ? given->fd_offset : 0,
+				     given->length, mask & HAS_IOVA ? given->iova : 0);
+	else
+		found = enter_plain(&call, mask & HAS_ADDRESS ? given->address : NULL);
+	return leave(&call, found ? FORWARD(call, ibv_reg_mr_ex, pd, attributes) : NULL);
+}
+
+INTERPOSED struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t length, int access)
+{
+	struct call call = CALL(VERBS);
+	struct ibv_mr *region = NULL;
+
+	if (enter_plain(&call, address))
+		region = FORWARD(call, ibv_reg_mr, pd, address, length, access);
+	return leave(&call, region);
+}
+
+INTERPOSED struct ibv_mr *ibv_reg_mr_iova(struct ibv_pd *pd, void *address, size_t length,
+					  uint64_t iova, int access)
+{
+	struct call call = CALL(VERBS);
+	struct ibv_mr *region = NULL;
+
+	if (enter_plain(&call, address))
+		region = FORWARD(call, ibv_reg_mr_iova, pd, address, length, iova, access);
+	return leave(&call, region);
+}
+
+/* What the ibv_reg_mr() macro calls when its flags are not constant. */
+INTERPOSED struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *address, size_t length,
+					   uint64_t iova, unsigned int access)
+{
+	struct call call = CALL(VERBS);
+	struct ibv_mr *region = NULL;
+
+	if (enter_plain(&call, address))
+		region = FORWARD(call, ibv_reg_mr_iova2, pd, address, length, iova, access);
+	return leave(&call, region);
+}
+
+INTERPOSED int ibv_dereg_mr(struct ibv_mr *region)
+{
+	struct call call = CALL(VERBS);
+	int result = EOPNOTSUPP;
+
+	enter(&call);
+	if (call.outermost)
+		memory_deregistering(region);
+	if (ready(&call))
+		result = FORWARD(call, ibv_dereg_mr, region);
+	leave(&call, NULL);
+	return result;
+}
