@@ -19,6 +19,27 @@ test_peerprobe_names_the_mistake_and_the_valid_values() {
 	refuses "offset 4096 is past the end" peerprobe check --size 4K --offset 4K
 }
 
+test_trace_and_inspect_name_the_mistake() {
+	refuses "say what to run" peerprobe trace
+	refuses "cannot run 'nonesuch'" peerprobe trace -- nonesuch
+	refuses "unknown '%x'.*%h, %p" peerprobe trace -o run.%x -- true
+	refuses "--peer is of no use without --confirm" peerprobe trace --peer mlx5_0 -- true
+	refuses "say which dma-buf" peerprobe inspect
+	refuses "--fd: 'x' is not a number" peerprobe inspect --fd x
+	refuses "fd 0 is not a dma-buf" peerprobe inspect --fd 0
+	refuses "fd 99 is not open" peerprobe inspect --fd 99
+	refuses "there is no process 2147483647" peerprobe inspect --pid 2147483647
+}
+
+test_trace_that_judged_nothing_is_no_pass() {
+	run 4 peerprobe trace -- sh -c 'echo mine'
+	is out mine
+	has err '^No registration was judged'
+	has err '^  - verbs called through dlsym'
+	run 7 peerprobe trace -o 'run.%%.%r.json' -- sh -c 'exit 7'
+	holds '.format == 1 and .findings == [] and .program_status == 7' run.%.0.json
+}
+
 test_lab_names_the_mistake_and_the_valid_values() {
 	refuses "--gpu: .*'b580'.*arc, max" peerprobe-lab --gpu b580
 	refuses "--gpus: '9' is not a number from 1 to 4" peerprobe-lab --gpus 9

@@ -89,4 +89,14 @@ TEST_F(table, placement_is_that_of_the_range_alone)
 	EXPECT_EQ(PP_PLACEMENT_UNKNOWN, pp_table_placement(&self->table, 4 * BLOCK, 1));
 }
 
+TEST_F(table, page_size_ignores_boundaries_between_adjacent_segments)
+{
+	EXPECT_EQ(BLOCK, pp_table_page_size(&self->table));
+	for (int i = 0; i < COUNT; i++)
+		self->segments[i].dma_address = BAR + i * BLOCK;
+	EXPECT_EQ(COUNT * BLOCK, pp_table_page_size(&self->table));
+	self->segments[3].dma_address += 2 * PP_PAGE;
+	EXPECT_EQ(2 * PP_PAGE, pp_table_page_size(&self->table));
+}
+
 TEST_HARNESS_MAIN

@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# 'peerprobe inspect' on a running program's buffer, the UCX example, and the manual's walk-through.
+# shellcheck source=selftests/lib/lib.sh disable=SC2016
+. "$(dirname "$0")/lib/lib.sh"
+# shellcheck source=selftests/lib/clients.sh
+. "$here/lib/clients.sh"
+
+test_pid_alone_lists_the_dmabufs() {
+	hold_buffer
+	run 0 peerprobe inspect --pid "$PID" --format json
+	holds ".dmabufs == [{fd: $FD, inode: $(stat -Lc %i "/proc/$PID/fd/$FD"), size: 3145728, exporter: \"drm\"}]"
+	refuses "fd 1 of process $PID is not a dma-buf" peerprobe inspect --pid "$PID" --fd 1
+	refuses "has no fd 999" peerprobe inspect --pid "$PID" --fd 999
+	refuses "use sudo" setpriv --reuid 65534 peerprobe inspect --pid "$PID" --fd "$FD"
+	refuses "past the end of this 3 MiB" peerprobe inspect --pid "$PID" --fd "$FD" --offset 3M
+}
+
+test_offset_is_followed_to_the_bar() {
+	local start
+	hold_buffer
+	run 0 peerprobe inspect --pid "$PID" --fd "$FD" --offset 2500001 --format json
+	holds '.dmabuf.placement == "vram" and ([.runs[].length] | add) == 3145728 and
+		(.segments[.at.segment] | .offset <= 2500001 and .offset + .length > 2500001)'
+	read -r start _ < <(sed -n 3p "/sys/bus/pci/devices/$(jq -r .at.device out)/resource")
+	(($(jq -r .at.physical out) == start + $(jq .at.bar_offset out)))
+
+	# rand_r() from seed 0 begins with 1012484, 1716955679.
+	run 0 peerprobe inspect --pid "$PID" --fd "$FD" --offset 1 --length 7
+	has out '^ +0  \*[Vv]{63}$'
+	has out '^offset 0x1 -> segment 0 -> DMA address 0x'
+	has out '^ +1  73 0f 00 1f aa 56 66 +\|s....Vf\|$'
+}
+
+test_live_buffer_is_not_migrated_without_leave() {
+	hold_buffer
+	refuses "could migrate.*--may-move" peerprobe inspect --pid "$PID" --fd "$FD" --attach pinned
+	run 0 peerprobe inspect --pid "$PID" --fd "$FD" --attach pinned --may-move
+}
+
+test_memory_of_another_device_than_named_is_a_finding_and_is_not_read() {
+	hold_buffer
+	run 1 peerprobe inspect --pid "$PID" --fd "$FD" --device 00:01.0 --offset 0 --format json
+	holds '.findings[0].kind == "outside-bar" and .at.bytes == null'
+}
+
+# The offsets are those at which the runtime is known to put them, whatever UCX says.
+test_ucx_is_judged_by_independently_known_offsets() {
+	local expected='(($2 - 1) * 4096 * pooled + substr($4, 2))' option
+	for option in "" --export; do
+		"$build/examples/ucx_offsets" $option >out || [ $? = 1 ]
+		awk -v pooled=$((${#option} == 0)) '/^(device|host) / {
+			truth = sprintf("0x%x", '"$expected"'); judged++
+			verdict = $6 == truth ? "ok" : "FAIL pool-offset-missing:"
+			if ($8 != truth || index($0, " " verdict) == 0) { print; exit 1 }
+		} END { exit judged != 12 }' out
+		has out '^shared 1 .*UCX gives no dma-buf'
+	done
+	has out '^0 of UCX'
+}
+
+test_ucx_example_is_traced_without_false_alarms() {
+	run 4 peerprobe trace --format json -o run.json -- "$build/examples/ucx_offsets" --export
+	holds '.findings == [] and .summary.exports >= 12' run.json
+}
+
+# Runs each "$ command" of the page. Each line shown under it must appear; "..." is any text.
+test_walk_through_does_what_it_shows() {
+	local line commands=0
+	printf '#!/bin/sh\nexec %s pool-offset-missing faulty\n' "$client" >app
+	chmod +x app
+	sudo() { "$@"; }
+	mpirun() { mpiexec.hydra -hosts 127.0.0.1 -iface lo "$@"; }
+	ip link set lo up
+	hold_buffer
+	while IFS= read -r line; do
+		if [[ $line == '$ '* ]]; then
+			eval "${line#\$ }" >out 2>&1 </dev/null || true
+			commands=$((commands + 1))
+		else
+			line=$(sed -E 's/[][()*+?|]/\\&/g; s/\.\.\./.*/g' <<<"$line")
+			has out "^$line\$"
+		fi
+	done < <(sed -n '/^  \$ /,/^$/s/^  //p' "$build/clients/debugging.rst")
+	((commands >= 6))
+}
+
+run_tests

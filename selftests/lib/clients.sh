@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# For tests that run the clients of selftests/trace on a software NIC.
+
+require_lab
+build=/run/peerprobe-lab/prefix
+client=$build/clients/client
+accepting_nic=$build/clients/accepting_nic.so
+[ -x "$client" ] || skip_all "needs the clients that 'make selftests' builds"
+
+if [ ! -e /sys/class/infiniband/rxe0 ]; then
+	modprobe -a veth rdma_rxe
+	ip link add name nic type veth peer name nowhere
+	ip link set nic up
+	rdma link add rxe0 type rxe netdev nic
+fi
+
+# hold_buffer: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
+hold_buffer() {
+	local word
+	coproc holder { "$client" hold correct; }
+	while read -r word PID FD <&"${holder[0]}" && [ "$word" != holding ]; do :; done
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Usage: client SCENARIO faulty|correct */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client.h"
+
+ze_context_handle_t context;
+ze_device_handle_t device;
+struct ibv_pd *domain;
+
+static ze_command_list_handle_t copier;
+
+void must(long failure, const char *what)
+{
+	if (failure) {
+		fprintf(stderr, "%s: %#lx\n", what, failure);
+		exit(99);
+	}
+}
+
+void write_noise(char *pointer)
+{
+	static unsigned int seed;
+	int noise[KIB];
+
+	for (size_t i = 0; i < KIB; i++)
+		noise[i] = rand_r(&seed);
+	MUST(zeCommandListAppendMemoryCopy(copier, pointer, noise, sizeof(noise), NULL, 0, NULL));
+}
+
+char *allocate(size_t size, bool for_export)
+{
+	ze_external_memory_export_desc_t export = { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC,
+						    .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF };
+	ze_device_mem_alloc_desc_t desc = { .pNext = for_export ? &export : NULL };
+	void *pointer;
+
+	MUST(zeMemAllocDevice(context, &desc, size, 0, device, &pointer));
+	if (copier && size >= 4 * KIB && !getenv("CLIENT_WRITES_NOTHING"))
+		write_noise(pointer);
+	return pointer;
+}
+
+int export(const void *pointer)
+{
+	ze_external_memory_export_fd_t exported = { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD,
+						    .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF };
+	ze_memory_allocation_properties_t properties = { .pNext = &exported };
+
+	MUST(zeMemGetAllocProperties(context, pointer, &properties, NULL));
+	return exported.fd;
+}
+
+struct ibv_mr *register_range(const void *pointer, size_t length, int fd, uint64_t offset)
+{
+	struct ibv_mr *region;
+
+	errno = EXDEV;
+	region = ibv_reg_dmabuf_mr(domain, offset, length, (uintptr_t)pointer, fd,
+				   IBV_ACCESS_LOCAL_WRITE);
+	printf("fd %d: %s, errno %d\n", fd, region ? "registered" : "refused", errno);
+	return region;
+}
+
+void deregister(struct ibv_mr *region)
+{
+	MUST(region && ibv_dereg_mr(region));
+}
+
+void use(const void *pointer, size_t length, uint64_t offset)
+{
+	int fd = dup(export(pointer));
+	struct ibv_mr *region = register_range(pointer, length, fd, offset);
+
+	close(fd);
+	deregister(region);
+}
+
+static void open_gpu(void)
+{
+	ze_command_queue_desc_t queue = { .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS };
+	ze_command_queue_group_properties_t groups[8] = {};
+	ze_driver_handle_t driver;
+	uint32_t count = 1;
+
+	MUST(zeInit(0));
+	MUST(zeDriverGet(&count, &driver));
+	MUST(zeDeviceGet(driver, &count, &device));
+	MUST(zeContextCreate(driver, &(ze_context_desc_t){}, &context));
+
+	count = 8;
+	MUST(zeDeviceGetCommandQueueGroupProperties(device, &count, groups));
+	while (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
+		queue.ordinal++;
+	MUST(zeCommandListCreateImmediate(context, device, &queue, &copier));
+}
+
+static void open_nic(void)
+{
+	struct ibv_device **nics = ibv_get_device_list(NULL);
+	struct ibv_context *nic = nics && *nics ? ibv_open_device(*nics) : NULL;
+
+	domain = nic ? ibv_alloc_pd(nic) : NULL;
+	MUST(!domain);
+	/* As UCX and libfabric do, to see whether the NIC takes dma-bufs. */
+	register_range(NULL, 4 * KIB, -1, 0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct scenario *scenario = scenarios;
+
+	while (argc == 3 && scenario->name && strcmp(scenario->name, argv[1]))
+		scenario++;
+	MUST(argc != 3 || !scenario->name);
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	open_gpu();
+	open_nic();
+	scenario->run(!strcmp(argv[2], "faulty"));
+
+	printf("open:");
+	for (int fd = 0; fd < 64; fd++)
+		if (fcntl(fd, F_GETFD) >= 0)
+			printf(" %d", fd);
+	putchar('\n');
+	return 0;
+}

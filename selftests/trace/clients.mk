@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that trace_test.sh traces. They know nothing of peerprobe.
+
+selftests: examples $(addprefix $(O)/clients/,client dlopen_client accepting_nic.so debugging.rst)
+
+$(O)/clients/debugging.rst: Documentation/debugging.rst
+	@install -D -m 644 $< $@
+
+$(O)/clients/client: $(call objects,selftests/trace/client.c selftests/trace/scenarios.c)
+	$(call link,-lze_loader -libverbs -pthread)
+
+$(O)/clients/dlopen_client: $(O)/obj/selftests/trace/dlopen_client.o | $(O)/clients/transport.so
+	$(call link,-ldl)
+
+$(O)/clients/transport.so: $(O)/obj/selftests/trace/transport.o
+	$(call link,-shared -libverbs)
+
+$(O)/clients/accepting_nic.so: $(O)/obj/selftests/trace/accepting_nic.o
+	$(call link,-shared -ldl)
+
+-include $(wildcard $(O)/obj/selftests/trace/*.d)

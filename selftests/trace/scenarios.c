@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One client for each kind of fault, beside its corrected twin; then what else programs do. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client.h"
+
+#define PAGE (4 * KIB)
+
+static uint64_t pool_offset(const void *base)
+{
+	ze_ipc_mem_handle_t handle = {};
+	uint64_t offset;
+
+	MUST(zeMemGetIpcHandle(context, base, &handle));
+	memcpy(&offset, handle.data + sizeof(offset), sizeof(offset));
+	return offset;
+}
+
+static char *second_in_pool(size_t size)
+{
+	allocate(size, false);
+	return allocate(size, false);
+}
+
+static void offset_dropped(bool faulty)
+{
+	char *slice = allocate(3 * PAGE, true) + PAGE;
+
+	write_noise(slice);
+	use(slice, PAGE, faulty ? 0 : PAGE);
+}
+
+static void pool_offset_missing(bool faulty)
+{
+	char *memory = second_in_pool(PAGE);
+
+	use(memory + 128, PAGE - 128, 128 + (faulty ? 0 : pool_offset(memory)));
+}
+
+static void mapping_offset_missing(bool faulty)
+{
+	ze_physical_mem_desc_t desc = { ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, .size = 4 * MIB };
+	ze_physical_mem_handle_t physical;
+	void *memory;
+
+	MUST(zePhysicalMemCreate(context, device, &desc, &physical));
+	MUST(zeVirtualMemReserve(context, NULL, 2 * MIB, &memory));
+	MUST(zeVirtualMemMap(context, memory, 2 * MIB, physical, 2 * MIB,
+			     ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE));
+	write_noise(memory);
+	use(memory, 2 * MIB, faulty ? 0 : 2 * MIB);
+	MUST(zeVirtualMemUnmap(context, memory, 2 * MIB));
+}
+
+static void offset_is_address(bool faulty)
+{
+	char *memory = allocate(PAGE, true);
+
+	use(memory, PAGE, faulty ? (uintptr_t)memory : 0);
+}
+
+static void offset_truncated(bool faulty)
+{
+	uint64_t offset = 4 * GIB + 3 * PAGE + 1;
+	ze_relaxed_allocation_limits_exp_desc_t relaxed = {
+		ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+		.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
+	};
+	char *memory;
+
+	MUST(zeMemAllocDevice(context, &(ze_device_mem_alloc_desc_t){ .pNext = &relaxed },
+			      4 * GIB + 2 * MIB, 0, device, (void **)&memory));
+	write_noise(memory + offset);
+	use(memory + offset, PAGE, faulty ? (uint32_t)offset : offset);
+}
+
+static void offset_wrong(bool faulty)
+{
+	use(allocate(4 * PAGE, true), PAGE, faulty ? 2 * PAGE : 0);
+}
+
+static void range_not_covered(bool faulty)
+{
+	use(allocate(3 * MIB, true) + 128, 3 * MIB - (faulty ? 0 : 128), 128);
+}
+
+/* Rounds the address down to its page, and should the offset too. */
+static void iova_misaligned(bool faulty)
+{
+	use(allocate(PAGE, true), PAGE, faulty ? 128 : 0);
+}
+
+static void stale_handle(bool faulty)
+{
+	char *memory = allocate(3 * MIB, true);
+	int cached = dup(export(memory));
+
+	MUST(zeMemFree(context, memory));
+	memory = allocate(8 * MIB, true);
+	if (!faulty) {
+		close(cached);
+		cached = dup(export(memory));
+	}
+	deregister(register_range(memory, PAGE, cached, 0));
+	close(cached);
+}
+
+static void fd_leak(bool faulty)
+{
+	char *memory = allocate(PAGE, true);
+	int fd = dup(export(memory));
+
+	deregister(register_range(memory, PAGE, fd, 0));
+	if (!faulty)
+		close(fd);
+	MUST(zeMemFree(context, memory));
+}
+
+static void fd_wrong_close(bool faulty)
+{
+	char *memory = allocate(PAGE, true);
+	int fd = faulty ? export(memory) : dup(export(memory));
+
+	deregister(register_range(memory, PAGE, fd, 0));
+	close(fd);
+}
+
+static void fds_pile_up(bool faulty)
+{
+	char *memory = allocate(PAGE, true);
+
+	for (int i = 0; i < (faulty ? 20 : 2); i++)
+		deregister(register_range(memory, PAGE, dup(export(memory)), 0));
+}
+
+static void fd_replaced(bool faulty)
+{
+	char *memory = allocate(PAGE, true);
+
+	use(memory, PAGE, 0);
+	if (faulty)
+		dup2(STDERR_FILENO, export(memory));
+	export(memory);
+}
+
+/* Every pool, filled from both ends; borrowed fds, and one fd for two neighbours. */
+static void pools(bool faulty)
+{
+	static const size_t sizes[] = {
+		512, 1536, PAGE, 40 * KIB, 64 * KIB, MIB, 2 * MIB, 3 * MIB
+	};
+	char *memory[3];
+
+	for (size_t i = 0; i < sizeof(sizes) / sizeof(*sizes); i++) {
+		for (int j = 0; j < 3; j++)
+			memory[j] = allocate(sizes[i], false);
+		for (int j = 0; j < 3; j++) {
+			deregister(
+				register_range(memory[j] + 7, sizes[i] - 7, export(memory[j]),
+					       pool_offset(memory[j]) + 7 + (faulty ? PAGE : 0)));
+			MUST(zeMemFree(context, memory[j]));
+		}
+	}
+	memory[0] = allocate(PAGE, false);
+	memory[1] = allocate(PAGE, false);
+	deregister(register_range(memory[1], PAGE, export(memory[0]),
+				  pool_offset(memory[0]) + (memory[1] - memory[0])));
+}
+
+/* The last free of a pool closes its fd, unless a tracer has taken a reference. */
+static void pool_fd_lifetime(bool faulty)
+{
+	char *first = allocate(PAGE, false);
+
+	use(first, PAGE, 0);
+	MUST(zeMemFree(context, first));
+}
+
+static void other_entry_points(bool faulty)
+{
+	struct ibv_mr *(*mlx5)(struct ibv_pd * pd, uint64_t offset, size_t length, uint64_t iova,
+			       int fd, int access,
+			       int flags) = dlsym(RTLD_DEFAULT, "mlx5dv_reg_dmabuf_mr");
+	struct ibv_mr *(*extended)(struct ibv_pd * pd, void *attributes) = dlsym(RTLD_DEFAULT,
+										 "ibv_reg_mr_ex");
+	char *memory = second_in_pool(PAGE);
+	uint64_t offset = faulty ? 0 : pool_offset(memory);
+	/* length, access, mask (iova, fd and its offset), iova, address, fd, offset, and the rest. */
+	uint64_t attributes[12] = { PAGE, 0, 13, (uintptr_t)memory, 0, export(memory), offset };
+
+	MUST(!mlx5 || !extended);
+	MUST(mlx5(domain, offset, PAGE, (uintptr_t)memory, export(memory), 0, 0));
+	MUST(extended(domain, attributes));
+}
+
+static void noteworthy(bool faulty)
+{
+	char *memory = allocate(PAGE, true), *pooled = second_in_pool(PAGE);
+	struct ibv_mr *region = register_range(memory, PAGE, export(memory), 0);
+	ze_ipc_mem_handle_t handle = {};
+	static char host[PAGE];
+	void *opened;
+
+	deregister(ibv_reg_mr(domain, faulty ? memory : host, PAGE, IBV_ACCESS_LOCAL_WRITE));
+	if (faulty)
+		deregister(register_range(NULL, PAGE, export(memory), 0));
+	else
+		deregister(region);
+	MUST(zeMemFree(context, memory));
+
+	MUST(zeMemGetIpcHandle(context, pooled, &handle));
+	if (faulty)
+		memset(handle.data + sizeof(int), 0, sizeof(handle.data) - sizeof(int));
+	MUST(zeMemOpenIpcHandle(context, device, handle, 0, &opened));
+	MUST(zeMemCloseIpcHandle(context, opened));
+}
+
+static void *churn(void *unused)
+{
+	for (int i = 0; i < 50; i++) {
+		char *memory = allocate(512, true);
+
+		use(memory + i, 1, i);
+		MUST(zeMemFree(context, memory));
+	}
+	return NULL;
+}
+
+/* Children close every fd, as they do before an exec, while threads are registering. */
+static void threads_and_children(bool faulty)
+{
+	pthread_t threads[4];
+	int status;
+
+	export(allocate(PAGE, true));
+	for (int i = 0; i < 4; i++)
+		MUST(pthread_create(&threads[i], NULL, churn, NULL));
+	for (int i = 0; i < 5; i++) {
+		pid_t child = fork();
+
+		for (int fd = 3; !child && fd < 64; fd++)
+			close(fd);
+		if (!child)
+			_exit(execlp("true", "true", NULL));
+		MUST(waitpid(child, &status, 0) < 0 || status);
+	}
+	for (int i = 0; i < 4; i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void crash(bool faulty)
+{
+	pool_offset_missing(faulty);
+	raise(SIGKILL);
+}
+
+/* Hold a dma-buf until standard input ends. */
+static void hold(bool faulty)
+{
+	char *memory = allocate(3 * MIB, true), byte;
+
+	printf("holding %d %d\n", getpid(), export(memory));
+	MUST(read(STDIN_FILENO, &byte, 1));
+}
+
+const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
+				      { "pool-offset-missing", pool_offset_missing },
+				      { "mapping-offset-missing", mapping_offset_missing },
+				      { "offset-is-address", offset_is_address },
+				      { "offset-truncated", offset_truncated },
+				      { "offset-wrong", offset_wrong },
+				      { "range-not-covered", range_not_covered },
+				      { "iova-misaligned", iova_misaligned },
+				      { "stale-handle", stale_handle },
+				      { "fd-leak", fd_leak },
+				      { "fd-wrong-close", fd_wrong_close },
+				      { "fds-pile-up", fds_pile_up },
+				      { "fd-replaced", fd_replaced },
+				      { "pools", pools },
+				      { "pool-fd-lifetime", pool_fd_lifetime },
+				      { "other-entry-points", other_entry_points },
+				      { "noteworthy", noteworthy },
+				      { "threads-and-children", threads_and_children },
+				      { "crash", crash },
+				      { "hold", hold },
+				      {} };

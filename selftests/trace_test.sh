@@ -1,0 +1,135 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# 'peerprobe trace' on real libibverbs. Needs the lab with --vram 8G.
+# shellcheck source=selftests/lib/lib.sh disable=SC2016
+. "$(dirname "$0")/lib/lib.sh"
+# shellcheck source=selftests/lib/clients.sh
+. "$here/lib/clients.sh"
+
+# trace STATUS [OPTION...] -- COMMAND...: the report is in run.json.
+trace() {
+	run "$1" peerprobe trace -o run.json "${@:2}"
+}
+
+accepted() {
+	trace "$1" "${@:4}" -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic" "$client" "$2" "$3"
+}
+
+# twins SCENARIO KIND FILTER [OPTION...]
+twins() {
+	accepted 1 "$1" faulty "${@:4}"
+	holds ".findings | length == 1 and (.[0] | .kind == \"$2\" and $3)" run.json
+	accepted 0 "$1" correct "${@:4}"
+	holds '.findings == [] and .notes == [] and .summary.judged > 0' run.json
+}
+
+# The kind, and the true offset that its client is known to have.
+while read -r kind offset; do
+	eval "test_${kind//-/_}_is_named_and_absent_on_its_twin() {
+		twins $kind $kind '.true_offset == $offset'
+	}"
+done <<-EOF
+	offset-dropped 4096
+	pool-offset-missing 4224
+	mapping-offset-missing 2097152
+	offset-is-address 0
+	offset-truncated 4294979585
+	offset-wrong 0
+	range-not-covered 128
+	iova-misaligned 0
+	stale-handle null
+	fd-leak null
+	fd-wrong-close null
+EOF
+
+test_other_ways_to_lose_an_fd() {
+	twins fds-pile-up fd-leak '(.reason | startswith("20 fds"))'
+	twins fd-replaced fd-wrong-close '.call == "export"'
+}
+
+test_confirm_proves_by_content() {
+	local proved='.offset_evidence == "content"'
+	twins pool-offset-missing pool-offset-missing "$proved and .true_offset == 4224" --confirm
+	holds '.summary.confirmed == 1' run.json
+	accepted 1 offset-truncated faulty --confirm
+	holds ".findings[0] | $proved and .true_offset == 4294979585" run.json
+	CLIENT_WRITES_NOTHING=1 accepted 1 pool-offset-missing faulty --confirm
+	holds '.findings[0].offset_evidence == "derived" and (.notes[0] | test("cannot decide"))' run.json
+}
+
+test_every_pool_is_judged_rightly() {
+	accepted 0 pools correct
+	holds '.summary | .judged == 25 and .undecided == 0' run.json
+	accepted 1 pools faulty
+	holds '.summary.findings == 24' run.json
+}
+
+test_refused_call_is_judged_and_the_program_sees_no_difference() {
+	local scenario option
+	for scenario in pool-fd-lifetime pool-offset-missing; do
+		run 0 "$client" $scenario correct
+		mv out alone
+		has alone 'refused'
+		for option in --verbose --confirm; do
+			trace 0 $option -- "$client" $scenario correct
+			diff alone out
+			holds '.summary.judged == 1' run.json
+		done
+	done
+}
+
+test_needs_neither_root_nor_the_module() {
+	chmod 777 . /dev/infiniband/uverbs*
+	run 1 setpriv --reuid 65534 peerprobe trace -- "$client" pool-offset-missing faulty
+	has err '^FAIL  pool-offset-missing   device memory, 4 KiB at 0x'
+	has err '^      in ibv_reg_dmabuf_mr from client, on lab, pid [0-9]+$'
+	has err '^      claimed offset 0x80, true offset 0x1080 \(derived\)$'
+	has err '^registrations: 1 judged \(0 by content\), 0 undecided; findings: 1$'
+	refuses '--confirm: no permission' setpriv --reuid 65534 peerprobe trace --confirm -- true
+}
+
+test_mlx5dv_and_the_extended_call_are_judged() {
+	trace 1 -- "$client" other-entry-points faulty
+	holds '[.findings[] | .call] == ["mlx5dv_reg_dmabuf_mr", "ibv_reg_mr_ex"]' run.json
+	trace 0 -- "$client" other-entry-points correct
+	holds '.summary.judged == 2' run.json
+}
+
+test_doubtful_habits_are_notes_and_not_findings() {
+	echo "peerprobe-lab: expect rxe_reg_user_mr" >/dev/kmsg
+	accepted 0 noteworthy faulty
+	holds '.summary.undecided == 1 and (.notes | length == 4 and
+		(.[0] | test("^ibv_reg_mr.* device memory")) and (.[1] | test("no live Level Zero")) and
+		(.[2] | test("outlives")) and (.[3] | test("pool offset is lost")))' run.json
+	accepted 0 noteworthy correct
+	holds '.notes == []' run.json
+}
+
+test_loader_and_verbs_may_be_loaded_privately() {
+	run 0 "$build/clients/dlopen_client" "$build/clients/transport.so"
+	mv out alone
+	trace 1 -- "$build/clients/dlopen_client" "$build/clients/transport.so"
+	diff alone out
+	holds '.findings[0] | .library == "transport.so" and .memory == "host" and .true_offset == 4096' run.json
+}
+
+test_threads_forks_and_execs_raise_no_alarm() {
+	accepted 0 threads-and-children correct
+	holds '.summary | .judged == 200 and .notes == 0' run.json
+}
+
+test_findings_survive_a_crash() {
+	trace 137 -- "$client" crash faulty
+	holds '.program_status == 137 and .findings[0].kind == "pool-offset-missing"' run.json
+}
+
+test_each_mpi_rank_has_its_report() {
+	mpiexec.hydra -hosts 127.0.0.1 -iface lo -n 2 peerprobe trace -o run.%h.%p.json -- \
+		"$client" offset-dropped faulty >out 2>&1 || true
+	jq -s . run.lab.*.json >all || fail "$(<out)"
+	holds '[.[].findings[0] | [.host, .rank, .library]] | sort ==
+		[["lab", 0, "client"], ["lab", 1, "client"]]' all
+}
+
+ip link set lo up
+run_tests
