@@ -57,6 +57,7 @@ static int take_step(struct trial *trial, enum step step)
 	case READ:
 		return session_read(session, 0, 0, SIZE / 2);
 	case WRITE:
+		session->transfer.out_generation = session->map.out_generation;
 		return session_write(session, SIZE / 2, 0, SIZE / 2);
 	default:
 		return session_release_and_audit(session);
@@ -125,11 +126,11 @@ TEST_F_TIMEOUT(allocation, fails_cleanly_and_can_be_repeated, 200)
 {
 	struct trial *trial = &self->trial;
 	uint8_t *bytes = trial->buffer.bytes;
-	int failures = 0;
+	int failures = 0, nth;
 	bool came = true;
 
 	/* The first round injects nothing, so that none of our own page faults is struck. */
-	for (int nth = 0; came; nth++) {
+	for (nth = 0; came; nth++) {
 		int result = 0;
 
 		memset(bytes + SIZE / 2, 0, SIZE / 2);
@@ -155,7 +156,7 @@ TEST_F_TIMEOUT(allocation, fails_cleanly_and_can_be_repeated, 200)
 		ASSERT_EQ(0, lab_channel_in_use());
 		ASSERT_EQ(0, lab_module_references("peerprobe"));
 	}
-	TH_LOG("%d failures injected", failures);
+	TH_LOG("%d of %d injected failures reached the caller", failures, nth - 2);
 	EXPECT_LT(0, failures);
 }
 

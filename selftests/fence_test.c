@@ -35,6 +35,7 @@ FIXTURE_TEARDOWN(fence)
 	close(self->object.device);
 }
 
+/* checkpatch: SPACING, since it takes FIXTURE_DATA() for a value. */
 static int import(FIXTURE_DATA(fence) * self, bool writable, unsigned int timeout_ms)
 {
 	self->session.import.timeout_ms = timeout_ms;

@@ -54,6 +54,7 @@ FIXTURE_TEARDOWN(fuzz)
 	free(self->entries);
 }
 
+/* checkpatch: MACRO_ARG_PRECEDENCE, since a member cannot be put in parentheses. */
 #define BELOW(limit) (next_random(&self->state) % (limit))
 #define MAKE(member, ...) \
 	(request->member = (typeof(request->member)){ sizeof(request->member), __VA_ARGS__ })
@@ -72,7 +73,7 @@ static void make_request(FIXTURE_DATA(fuzz) * self, unsigned long number)
 		break;
 	case PEERPROBE_GET_DISTANCE:
 		MAKE(distance);
-		strcpy(request->distance.gpu, self->session.peer.out_device);
+		memcpy(request->distance.gpu, self->session.peer.out_device, PEERPROBE_NAME_SIZE);
 		break;
 	case PEERPROBE_CREATE_STAGING:
 		MAKE(staging, .length = SIZE);

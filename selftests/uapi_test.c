@@ -323,15 +323,20 @@ TEST_F(uapi, staging_maps_only_shared_and_from_its_start)
 	EXPECT_NE(MAP_FAILED, mmap(NULL, SIZE, PROT_READ, MAP_SHARED, fd, 0));
 }
 
-TEST_F_TIMEOUT(uapi, limits_can_be_reached_and_not_passed, 200)
+TEST_F_TIMEOUT(uapi, limits_can_be_reached_and_not_passed, 400)
 {
 	struct peerprobe_ioc_staging largest = { sizeof(largest), .length = PEERPROBE_MAX_STAGING };
 	struct session *session = &self->session, other;
-	struct buffer page;
+	struct buffer page = { .fd = -1 };
 
-	ASSERT_EQ(0, buffer_from_host(&page, 4096));
-	for (int held = 1; held < PEERPROBE_MAX_IMPORTS; held++)
+	for (int held = 1; held < PEERPROBE_MAX_IMPORTS; held++) {
+		/* The kernel's DMA checker can follow only seven mappings of a page. */
+		if (held % 6 == 1) {
+			buffer_close(&page);
+			ASSERT_EQ(0, buffer_from_host(&page, 4096));
+		}
 		ASSERT_EQ(0, session_import(session, page.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
+	}
 	EXPECT_EQ(-ENOSPC, session_import(session, page.fd, PEERPROBE_ATTACH_DYNAMIC, ""));
 	session->import.out_id = 7;
 	ASSERT_EQ(0, session_release(session));

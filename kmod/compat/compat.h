@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The newest kernel's API, on older kernels. No other file knows that kernels differ. */
+/* checkpatch: MACRO_ARG_PRECEDENCE,MACRO_ARG_UNUSED, since macros adapt parameter lists. */
 #ifndef PEERPROBE_COMPAT_H
 #define PEERPROBE_COMPAT_H
 

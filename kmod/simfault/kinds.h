@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /* What the lab can inject. The launcher reads this too. */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE, since the list is expanded in several ways. */
 #ifndef SIMFAULT_KINDS_H
 #define SIMFAULT_KINDS_H
 

@@ -13,6 +13,7 @@
 
 #include "simfault.h"
 
+/* checkpatch: MACRO_ARG_UNUSED, since each use of the list of kinds takes one column. */
 #define KIND_NAME(constant, name) name,
 static const char *const names[] = { SIMFAULT_KINDS(KIND_NAME) };
 

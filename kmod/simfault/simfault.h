@@ -8,6 +8,7 @@
 
 #include "kinds.h"
 
+/* checkpatch: MACRO_ARG_UNUSED, since each use of the list of kinds takes one column. */
 #define SIMFAULT_CONSTANT(constant, name) SIMFAULT_##constant,
 enum simfault_kind {
 	SIMFAULT_KINDS(SIMFAULT_CONSTANT)

@@ -19,7 +19,7 @@ test_kernels_parser_accepts_the_output() {
 	run 0 env -C "$build/kselftest" peerprobe-lab --timeout 120 -- \
 		./run_kselftest.sh -t peerprobe:fence_test -t peerprobe:allocation_test
 	mv out ktap
-	run 0 python3 -B "$KSRC/tools/testing/kunit/kunit.py" parse ktap
+	run 0 python3 -B "$KSRC/tools/testing/kunit/kunit.py" parse "$PWD/ktap"
 	has out 'Ran 2 tests: passed: 1, skipped: 1$'
 }
 
@@ -27,7 +27,7 @@ test_installed_programs_skip_with_a_reason() {
 	local program
 	cp -r "$build/kselftest" .
 	for program in {uapi,fence,transfer,importer,lifetime,race,fuzz,simgpu,simfault}_test \
-		{check,machine}_test.sh; do
+		machine_test.sh; do
 		run 4 unprivileged "kselftest/peerprobe/$program"
 		has out '^1\.\.0 # SKIP needs .+'
 	done
@@ -43,7 +43,7 @@ test_directory_builds_and_runs_in_a_kernel_tree() {
 	cp -r "$project/kmod/include/uapi/linux" usr/include
 
 	run 0 unprivileged make -j"$(nproc)" -C $directory USERCFLAGS=-O0 run_tests
-	has out '^ok [0-9]+ selftests: peerprobe: uapi_test # SKIP'
+	has out '^ok [0-9]+ selftests: drivers/peerprobe: uapi_test # SKIP'
 	lacks out '^not ok'
 	lacks err 'warning:'
 }

@@ -51,6 +51,8 @@ is() {
 
 # holds FILTER [FILE]: jq finds it true of the JSON report.
 holds() {
+	# jq 1.6 finds anything true of an empty file.
+	[ -s "${2:-out}" ] || fail "there is no report in ${2:-out}"
 	jq -e "$1" "${2:-out}" >/dev/null || fail "not true: $1"
 }
 

@@ -9,7 +9,7 @@
 
 bool try_modprobe(const char *module)
 {
-	char *arguments[] = { "/sbin/modprobe", "-q", (char *)module, NULL };
+	char *const arguments[] = { "/sbin/modprobe", "-q", (char *)module, NULL };
 	int status;
 	pid_t child;
 

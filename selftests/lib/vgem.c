@@ -66,9 +66,9 @@ int vgem_export(const struct vgem_object *object, bool writable)
 int vgem_attach_fence(const struct vgem_object *object, bool write)
 {
 	struct drm_vgem_fence_attach attach = { object->handle, write ? VGEM_FENCE_WRITE : 0 };
+	int err = xe_ioctl(object->device, DRM_IOCTL_VGEM_FENCE_ATTACH, &attach);
 
-	return xe_ioctl(object->device, DRM_IOCTL_VGEM_FENCE_ATTACH, &attach) ?:
-										(int)attach.out_fence;
+	return err ?: (int)attach.out_fence;
 }
 
 int vgem_signal_fence(const struct vgem_object *object, int fence)

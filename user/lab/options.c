@@ -58,6 +58,7 @@ static const struct option options[] = { { "gpu", required_argument, NULL, 'g' }
 
 static const char *const gpu_models[] = { "arc", "max", NULL };
 static const char *const kernels[] = { "default", "6.12", "6.1", "debug", NULL };
+/* checkpatch: MACRO_ARG_UNUSED, since each use of the list of kinds takes one column. */
 #define FAULT_NAME(constant, name) name,
 static const char *const faults[] = { SIMFAULT_KINDS(FAULT_NAME) NULL };
 static const char *const iommu_modes[] = { "on", "pt", "off", NULL };
@@ -94,7 +95,7 @@ static uint64_t vram_size(void)
 	return size;
 }
 
-static const char *kernel(void)
+static const char *parse_kernel(void)
 {
 	struct stat status;
 
@@ -106,7 +107,7 @@ static const char *kernel(void)
 	return realpath(optarg, NULL);
 }
 
-static const char *fault(void)
+static const char *parse_fault(void)
 {
 	if (!strcmp(optarg, "list")) {
 		for (const char *const *name = faults; *name; name++)
@@ -185,10 +186,10 @@ static void apply(struct lab *lab, int key, const char *name)
 		lab->vram = vram_size();
 		break;
 	case 'k':
-		lab->kernel = kernel();
+		lab->kernel = parse_kernel();
 		break;
 	case 'f':
-		lab->fault = fault();
+		lab->fault = parse_fault();
 		break;
 	case 'i':
 		lab->iommu = choice(name, iommu_modes);
@@ -238,7 +239,7 @@ void parse_options(struct lab *lab, int argc, char **argv)
 	}
 
 	if (lab->fault && !strcmp(lab->kernel, "6.1"))
-		die("--fault: Linux 6.1 has no simulated GPU to misbehave; choose another --kernel");
+		die("--fault: Linux 6.1 has no simulated GPU; choose another --kernel");
 	if (optind < argc)
 		lab->command = argv + optind;
 	if (!lab->timeout)

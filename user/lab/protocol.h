@@ -11,7 +11,7 @@
 
 #define FRAME_MAX 32000
 
-/* The mount tags of the guest's root, of its kernel's modules, and of the directory that has bin/peerprobe. */
+/* Mount tags: the guest's root, its kernel's modules, and the directory with bin/peerprobe. */
 #define TAG_ROOT "root"
 #define TAG_MODULES "modules"
 #define TAG_PREFIX "prefix"
