@@ -25,11 +25,16 @@ selftests: user | $(KSRC)
 		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(O)/kselftest
 	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(O)/kselftest/kselftest-list.txt
 
+unit-tests: user | $(KSRC)
+	@mkdir -p $(O)/selftests
+	@+$(SELFTESTS_MAKE) unit_tests
+
 # $(call run_tests,BUILD,REGEX,SUITES)
 run_tests = KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(1) '$(2)' '$(3)'
-# $(call variant,NAME,CFLAGS,LDFLAGS): the programs and tests once more, in $(O)/NAME.
-variant = $(MAKE) -s $(PARALLEL) O=$(O)/$(1) KSRC=$(abspath $(KSRC)) CFLAGS='$(2)' \
-	TEST_CFLAGS='$(2) $(3)' selftests >/dev/null
+# $(call variant,NAME,CFLAGS,TARGET,LDFLAGS): build once more, in $(O)/NAME.
+# CFLAGS is in the environment, so that lib.mk can add to it.
+variant = CFLAGS='$(2)' $(MAKE) -s $(PARALLEL) O=$(O)/$(1) KSRC=$(abspath $(KSRC)) \
+	TEST_CFLAGS='$(4)' $(3) >/dev/null
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 COUNT := -O0 -g --coverage -fprofile-update=atomic
@@ -52,13 +57,15 @@ test-debug: test-sanitizers
 	@$(O)/bin/peerprobe-lab --kernel debug --prepare
 	@$(call run_tests,$(O),$(value ONLY),debug)
 
-# The launcher frees nothing that lasts as long as it does, and the guest has no sanitizers.
+# The launcher frees nothing that lasts as long as it does, the tracer is preloaded into programs
+# that have no sanitizer, and the guest has none either.
 test-sanitizers:
 	@user/packaging/install-host-packages.sh build lab test
 	@$(MAKE) $(KSRC)
-	@$(call variant,sanitize,$(SANITIZE))
+	@$(call variant,sanitize,$(SANITIZE),unit-tests)
 	@$(call run_tests,$(O)/sanitize,.,unit)
-	@ASAN_OPTIONS=detect_leaks=0 $(call run_tests,$(O)/sanitize,usage_test,host)
+	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
+		$(call run_tests,$(O)/sanitize,usage_test,host)
 	@ASAN_OPTIONS=detect_leaks=0 TESTS='streams|time_out' \
 		$(call run_tests,$(O)/sanitize,host/lab_test,host)
 
@@ -69,9 +76,9 @@ coverage:
 	@find $(O)/coverage -name '*.gcda' -delete
 	@cp selftests/host/coverage/with-counters.sh $(O)/coverage
 	@$(CC) -c -o $(O)/coverage/exit.o selftests/host/coverage/exit.c
-	@$(call variant,coverage,$(COUNT),$(COUNT_AT_EXIT))
+	@$(call variant,coverage,$(COUNT),selftests,$(COUNT_AT_EXIT))
 	@$(O)/coverage/bin/peerprobe-lab --kernel debug --prepare
 	@COVERAGE=1 $(call run_tests,$(O)/coverage,$(value ONLY),unit lab debug); status=$$?; \
 		selftests/host/coverage/report.sh $(O)/coverage && exit $$status
 
-.PHONY: selftests test test-debug test-sanitizers coverage
+.PHONY: selftests unit-tests test test-debug test-sanitizers coverage
