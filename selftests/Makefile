@@ -12,7 +12,7 @@ PEERPROBE_BUILD ?= $(PEERPROBE)/build
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 # In a kernel tree the library may be absent, and then its tests are left out.
 ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
-TEST_GEN_PROGS := $(filter-out %api_test,$(TEST_GEN_PROGS))
+TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
 endif
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib
@@ -40,7 +40,7 @@ $(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h $(PEERPROBE)/kmod/include/
 	$(Q)$(COMPILE.c) $< -o $@
 
 $(TEST_GEN_PROGS): $(HELPERS)
-$(filter %api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
+$(filter api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
 
 # The library's unit tests need no kernel of their own, and are not installed.
 UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))

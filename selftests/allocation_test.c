@@ -9,6 +9,7 @@
 #include "lib/session.h"
 
 #define SIZE (128 * KIB)
+#define NO_ORDER 64
 #define FAIL_NTH "/proc/thread-self/fail-nth"
 
 PROGRAM_NEEDS(lab_missing() ?: access(FAIL_NTH, W_OK) ? "needs CONFIG_FAULT_INJECTION" : NULL);
@@ -88,17 +89,21 @@ FIXTURE(allocation)
 FIXTURE_VARIANT(allocation)
 {
 	enum step step;
+	int failures; /* at least so many must reach the caller */
+	bool pages;
 };
 
 /* clang-format off */
-FIXTURE_VARIANT_ADD(allocation, open) { OPEN };
-FIXTURE_VARIANT_ADD(allocation, set_peer) { SET_PEER };
-FIXTURE_VARIANT_ADD(allocation, staging) { STAGING };
-FIXTURE_VARIANT_ADD(allocation, import) { IMPORT };
-FIXTURE_VARIANT_ADD(allocation, list) { LIST };
-FIXTURE_VARIANT_ADD(allocation, read) { READ };
-FIXTURE_VARIANT_ADD(allocation, write) { WRITE };
-FIXTURE_VARIANT_ADD(allocation, release) { RELEASE };
+FIXTURE_VARIANT_ADD(allocation, open) { OPEN, 3 };
+FIXTURE_VARIANT_ADD(allocation, set_peer) { SET_PEER, 4 };
+FIXTURE_VARIANT_ADD(allocation, staging) { STAGING, 3 };
+FIXTURE_VARIANT_ADD(allocation, staging_pages) { STAGING, 2, true };
+FIXTURE_VARIANT_ADD(allocation, import) { IMPORT, 8 };
+FIXTURE_VARIANT_ADD(allocation, import_pages) { IMPORT, 2, true };
+FIXTURE_VARIANT_ADD(allocation, list) { LIST, 8 };
+FIXTURE_VARIANT_ADD(allocation, read) { READ, 7 };
+FIXTURE_VARIANT_ADD(allocation, write) { WRITE, 7 };
+FIXTURE_VARIANT_ADD(allocation, release) { RELEASE, 3 };
 /* clang-format on */
 
 FIXTURE_SETUP(allocation)
@@ -106,12 +111,13 @@ FIXTURE_SETUP(allocation)
 	static const char *const switches[] = {
 		"failslab/ignore-gfp-wait",	   "failslab/verbose",
 		"fail_page_alloc/ignore-gfp-wait", "fail_page_alloc/ignore-gfp-highmem",
-		"fail_page_alloc/min-order",	   "fail_page_alloc/verbose",
-		"fail_usercopy/verbose",
+		"fail_page_alloc/verbose",	   "fail_usercopy/verbose",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
 		ASSERT_EQ(0, lab_set_debugfs(switches[i], 0));
+	/* Slabs take pages only now and then, which shifts the count and so skips some places. */
+	ASSERT_EQ(0, lab_set_debugfs("fail_page_alloc/min-order", variant->pages ? 0 : NO_ORDER));
 	ASSERT_EQ(0, buffer_for_lab(&self->trial.buffer, SIZE));
 	self->trial.fail_nth = open(FAIL_NTH, O_RDWR | O_CLOEXEC);
 	ASSERT_LE(0, self->trial.fail_nth);
@@ -157,7 +163,7 @@ TEST_F_TIMEOUT(allocation, fails_cleanly_and_can_be_repeated, 200)
 		ASSERT_EQ(0, lab_module_references("peerprobe"));
 	}
 	TH_LOG("%d of %d injected failures reached the caller", failures, nth - 2);
-	EXPECT_LT(0, failures);
+	EXPECT_LE(variant->failures, failures);
 }
 
 TEST_HARNESS_MAIN

@@ -34,7 +34,7 @@ run_tests = KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(1) '$(2)' '$(3)'
 # $(call variant,NAME,CFLAGS,TARGET,LDFLAGS): build once more, in $(O)/NAME.
 # CFLAGS is in the environment, so that lib.mk can add to it.
 variant = CFLAGS='$(2)' $(MAKE) -s $(PARALLEL) O=$(O)/$(1) KSRC=$(abspath $(KSRC)) \
-	TEST_CFLAGS='$(4)' $(3) >/dev/null
+	USERLDFLAGS='$(4)' $(3) >/dev/null
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 COUNT := -O0 -g --coverage -fprofile-update=atomic
