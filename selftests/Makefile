@@ -40,7 +40,7 @@ $(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h $(PEERPROBE)/kmod/include/
 	$(Q)$(COMPILE.c) $< -o $@
 
 $(TEST_GEN_PROGS): $(HELPERS)
-$(filter api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
+$(filter %/api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
 
 # The library's unit tests need no kernel of their own, and are not installed.
 UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))

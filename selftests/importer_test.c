@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include <linux/dma-buf.h>
 
@@ -247,6 +248,7 @@ TEST_F(importer, refused_pin_names_its_stage_and_detaches)
 TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 {
 	struct session *session = &self->session;
+	char node[64];
 
 	ASSERT_EQ(0, import(session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
 	ASSERT_EQ(0, session_read(session, 0, 0, 1));
@@ -256,7 +258,13 @@ TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 	EXPECT_EQ(PEERPROBE_STAGE_MAP, session->transfer.out_stage);
 	EXPECT_EQ(0, session_release(session));
 	EXPECT_EQ(0, buffer_attachments(&self->vram));
-	EXPECT_EQ(0, lab_control_driver("simgpu", "bind", self->vram.gpu));
+
+	/* With nothing left of the old device, the new one gets its node, as later tests need. */
+	buffer_close(&self->vram);
+	buffer_close(&self->movable);
+	ASSERT_EQ(0, lab_control_driver("simgpu", "bind", lab_gpu()));
+	snprintf(node, sizeof(node), "/dev/dri/by-path/pci-%s-render", lab_gpu());
+	EXPECT_EQ(0, chmod(node, 0666));
 }
 
 struct mover {

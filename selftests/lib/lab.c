@@ -165,7 +165,6 @@ void lab_restore(void)
 	if (lab_module_references("peerprobe") < 0)
 		lab_load_module("peerprobe");
 	lab_control_driver("simdma", "bind", lab_engine());
-	lab_control_driver("simgpu", "bind", lab_gpu());
 	lab_control_driver("virtio-pci", "bind", lab_nic());
 	lab_set_engine("stall", 0);
 	lab_set_engine("channels", 2);
