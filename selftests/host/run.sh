@@ -64,8 +64,9 @@ boot_each() {
 	local options programs program selected lab runner=(./run_kselftest.sh "$@")
 	lab=(peerprobe-lab --strict --timeout 1800)
 	if [ -n "${COVERAGE:-}" ]; then
-		lab+=(--rw "$build")
-		runner=("$build/with-counters.sh" "$build/counters" "${runner[@]}")
+		# Every process writes a file for each of its objects, over 9p.
+		lab+=(--rw "$build" --timeout 7200)
+		runner=("$build/with-counters.sh" "$build/counters" "${runner[@]}" --override-timeout 1800)
 	fi
 	while IFS='|' read -r options programs; do
 		read -ra options <<<"$options"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: with-counters.sh DIRECTORY COMMAND...
 # In the guest: runs COMMAND, and then saves the module's counters if the kernel keeps any.
-"${@:2}"
+# A program that a test runs without root cannot save its own, and must not say so.
+GCOV_ERROR_FILE=/dev/null "${@:2}"
 status=$?
 if [ -d /sys/kernel/debug/gcov ]; then
 	saved=$(mktemp -d -p "$1")
