@@ -74,6 +74,10 @@ TEST_F(claims, content_proves_and_refutes)
 	EXPECT_VERDICT(0, RIGHT, "");
 	EXPECT_EQ(PEERPROBE_EVIDENCE_CONTENT, self->verdict.evidence);
 
+	EXPECT_STREQ("dma", self->verdict.engine);
+	EXPECT_STREQ(variant->type == PEERPROBE_MEMORY_HOST ? "system" : "vram",
+		     self->verdict.placement);
+
 	self->claim.offset = 0;
 	EXPECT_VERDICT(0, WRONG, "pool-offset-missing");
 	EXPECT_EQ(0x1000, self->verdict.true_offset);

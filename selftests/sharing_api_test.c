@@ -94,6 +94,24 @@ TEST_F(sharing, mapping_without_a_current_note_never_gets_a_wrong_offset)
 	}
 }
 
+static void ignore_event(const struct peerprobe_event *event, void *data)
+{
+}
+
+TEST_F(sharing, watch_notes_mappings_by_itself)
+{
+	struct peerprobe_location location;
+	struct peerprobe_watch *watch;
+	uint8_t *base;
+
+	ASSERT_OK(peerprobe_watch_start(ignore_event, NULL, &watch));
+	ASSERT_EQ(0, ZE(zeVirtualMemReserve)(self->context, NULL, PAGE, (void **)&base));
+	ASSERT_EQ(0, map_page(self, base, 2 * PAGE));
+	ASSERT_OK(peerprobe_query(self->context, base + 1, &location));
+	EXPECT_EQ(2 * PAGE + 1, location.offset);
+	peerprobe_watch_stop(watch);
+}
+
 TEST_F(sharing, import_closes_no_fd_of_the_callers_and_keeps_none)
 {
 	for (int type = PEERPROBE_MEMORY_HOST; type <= PEERPROBE_MEMORY_DEVICE; type++) {

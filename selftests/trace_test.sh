@@ -50,7 +50,7 @@ test_other_ways_to_lose_an_fd() {
 test_confirm_proves_by_content() {
 	local proved='.offset_evidence == "content"'
 	twins pool-offset-missing pool-offset-missing "$proved and .true_offset == 4224" --confirm
-	holds '.summary.confirmed == 1' run.json
+	holds '.summary | .confirmed == 1 and .peer_to_peer == 1' run.json
 	accepted 1 offset-truncated faulty --confirm
 	holds ".findings[0] | $proved and .true_offset == 4294979585" run.json
 	CLIENT_WRITES_NOTHING=1 accepted 1 pool-offset-missing faulty --confirm
@@ -116,6 +116,14 @@ test_loader_and_verbs_may_be_loaded_privately() {
 test_threads_forks_and_execs_raise_no_alarm() {
 	accepted 0 threads-and-children correct
 	holds '.summary | .judged == 200 and .notes == 0' run.json
+}
+
+test_drivers_own_fds_are_never_the_programs_fault() {
+	LD_PRELOAD=$accepting_nic trace 4 -- "$client" fd-leak correct
+	holds '.findings == [] and .summary.exports == 1' run.json
+	hold_buffer
+	accepted 0 ipc-receiver correct <handle
+	holds '.findings == [] and .summary.judged == 1' run.json
 }
 
 test_findings_survive_a_crash() {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -97,13 +98,15 @@ static void iova_misaligned(bool faulty)
 	use(allocate(PAGE, true), PAGE, faulty ? 128 : 0);
 }
 
+/* Too large for the runtime to keep for reuse, so new memory comes at the old address. */
 static void stale_handle(bool faulty)
 {
-	char *memory = allocate(3 * MIB, true);
-	int cached = dup(export(memory));
+	char *old = allocate(300 * MIB, true), *memory;
+	int cached = dup(export(old));
 
-	MUST(zeMemFree(context, memory));
-	memory = allocate(8 * MIB, true);
+	MUST(zeMemFree(context, old));
+	memory = allocate(300 * MIB, true);
+	MUST(memory != old);
 	if (!faulty) {
 		close(cached);
 		cached = dup(export(memory));
@@ -222,6 +225,18 @@ static void noteworthy(bool faulty)
 	MUST(zeMemCloseIpcHandle(context, opened));
 }
 
+/* Runtime 26.27 leaks the fd that it fetches for a handle, which is not the program's fault. */
+static void ipc_receiver(bool faulty)
+{
+	ze_ipc_mem_handle_t *handle = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, STDIN_FILENO, 0);
+	void *opened;
+
+	MUST(handle == MAP_FAILED);
+	MUST(zeMemOpenIpcHandle(context, device, *handle, 0, &opened));
+	use(opened, PAGE, 0);
+	MUST(zeMemCloseIpcHandle(context, opened));
+}
+
 static void *churn(void *unused)
 {
 	for (int i = 0; i < 50; i++) {
@@ -261,11 +276,15 @@ static void crash(bool faulty)
 	raise(SIGKILL);
 }
 
-/* Hold a dma-buf until standard input ends. */
+/* Hold a dma-buf until standard input ends, and leave its IPC handle in a file. */
 static void hold(bool faulty)
 {
 	char *memory = allocate(3 * MIB, true), byte;
+	FILE *file = fopen("handle", "w");
+	ze_ipc_mem_handle_t handle = {};
 
+	MUST(zeMemGetIpcHandle(context, memory, &handle));
+	MUST(!file || !fwrite(&handle, sizeof(handle), 1, file) || fclose(file));
 	printf("holding %d %d\n", getpid(), export(memory));
 	MUST(read(STDIN_FILENO, &byte, 1));
 }
@@ -288,6 +307,7 @@ const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
 				      { "other-entry-points", other_entry_points },
 				      { "noteworthy", noteworthy },
 				      { "threads-and-children", threads_and_children },
+				      { "ipc-receiver", ipc_receiver },
 				      { "crash", crash },
 				      { "hold", hold },
 				      {} };

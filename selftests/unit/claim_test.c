@@ -68,6 +68,23 @@ TEST(without_a_true_offset_nothing_is_right)
 	EXPECT_EQ(PP_SKIP, finding.verdict);
 }
 
+TEST(range_ends_with_its_mapping_though_the_dmabuf_goes_on)
+{
+	struct peerprobe_claim claim = { .pointer = (void *)BASE, .length = 2 * MIB + 1 };
+	struct pp_facts facts = {
+		.type = PEERPROBE_MEMORY_DEVICE,
+		.base = BASE,
+		.length = 2 * MIB,
+		.is_mapping = true,
+		.dmabuf_size = 4 * MIB,
+		.evidence = PEERPROBE_EVIDENCE_DERIVED,
+	};
+	struct pp_finding finding;
+
+	pp_claim_judge(&claim, &facts, &finding);
+	EXPECT_EQ(PP_RANGE_NOT_COVERED, finding.kind);
+}
+
 static void remove_odd(void *node, void *tree)
 {
 	if (((struct pp_node *)node)->start / 10 % 2)

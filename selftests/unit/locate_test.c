@@ -35,16 +35,16 @@ static int read_wanted(void *owner, uint64_t position, void *data, size_t length
 }
 
 static uint64_t found_at;
+static bool derived;
 
 static int locate(uint64_t size, uint64_t length, uint64_t guess)
 {
 	struct peerprobe_peer peer = { .alignment = 1, .staging = staging };
 	struct peerprobe_import import = { .peer = &peer, .table.size = size };
-	unsigned int matches;
+	struct pp_guesses guesses = { guess, { derived, (int64_t)guess } };
 
 	bytes_read = 0;
-	return pp_locate(&import, &(struct pp_content){ length, read_wanted }, &guess, 1, &found_at,
-			 &matches);
+	return pp_locate(&import, &(struct pp_content){ length, read_wanted }, &guesses, &found_at);
 }
 
 /* Two letters in long runs make for fills, repeats and near misses. */
@@ -100,10 +100,13 @@ TEST(one_odd_byte_after_megabytes_of_zeros_decides)
 	EXPECT_EQ(SIZE - length, found_at);
 }
 
-TEST(right_guess_saves_the_search_unless_the_content_is_a_fill)
+TEST(only_metadata_saves_the_search_and_not_for_a_fill)
 {
 	fill_random(wanted, 4096, 1);
 	memcpy(dmabuf + 8192, wanted, 4096);
+	memcpy(dmabuf + MIB, wanted, 4096);
+	EXPECT_EQ(PP_AMBIGUOUS, locate(SIZE, 4096, 8192));
+	derived = true;
 	EXPECT_EQ(PP_ONCE, locate(SIZE, 4096, 8192));
 	EXPECT_EQ(4096, bytes_read);
 

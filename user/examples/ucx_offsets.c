@@ -19,7 +19,7 @@
 #define ALLOCATIONS 3
 
 static const char *const type_names[] = { "unknown", "host", "device", "shared" };
-static const char *const outcome_names[] = { "ok", "FAIL", "undecided" };
+static const char *const outcome_names[] = { "undecided", "ok", "FAIL" };
 
 static struct peerprobe_gpu *gpu;
 static struct peerprobe_peer *peer;

@@ -152,7 +152,8 @@ void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer);
  * Intel's runtime 26.27 copies the wrong bytes from ordinary memory that is both
  * read-only and not 4-byte aligned.
  *
- * Return: 0, -ETIMEDOUT, or the driver's error as an errno.
+ * Return: 0; the driver's error as an errno; or -ETIMEDOUT, after which the GPU
+ * may yet use both buffers, and takes no more work.
  */
 int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length);
 
@@ -236,6 +237,7 @@ int peerprobe_query_parts(struct _ze_context_handle_t *context, const void *poin
  * @offset: The offset in the physical object that it was mapped at.
  *
  * Intel's runtime 26.27 reveals this nowhere. The note lapses with the mapping.
+ * While a peerprobe_watch_start() lasts, every mapping is noted without this call.
  *
  * Return: 0; -EINVAL if no mapping starts there; -ENODEV without a loader; or -ENOMEM.
  */
@@ -456,14 +458,14 @@ struct peerprobe_claim {
 
 /**
  * enum peerprobe_outcome - what became of a claim
+ * @PEERPROBE_UNDECIDED: The evidence cannot tell, as with a buffer of zeros.
  * @PEERPROBE_RIGHT: The peer reaches the pointer's bytes.
  * @PEERPROBE_WRONG: It does not.
- * @PEERPROBE_UNDECIDED: The evidence cannot tell, as with a buffer of zeros.
  */
 enum peerprobe_outcome {
+	PEERPROBE_UNDECIDED,
 	PEERPROBE_RIGHT,
 	PEERPROBE_WRONG,
-	PEERPROBE_UNDECIDED,
 };
 
 /**
@@ -488,6 +490,8 @@ enum peerprobe_evidence {
  * @remedy: A static string, or NULL.
  * @peer_got: If the peer reached other bytes of this process, a pointer to them.
  * @peer_got_base: The start of their allocation.
+ * @engine: What read the dma-buf, "dma" or "cpu"; NULL if nothing did.
+ * @placement: Where the claimed range lay: "vram", "system" or "mixed"; or NULL.
  * @reason: One sentence.
  * @reserved: Zero.
  */
@@ -499,6 +503,8 @@ struct peerprobe_verdict {
 	const char *remedy;
 	const void *peer_got;
 	const void *peer_got_base;
+	const char *engine;
+	const char *placement;
 	char reason[256];
 	uint64_t reserved[8];
 };

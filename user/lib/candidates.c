@@ -113,7 +113,7 @@ static int open_named(const struct pp_candidates *list, const char *name,
 	struct pp_text address;
 	char vendor[16];
 
-	if (!pp_parse_pci_address(name, &address) &&
+	if (pp_is_pci_address(name, &address) &&
 	    pp_read_line(vendor, sizeof(vendor), PP_PCI_DEVICES "/%s/vendor", address.text))
 		return open_address(list, address, peer);
 	for (size_t i = 0; i < list->count; i++)

@@ -74,7 +74,7 @@ static bool take_hex(const char **text, size_t digits, char end, unsigned long *
 	return true;
 }
 
-int pp_parse_pci_address(const char *text, struct pp_text *address)
+bool pp_is_pci_address(const char *text, struct pp_text *address)
 {
 	bool has_domain = strchr(text, ':') != strrchr(text, ':');
 	unsigned long domain = 0, bus, slot, function;
@@ -83,10 +83,17 @@ int pp_parse_pci_address(const char *text, struct pp_text *address)
 	if ((has_domain && !take_hex(&next, 8, ':', &domain)) || !take_hex(&next, 2, ':', &bus) ||
 	    !take_hex(&next, 2, '.', &slot) || !take_hex(&next, 1, '\0', &function) ||
 	    slot > 0x1f || function > 7)
-		return pp_fail(-EINVAL, "'%s' is not a PCI address like 0000:03:00.0", text);
+		return false;
 	snprintf(address->text, sizeof(address->text), "%04lx:%02lx:%02lx.%lx", domain, bus, slot,
 		 function);
-	return 0;
+	return true;
+}
+
+int pp_parse_pci_address(const char *text, struct pp_text *address)
+{
+	if (pp_is_pci_address(text, address))
+		return 0;
+	return pp_fail(-EINVAL, "'%s' is not a PCI address like 0000:03:00.0", text);
 }
 
 /* Divide by the largest unit that leaves a whole number, and return its letter or "". */

@@ -21,6 +21,8 @@ int pp_parse_choice(const char *text, const char *const *names);
 
 /* "0000:03:00.0" or "03:00.0", in either case, to the kernel's spelling. */
 int pp_parse_pci_address(const char *text, struct pp_text *address);
+/* The same as a question, which leaves peerprobe_error() alone. */
+bool pp_is_pci_address(const char *text, struct pp_text *address);
 
 /* Exact: "4 KiB", "4097 B". */
 struct pp_text pp_size_text(uint64_t size);

@@ -80,7 +80,7 @@ struct pp_text pp_pci_parent(const char *path)
 
 	if (!realpath(path, real))
 		return address;
-	while ((slash = strrchr(real, '/')) && pp_parse_pci_address(slash + 1, &address))
+	while ((slash = strrchr(real, '/')) && !pp_is_pci_address(slash + 1, &address))
 		*slash = '\0';
 	return address;
 }

@@ -50,12 +50,14 @@ static void closing_drivers_fd(int fd, const void *caller)
 	uint64_t inode = __atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED);
 	struct dmabuf dmabuf = {};
 
-	if (is_in_driver(caller)) {
+	/* A child of vfork() shares our memory, and not our fds. */
+	if (getpid() != owner || inode == WRONGLY_CLOSED)
+		return;
+	if (is_called_by_driver(caller)) {
 		__atomic_store_n(&driver_fds[fd], 0, __ATOMIC_RELAXED);
 		return;
 	}
-	/* A child of vfork() shares our memory, and not our fds. */
-	if (getpid() != owner || pp_dmabuf_inode(fd) != inode)
+	if (pp_dmabuf_inode(fd) != inode)
 		return;
 	__atomic_store_n(&driver_fds[fd], WRONGLY_CLOSED, __ATOMIC_RELAXED);
 	memory_find_dmabuf(inode, &dmabuf);

@@ -89,12 +89,17 @@ static void forget_if_unreachable(void *node, void *unused)
 static void report_if_leaked(void *node, void *unused)
 {
 	struct dmabuf *dmabuf = node;
-	unsigned int needed = dmabuf->allocations + dmabuf->registrations + dmabuf->driver_fds;
+	unsigned int needed = dmabuf->allocations + dmabuf->registrations;
 	struct pp_trace_record record;
 
 	if (dmabuf->open_fds < needed + (dmabuf->allocations ? PILE : 1))
 		return;
 	record = start_record("exit", NULL, &dmabuf->owner);
+	if (dmabuf->imported) {
+		add_note(record,
+			 "fds of an imported dma-buf stayed open, by the program or the driver");
+		return;
+	}
 	record.dmabuf_size = pp_known(dmabuf->size);
 	pp_found_fault(&record.finding, PP_FD_LEAK, "%u fd%s of its dma-buf stayed open%s",
 		       dmabuf->open_fds, dmabuf->open_fds == 1 ? "" : "s",
@@ -145,6 +150,19 @@ static void remove_if_in_context(void *node, void *context)
 		remove_allocation(node);
 }
 
+uint64_t object_id(ze_context_handle_t context, uint64_t address)
+{
+	ze_memory_allocation_properties_t properties = {
+		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
+	};
+
+	if (pp_ze_load() ||
+	    pp_ze.zeMemGetAllocProperties(context, (void *)address, &properties, NULL) ||
+	    properties.type == ZE_MEMORY_TYPE_UNKNOWN)
+		return 0;
+	return properties.id + 1;
+}
+
 /* What the event does not say. The tracing layer does not trace calls from its callbacks. */
 static void ask_driver(struct allocation *allocation, bool for_range)
 {
@@ -172,6 +190,7 @@ static void add_allocation(const struct pp_event *event)
 		.device = event->device,
 		.physical = event->physical,
 		.mapping_offset = event->offset,
+		.imported = event->fd >= 0,
 	};
 	uint64_t imported = event->fd >= 0 ? pp_dmabuf_inode(event->fd) : 0;
 	struct dmabuf *dmabuf;
@@ -183,29 +202,31 @@ static void add_allocation(const struct pp_event *event)
 	memory_lock();
 	dmabuf = find_dmabuf(imported);
 	if (dmabuf)
-		dmabuf->driver_fds++;
+		dmabuf->imported = true;
 	allocation.serial = ++serial;
 	remove_range(allocation.node.start, allocation.node.length);
 	pp_tree_add(&allocations, &allocation.node, sizeof(allocation));
 	memory_unlock();
 }
 
-static void join_dmabuf(struct allocation *allocation, uint64_t inode, uint64_t size)
+static void join_dmabuf(struct allocation *allocation, uint64_t inode, uint64_t size, uint64_t id)
 {
 	struct dmabuf fresh = { .node = { inode, 1 }, .size = size }, *dmabuf;
 
-	leave_dmabuf(allocation);
 	dmabuf = find_dmabuf(inode) ?: pp_tree_add(&dmabufs, &fresh.node, sizeof(fresh));
 	allocation->inode = dmabuf ? inode : 0;
 	if (dmabuf) {
 		dmabuf->allocations++;
 		dmabuf->owner = *allocation;
+		dmabuf->object_id = id;
+		dmabuf->imported |= allocation->imported;
 	}
 }
 
 static void exported(const struct pp_event *event)
 {
 	uint64_t size = 0, inode = pp_dmabuf_identify(event->fd, &size);
+	uint64_t id = object_id(event->context, (uintptr_t)event->pointer);
 	struct allocation *allocation, copy = {};
 
 	pp_trace_count(trace_log, PP_COUNT_EXPORTS);
@@ -214,7 +235,7 @@ static void exported(const struct pp_event *event)
 	if (allocation) {
 		/* If the program closed the driver's fd, the number may now be another dma-buf. */
 		if (inode && !allocation->inode)
-			join_dmabuf(allocation, inode, size);
+			join_dmabuf(allocation, inode, size, id);
 		copy = *allocation;
 	}
 	memory_unlock();

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Getting into a process, and out of it. */
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include "tracer.h"
 
 #define DRM_IOCTL_TYPE 'd'
+#define MAX_FRAMES 16
 
 struct pp_trace_log *trace_log;
 __thread bool inside_tracer;
@@ -30,7 +32,7 @@ void *find_original(const char *library, const char *name)
 	return (handle ? dlsym(handle, name) : NULL) ?: function;
 }
 
-bool is_in_driver(const void *code)
+static bool is_in_driver(const void *code)
 {
 	/* dladdr() is slow, and every free of exported memory comes here from one place. */
 	static const void *known;
@@ -42,6 +44,19 @@ bool is_in_driver(const void *code)
 		return false;
 	__atomic_store_n(&known, code, __ATOMIC_RELAXED);
 	return true;
+}
+
+bool is_called_by_driver(const void *caller)
+{
+	void *frames[MAX_FRAMES];
+
+	if (is_in_driver(caller))
+		return true;
+	/* Another preloaded library may stand between the driver and us. */
+	for (int i = backtrace(frames, MAX_FRAMES); i--;)
+		if (is_in_driver(frames[i]))
+			return true;
+	return false;
 }
 
 struct pp_trace_record start_record(const char *call, const void *caller,

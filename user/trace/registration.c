@@ -7,19 +7,6 @@
 /* No pool is smaller, and none holds a larger allocation. */
 #define POOL_LIMIT (2 * MIB)
 
-/* The driver's id for the buffer object at @address: all of a pool has the same. 0 if none. */
-static uint64_t object_id(ze_context_handle_t context, uint64_t address)
-{
-	ze_memory_allocation_properties_t properties = {
-		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
-	};
-
-	if (pp_ze.zeMemGetAllocProperties(context, (void *)address, &properties, NULL) ||
-	    properties.type == ZE_MEMORY_TYPE_UNKNOWN)
-		return 0;
-	return properties.id + 1;
-}
-
 /*
  * Where the allocation starts in its dma-buf. The IPC handle would say, but getting one
  * makes the driver keep an fd open for longer, and decompresses the buffer. So find by
@@ -74,15 +61,14 @@ static enum relation relate(const struct allocation *allocation, uint64_t inode)
 		return UNKNOWN;
 
 	/* The fd came from other memory, which is fine for a neighbour in the same pool. */
-	if (allocation->physical || dmabuf.owner.physical)
-		return allocation->physical == dmabuf.owner.physical ? OWN : OTHER;
-	if (!dmabuf.allocations && dmabuf.owner.serial < allocation->serial &&
-	    dmabuf.size < POOL_LIMIT)
+	if (allocation->physical != dmabuf.owner.physical)
 		return OTHER;
-	if (object_id(allocation->context, allocation->node.start) !=
-	    object_id(allocation->context, dmabuf.owner.node.start))
-		return dmabuf.driver_fds ? UNKNOWN : OTHER;
-	return OWN;
+	/* A destroyed physical object's handle may be given to the next. */
+	if (allocation->physical)
+		return dmabuf.allocations ? OWN : UNKNOWN;
+	if (object_id(allocation->context, allocation->node.start) == dmabuf.object_id)
+		return OWN;
+	return dmabuf.imported || allocation->imported ? UNKNOWN : OTHER;
 }
 
 static struct pp_facts gather(const struct allocation *allocation,
@@ -153,9 +139,13 @@ static void judge(const struct allocation *allocation, const struct peerprobe_cl
 		return;
 	}
 	pp_trace_count(trace_log, PP_COUNT_JUDGED);
+	record.dma = facts.dma;
+	record.placement = facts.placement;
 	record.proved = facts.evidence == PEERPROBE_EVIDENCE_CONTENT;
 	if (record.proved)
 		pp_trace_count(trace_log, PP_COUNT_CONFIRMED);
+	if (record.proved && facts.dma && facts.placement == PP_PLACEMENT_VRAM)
+		pp_trace_count(trace_log, PP_COUNT_PEER_TO_PEER);
 	if (record.finding.verdict == PP_PASS)
 		return;
 

@@ -23,6 +23,7 @@ struct allocation {
 	ze_physical_mem_handle_t physical; /* of a virtual mapping */
 	uint64_t mapping_offset;
 	uint64_t inode; /* of its dma-buf; 0 until the program exports it */
+	bool imported; /* from an fd or an IPC handle */
 	unsigned int registrations;
 };
 
@@ -32,7 +33,8 @@ struct dmabuf {
 	uint64_t size;
 	unsigned int allocations; /* that are live, and were exported */
 	unsigned int registrations;
-	unsigned int driver_fds; /* that it may have taken for imports */
+	uint64_t object_id; /* when it was last exported */
+	bool imported; /* so the driver may hold fds of it that we never saw */
 	unsigned int open_fds; /* while they are counted */
 	/* The last allocation that was exported from it. */
 	struct allocation owner;
@@ -45,7 +47,7 @@ extern struct pp_trace_log *trace_log;
 extern __thread bool inside_tracer;
 /* The function that we stand in for, which may be in a @library that was loaded privately. */
 void *find_original(const char *library, const char *name);
-bool is_in_driver(const void *code);
+bool is_called_by_driver(const void *caller);
 struct pp_trace_record start_record(const char *call, const void *caller,
 				    const struct allocation *allocation);
 PP_PRINTF(2, 3) void add_note(struct pp_trace_record record, const char *reason, ...);
@@ -55,6 +57,8 @@ void memory_lock(void);
 void memory_unlock(void);
 void memory_forget_all(void);
 void memory_handle(struct pp_hooks *hooks, const struct pp_event *event);
+/* The driver's id for the buffer object at @address: all of a pool has the same. 0 if none. */
+uint64_t object_id(ze_context_handle_t context, uint64_t address);
 bool memory_find(uint64_t address, struct allocation *allocation);
 bool memory_find_dmabuf(uint64_t inode, struct dmabuf *dmabuf);
 void memory_registered(const void *region, uint64_t address, uint64_t inode);

@@ -3,7 +3,7 @@
 #ifndef PP_CLAIM_H
 #define PP_CLAIM_H
 
-#include "finding.h"
+#include "table.h"
 
 /* What is known of the memory behind a claim, apart from the claim itself. */
 struct pp_facts {
@@ -19,6 +19,9 @@ struct pp_facts {
 	/* Whose bytes the claim reaches, if someone else's. */
 	uintptr_t peer_got;
 	uintptr_t peer_got_base;
+	/* Once a peer has read: by what, and where the claimed range lay. */
+	bool dma;
+	enum pp_placement placement;
 };
 
 /* By arithmetic alone. True if the claim is right; a skip in @finding means undecided. */

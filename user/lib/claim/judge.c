@@ -103,6 +103,12 @@ bool pp_claim_judge(const struct peerprobe_claim *claim, const struct pp_facts *
 	if (!is_covered(facts->evidence ? facts->true_offset : claim->offset, claim->length,
 			facts->dmabuf_size))
 		return found_uncovered(claim, facts, finding);
+	/* A physical object is mapped on a device once, so what follows is another. */
+	if (facts->is_mapping && facts->type == PEERPROBE_MEMORY_DEVICE &&
+	    !is_covered((uintptr_t)claim->pointer - facts->base, claim->length, facts->length))
+		return pp_found_fault(finding, PP_RANGE_NOT_COVERED,
+				      "the range passes the end of its mapping of %s",
+				      pp_size_text(facts->length).text);
 	if (facts->other_dmabuf)
 		return pp_found_fault(finding, PP_STALE_HANDLE,
 				      "fd %d is not the dma-buf that holds the pointer's byte",

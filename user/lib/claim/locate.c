@@ -146,31 +146,28 @@ static int search(struct locator *locator, uint64_t *offset)
 	return PP_AMBIGUOUS;
 }
 
-static int locate(struct locator *locator, const uint64_t *guesses, size_t guess_count,
-		  uint64_t *offset, unsigned int *matches)
+static int locate(struct locator *locator, struct pp_guesses *guesses, uint64_t *offset)
 {
-	int err = choose_anchor(locator);
+	int64_t total = (int64_t)locator->content->length, at_claimed, at_derived = 0;
+	bool agree = (uint64_t)guesses->derived.value == guesses->claimed;
 
-	for (size_t i = 0; !err && i < guess_count; i++) {
-		int64_t same = agreement(locator, guesses[i]);
+	at_claimed = choose_anchor(locator) ?: agreement(locator, guesses->claimed);
+	if (at_claimed >= 0 && guesses->derived.known)
+		at_derived = agree ? at_claimed : agreement(locator, guesses->derived.value);
+	if (at_claimed < 0 || at_derived < 0)
+		return (int)(at_claimed < 0 ? at_claimed : at_derived);
 
-		if (same < 0)
-			return (int)same;
-		if ((uint64_t)same < locator->content->length)
-			continue;
-		if (!*matches)
-			*offset = guesses[i];
-		*matches |= 1U << i;
-	}
-	if (err)
-		return err;
-	if (*matches & (*matches - 1))
+	guesses->claimed_matches = at_claimed == total;
+	if (at_derived < total)
+		return search(locator, offset);
+	*offset = guesses->derived.value;
+	if (guesses->claimed_matches && !agree)
 		return PP_AMBIGUOUS;
-	return *matches && !locator->is_fill ? PP_ONCE : search(locator, offset);
+	return locator->is_fill ? search(locator, offset) : PP_ONCE;
 }
 
 int pp_locate(struct peerprobe_import *import, const struct pp_content *content,
-	      const uint64_t *guesses, size_t guess_count, uint64_t *offset, unsigned int *matches)
+	      struct pp_guesses *guesses, uint64_t *offset)
 {
 	struct locator locator = {
 		.import = import,
@@ -181,9 +178,8 @@ int pp_locate(struct peerprobe_import *import, const struct pp_content *content,
 	};
 	int result;
 
-	*matches = 0;
 	if (locator.chunk && locator.anchor)
-		result = locate(&locator, guesses, guess_count, offset, matches);
+		result = locate(&locator, guesses, offset);
 	else
 		result = pp_no_memory();
 	free(locator.chunk);

@@ -19,12 +19,18 @@ enum pp_sighting {
 	PP_AMBIGUOUS,
 };
 
+/* Offsets to try before searching. */
+struct pp_guesses {
+	uint64_t claimed;
+	struct pp_optional derived;
+	bool claimed_matches; /* the answer */
+};
+
 /*
- * Look at the @guesses first: one alone that holds distinctive content settles it. Otherwise
- * search the whole dma-buf. Returns an enum pp_sighting or a negative errno.
- * @offset receives where it was seen first, and @matches which guesses hold it, as bits.
+ * Distinctive content at the derived offset, and at no other guess, settles it. Otherwise search
+ * the whole dma-buf. Returns an enum pp_sighting or a negative errno; @offset is the first seen.
  */
 int pp_locate(struct peerprobe_import *import, const struct pp_content *content,
-	      const uint64_t *guesses, size_t guess_count, uint64_t *offset, unsigned int *matches);
+	      struct pp_guesses *guesses, uint64_t *offset);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Compare what the pointer's owner sees with what the peer does. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -19,22 +20,36 @@ struct proof {
 	uint64_t length;
 	uint64_t lead; /* from @start to the claim's pointer */
 
+	uint8_t *bounce;
+
 	bool claim_matches;
+	uint64_t found_at; /* of @start */
 };
 
-static int owner_copy(struct proof *proof, void *destination, const void *source, size_t length)
+/* By way of memory that can be left to a GPU that never finishes. */
+static int read_as_owner(struct proof *proof, void *data, const void *pointer, size_t length)
 {
-	if (proof->facts->type != PEERPROBE_MEMORY_HOST)
-		return peerprobe_copy(&proof->gpu, destination, source, length);
-	memcpy(destination, source, length);
-	return 0;
+	bool on_host = proof->facts->type == PEERPROBE_MEMORY_HOST;
+	int err = on_host ? 0 : peerprobe_copy(&proof->gpu, proof->bounce, pointer, length);
+
+	if (!err)
+		memcpy(data, on_host ? pointer : proof->bounce, length);
+	return err;
+}
+
+static int write_as_owner(struct proof *proof, const void *data, size_t length)
+{
+	bool on_host = proof->facts->type == PEERPROBE_MEMORY_HOST;
+
+	memcpy(on_host ? proof->start : proof->bounce, data, length);
+	return on_host ? 0 : peerprobe_copy(&proof->gpu, proof->start, proof->bounce, length);
 }
 
 static int read_content(void *owner, uint64_t position, void *data, size_t length)
 {
 	struct proof *proof = owner;
 
-	return owner_copy(proof, data, proof->start + position, length);
+	return read_as_owner(proof, data, proof->start + position, length);
 }
 
 static void choose_content(struct proof *proof)
@@ -55,19 +70,27 @@ static void choose_content(struct proof *proof)
 static int look(struct proof *proof)
 {
 	struct pp_content content = { proof->length, read_content, proof };
-	struct pp_facts *facts = proof->facts;
-	uint64_t guesses[] = { proof->claim->offset - proof->lead,
-			       facts->true_offset - proof->lead };
-	size_t guess_count = facts->evidence && guesses[0] != guesses[1] ? 2 : 1;
-	unsigned int matches;
-	uint64_t offset = 0;
-	int sighting = pp_locate(&proof->import, &content, guesses, guess_count, &offset, &matches);
+	const struct pp_facts *facts = proof->facts;
+	struct pp_guesses guesses = {
+		proof->claim->offset - proof->lead,
+		{ facts->evidence, (int64_t)(facts->true_offset - proof->lead) },
+	};
+	int sighting = pp_locate(&proof->import, &content, &guesses, &proof->found_at);
 
-	proof->claim_matches = matches & 1;
-	if (sighting == PP_ONCE) {
-		facts->evidence = PEERPROBE_EVIDENCE_CONTENT;
-		facts->true_offset = offset + proof->lead;
-	}
+	proof->claim_matches = guesses.claimed_matches;
+	return sighting;
+}
+
+/* Memory that is being written differs between two reads, and that must not condemn a claim. */
+static int look_steadily(struct proof *proof, bool metadata_objects)
+{
+	int sighting = look(proof);
+	uint64_t found_at = proof->found_at;
+
+	if (sighting <= PP_NOWHERE || proof->claim_matches || metadata_objects)
+		return sighting;
+	if (look(proof) != sighting || proof->claim_matches || proof->found_at != found_at)
+		return PP_NOWHERE;
 	return sighting;
 }
 
@@ -80,11 +103,11 @@ static int look_with_tag(struct proof *proof, bool *restored)
 
 	if (getrandom(tag, sizeof(tag), 0) != sizeof(tag))
 		return PP_AMBIGUOUS;
-	sighting = owner_copy(proof, saved, proof->start, length);
+	sighting = read_as_owner(proof, saved, proof->start, length);
 	if (sighting)
 		return sighting;
-	sighting = owner_copy(proof, proof->start, tag, length) ?: look(proof);
-	*restored = !owner_copy(proof, proof->start, saved, length);
+	sighting = write_as_owner(proof, tag, length) ?: look(proof);
+	*restored = !write_as_owner(proof, saved, length);
 	return sighting;
 }
 
@@ -104,7 +127,7 @@ static void find_whose_bytes(struct proof *proof)
 	    got - (uintptr_t)base >= length)
 		return;
 	length = pp_min(length - (got - (uintptr_t)base), SAMPLE_SIZE);
-	if (!owner_copy(proof, owners, (void *)got, length) &&
+	if (!read_as_owner(proof, owners, (void *)got, length) &&
 	    !peerprobe_read(&proof->import, claim->offset, peers, length) &&
 	    !memcmp(owners, peers, length)) {
 		facts->peer_got = got;
@@ -120,23 +143,29 @@ static void undecided(struct pp_finding *finding, const char *remedy, const char
 
 static void conclude(struct proof *proof, int sighting, struct pp_finding *finding)
 {
+	struct pp_facts *facts = proof->facts;
+
+	facts->dma = proof->import.peer && proof->import.peer->dma;
+	facts->placement = pp_table_placement(&proof->import.table, proof->claim->offset,
+					      proof->claim->length);
 	if (sighting == PP_ONCE) {
+		facts->evidence = PEERPROBE_EVIDENCE_CONTENT;
+		facts->true_offset = proof->found_at + proof->lead;
 		find_whose_bytes(proof);
-		pp_claim_judge(proof->claim, proof->facts, finding);
+		pp_claim_judge(proof->claim, facts, finding);
 	} else if (sighting < 0) {
 		undecided(finding, "see whether 'peerprobe check' passes", peerprobe_error());
-	} else if (sighting == PP_NOWHERE) {
+	} else if (sighting == PP_NOWHERE ||
+		   (!proof->claim_matches && finding->verdict == PP_PASS)) {
 		undecided(finding, "let the program's work finish, or allocate for export",
-			  "the peer finds these bytes nowhere: they are changing, or compressed");
+			  "the peer does not find these bytes: they are changing, or compressed");
 	} else if (proof->claim_matches) {
 		undecided(finding, "write distinct data first, or allow tagging",
 			  "content cannot decide: the same bytes are at several offsets");
 	} else if (finding->verdict != PP_FAIL) {
 		pp_found_fault(finding, PP_OFFSET_WRONG,
-			       "other bytes are at the claimed offset 0x%" PRIx64
-			       "; the pointer's are at several",
+			       "other bytes are at the claimed offset 0x%" PRIx64,
 			       proof->claim->offset);
-		proof->facts->evidence = PEERPROBE_EVIDENCE_NONE;
 	}
 }
 
@@ -147,12 +176,15 @@ static int prepare(struct proof *proof, struct peerprobe_peer *peer)
 	int err;
 
 	choose_content(proof);
-	/* Host memory has nowhere to be moved to. */
+	/* Host memory has nowhere to be moved to, if the fd is known to be its own. */
 	err = pp_import_init(&proof->import, peer, proof->claim->fd,
 			     pp_ze_pci_address(facts->device).text, PEERPROBE_ATTACH_DYNAMIC,
-			     on_host ? PEERPROBE_IMPORT_MAY_MOVE : 0);
+			     on_host && facts->evidence ? PEERPROBE_IMPORT_MAY_MOVE : 0);
 	if (err || on_host)
 		return err;
+	proof->bounce = malloc(pp_min(proof->length, PP_CHUNK) + SAMPLE_SIZE);
+	if (!proof->bounce)
+		return pp_no_memory();
 	return pp_gpu_borrow(&proof->gpu, proof->claim->context, facts->device);
 }
 
@@ -169,7 +201,7 @@ int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *cl
 		return 0;
 	by_metadata = *finding;
 
-	sighting = prepare(&proof, peer) ?: look(&proof);
+	sighting = prepare(&proof, peer) ?: look_steadily(&proof, finding->verdict == PP_FAIL);
 	if (sighting == PP_AMBIGUOUS && may_tag)
 		sighting = look_with_tag(&proof, &restored);
 	conclude(&proof, sighting, finding);
@@ -179,6 +211,8 @@ int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *cl
 	    (by_metadata.kind == PP_OFFSET_IS_ADDRESS || by_metadata.kind == PP_IOVA_MISALIGNED))
 		*finding = by_metadata;
 
+	if (!proof.gpu.hung)
+		free(proof.bounce);
 	pp_gpu_return(&proof.gpu);
 	pp_import_fini(&proof.import);
 	if (!restored)

@@ -5,16 +5,7 @@
 
 #include "claim.h"
 #include "dmabuf.h"
-#include "level_zero/loader.h"
-
-static bool is_mapping(ze_context_handle_t context, const struct peerprobe_location *location)
-{
-	ze_memory_access_attribute_t access;
-	size_t size;
-
-	return !pp_ze.zeVirtualMemGetAccessAttribute(context, location->base, location->length,
-						     &access, &size);
-}
+#include "level_zero/offset.h"
 
 static struct pp_facts gather(const struct peerprobe_claim *claim,
 			      const struct peerprobe_location *location)
@@ -24,7 +15,7 @@ static struct pp_facts gather(const struct peerprobe_claim *claim,
 		.device = location->device,
 		.base = (uintptr_t)location->base,
 		.length = location->length,
-		.is_mapping = is_mapping(claim->context, location),
+		.is_mapping = pp_ze_is_mapping(claim->context, location->base, location->length),
 	};
 
 	pp_dmabuf_size(claim->fd, &facts.dmabuf_size);
@@ -54,6 +45,8 @@ static void publish(const struct pp_facts *facts, const struct pp_finding *findi
 		.true_offset = facts->true_offset,
 		.kind = pp_kinds[finding->kind].name,
 		.remedy = finding->remedy ?: pp_kinds[finding->kind].remedy,
+		.engine = facts->placement ? (facts->dma ? "dma" : "cpu") : NULL,
+		.placement = pp_placement_names[facts->placement],
 		.peer_got = (const void *)facts->peer_got,
 		.peer_got_base = (const void *)facts->peer_got_base,
 	};
@@ -70,6 +63,7 @@ int peerprobe_verify(struct peerprobe_peer *peer, const struct peerprobe_claim *
 	struct pp_finding finding;
 	int err;
 
+	*verdict = (struct peerprobe_verdict){};
 	if ((flags & ~PEERPROBE_VERIFY_MAY_TAG) || (claim->flags & ~PEERPROBE_CLAIM_IOVA))
 		return pp_fail(-EINVAL, "unknown flags; this library is older than its header");
 	if (!claim->length)

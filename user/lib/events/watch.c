@@ -67,6 +67,8 @@ static void handle(struct pp_hooks *hooks, const struct pp_event *event)
 		allocated(watch, event);
 		return;
 	}
+	if (event->type == PP_MAPPED)
+		peerprobe_note_mapping(event->context, event->pointer, event->offset);
 	pthread_mutex_lock(&watch->lock);
 	if (event->type == PP_CONTEXT_ENDING) {
 		pp_tree_each(&watch->live, report_free, &(struct ending){ watch, event->context });

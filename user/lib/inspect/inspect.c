@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <glob.h>
-#include <string.h>
 
 #include "dmabuf.h"
 #include "inspect.h"
 #include "pci.h"
 
-/* @wanted if it is a GPU with memory of its own; the first such GPU if @wanted is NULL; or "". */
-static struct pp_text find_gpu(const char *wanted)
+/* The @index-th GPU that has memory of its own, or "". */
+static struct pp_text find_gpu(size_t index)
 {
 	struct pp_text found = {};
 	glob_t nodes;
@@ -17,8 +16,7 @@ static struct pp_text find_gpu(const char *wanted)
 	for (size_t i = 0; i < nodes.gl_pathc && !*found.text; i++) {
 		struct pp_text address = pp_pci_parent(nodes.gl_pathv[i]);
 
-		if (pp_pci_memory_bar_size(address.text) &&
-		    (!wanted || !strcmp(wanted, address.text)))
+		if (pp_pci_memory_bar_size(address.text) && !index--)
 			found = address;
 	}
 	globfree(&nodes);
@@ -41,24 +39,23 @@ static int import(struct pp_inspection *inspection, int fd,
 	return err;
 }
 
-/* A dma-buf names no device, so a first import may show that we guessed the wrong GPU. */
+/* A dma-buf names no device, so try each GPU, with its nearest peer, until one fits the table. */
 static int import_from_its_gpu(struct pp_inspection *inspection, int fd,
 			       const struct pp_inspect_options *options)
 {
 	const struct pp_table *table = &inspection->import.table;
-	struct pp_text owner;
-	int err;
 
-	inspection->gpu = find_gpu(NULL);
-	err = import(inspection, fd, options);
-	if (err || !table->run_count || table->runs[0].place != PEERPROBE_PLACE_BAR)
-		return err;
-	owner = find_gpu(pp_pci_run_owner(table->runs).text);
-	if (!*owner.text)
-		return 0;
-	pp_inspection_fini(inspection);
-	inspection->gpu = owner;
-	return import(inspection, fd, options);
+	inspection->gpu = find_gpu(0);
+	for (size_t next = 1;; next++) {
+		int err = import(inspection, fd, options);
+		struct pp_text other = find_gpu(next);
+
+		if (!*other.text ||
+		    (!err && (!table->run_count || table->runs[0].place != PEERPROBE_PLACE_BAR)))
+			return err;
+		pp_inspection_fini(inspection);
+		inspection->gpu = other;
+	}
 }
 
 static void read_at_offset(struct pp_inspection *inspection, uint64_t offset, uint64_t length)

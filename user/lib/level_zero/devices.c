@@ -202,7 +202,7 @@ static bool matches(const struct pp_gpu_info *info, const char *name)
 
 	if (!name)
 		return !info->integrated;
-	if (!pp_parse_pci_address(name, &address))
+	if (pp_is_pci_address(name, &address))
 		return !strcmp(address.text, info->address.text);
 	return !strcasecmp(name, info->name.text) ||
 	       (strlen(name) == card_length && !strncasecmp(name, info->name.text, card_length));

@@ -80,6 +80,8 @@ int pp_gpu_borrow(struct peerprobe_gpu *gpu, ze_context_handle_t context, ze_dev
 
 void pp_gpu_return(struct peerprobe_gpu *gpu)
 {
+	if (gpu->hung)
+		return;
 	if (gpu->list)
 		pp_ze.zeCommandListDestroy(gpu->list);
 	if (gpu->queue)
@@ -170,12 +172,21 @@ static int submit(struct peerprobe_gpu *gpu, int err)
 				 NULL);
 	if (!err)
 		err = pp_ze_call(zeCommandQueueSynchronize, gpu->queue, GPU_TIMEOUT_NS);
-	pp_ze.zeCommandListReset(gpu->list);
+	gpu->hung = err == -ETIMEDOUT;
+	if (!gpu->hung)
+		pp_ze.zeCommandListReset(gpu->list);
 	return err;
+}
+
+static int still_hung(void)
+{
+	return pp_fail(-ETIMEDOUT, "an earlier copy never finished; open the GPU again");
 }
 
 int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length)
 {
+	if (gpu->hung)
+		return still_hung();
 	if (!length)
 		return 0;
 	return submit(gpu, pp_ze_call(zeCommandListAppendMemoryCopy, gpu->list, destination, source,
@@ -184,6 +195,8 @@ int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *sou
 
 int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, size_t length)
 {
+	if (gpu->hung)
+		return still_hung();
 	if (!length)
 		return 0;
 	return submit(gpu, pp_ze_call(zeCommandListAppendMemoryFill, gpu->list, destination, &value,

@@ -9,6 +9,7 @@ struct peerprobe_gpu {
 	ze_context_handle_t context;
 	ze_command_queue_handle_t queue;
 	ze_command_list_handle_t list;
+	bool hung; /* the list may still run, so it is never touched again */
 };
 
 /* Set @gpu up for peerprobe_copy() in someone else's context. Return it even on failure. */

@@ -13,22 +13,8 @@ struct note {
 	uint64_t offset;
 };
 
-static pthread_mutex_t notes_lock;
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct note *notes;
-
-/* sparse rejects glibc's PTHREAD_MUTEX_INITIALIZER. */
-static void init_lock(void)
-{
-	pthread_mutex_init(&notes_lock, NULL);
-}
-
-static void lock_notes(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, init_lock);
-	pthread_mutex_lock(&notes_lock);
-}
 
 static bool allocation_id(ze_context_handle_t context, const void *base, uint64_t *id)
 {
@@ -42,7 +28,7 @@ static bool allocation_id(ze_context_handle_t context, const void *base, uint64_
 	return properties.type != ZE_MEMORY_TYPE_UNKNOWN;
 }
 
-static bool is_mapping(ze_context_handle_t context, const void *base, size_t length)
+bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t length)
 {
 	ze_memory_access_attribute_t access;
 	size_t size;
@@ -63,7 +49,7 @@ static int store_note(const void *base, uint64_t id, uint64_t offset)
 {
 	struct note *note;
 
-	lock_notes();
+	pthread_mutex_lock(&notes_lock);
 	note = find_note(base);
 	if (!note) {
 		note = malloc(sizeof(*note));
@@ -88,7 +74,7 @@ int peerprobe_note_mapping(ze_context_handle_t context, const void *pointer, uin
 	if (err)
 		return err;
 	if (!pointer || pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) ||
-	    base != pointer || !is_mapping(context, base, length) ||
+	    base != pointer || !pp_ze_is_mapping(context, base, length) ||
 	    !allocation_id(context, base, &id))
 		return pp_fail(-EINVAL, "no mapping starts at %p; %s", pointer,
 			       "pass what zeVirtualMemMap() was given, after it has succeeded");
@@ -103,7 +89,7 @@ static bool noted_offset(ze_context_handle_t context, const void *base, uint64_t
 
 	if (!allocation_id(context, base, &id))
 		return false;
-	lock_notes();
+	pthread_mutex_lock(&notes_lock);
 	note = find_note(base);
 	found = note && note->id == id;
 	if (found)
@@ -118,7 +104,7 @@ const char *pp_ze_find_start(ze_context_handle_t context, const struct peerprobe
 	uint64_t last = location->dmabuf_size - location->length;
 
 	*start = pp_ze_handle_offset(handle);
-	if (*start || !is_mapping(context, location->base, location->length))
+	if (*start || !pp_ze_is_mapping(context, location->base, location->length))
 		return *start > last ? "the driver's IPC handle has an unknown layout" : NULL;
 	if (!noted_offset(context, location->base, start))
 		return "the driver hides this mapping's offset; call peerprobe_note_mapping()";

@@ -5,6 +5,9 @@
 
 #include "loader.h"
 
+/* Is it from zeVirtualMemMap()? */
+bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t length);
+
 /*
  * For an allocation that is shorter than its dma-buf; @location has its base, length and
  * dmabuf_size. Returns NULL, or a static string that says why it cannot be known.

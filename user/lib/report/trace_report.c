@@ -7,8 +7,9 @@
 static const char *const counter_names[PP_COUNTERS] = {
 	[PP_COUNT_PROCESSES] = "processes", [PP_COUNT_ALLOCATIONS] = "allocations",
 	[PP_COUNT_EXPORTS] = "exports",	    [PP_COUNT_JUDGED] = "judged",
-	[PP_COUNT_CONFIRMED] = "confirmed", [PP_COUNT_UNDECIDED] = "undecided",
-	[PP_COUNT_FINDINGS] = "findings",   [PP_COUNT_NOTES] = "notes",
+	[PP_COUNT_CONFIRMED] = "confirmed", [PP_COUNT_PEER_TO_PEER] = "peer_to_peer",
+	[PP_COUNT_UNDECIDED] = "undecided", [PP_COUNT_FINDINGS] = "findings",
+	[PP_COUNT_NOTES] = "notes",
 };
 
 static const char *const memory_names[] = {
@@ -22,8 +23,9 @@ static const char *const blind_spots[] = {
 	"verbs called through dlsym() on libibverbs itself, or linked statically",
 	"mlx5dv_devx_umem_reg_ex(), and NICs that are not driven by libibverbs, such as Slingshot",
 	"registrations whose iova is not the pointer, as with zero-based addressing",
-	"memory from OpenCL or another API than Level Zero, and fds from zexMemGetIpcHandles()",
-	"setuid programs, other hosts, and children that clear LD_PRELOAD",
+	"memory from OpenCL or another API than Level Zero",
+	"exports other than zeMemGetAllocProperties() and zeMemGetIpcHandle(), without --confirm",
+	"setuid programs, other hosts, and children that clear LD_PRELOAD or outlive the program",
 };
 
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
@@ -44,7 +46,8 @@ static bool take_record(const struct pp_trace_record *slot, struct pp_trace_reco
 		TERMINATE(finding->details[i]);
 	finding->remedy = *record->remedy ? record->remedy : NULL;
 	return finding->kind < PP_KIND_COUNT && finding->verdict <= PP_SKIP &&
-	       finding->detail_count <= PP_MAX_DETAILS && record->memory < ARRAY_SIZE(memory_names);
+	       finding->detail_count <= PP_MAX_DETAILS &&
+	       record->memory < ARRAY_SIZE(memory_names) && record->placement <= PP_PLACEMENT_MIXED;
 }
 
 static void add_finding(json_object *report, const struct pp_trace_record *record)
@@ -56,6 +59,8 @@ static void add_finding(json_object *report, const struct pp_trace_record *recor
 	pp_put_number(item, "claimed_offset", record->claimed_offset);
 	pp_put_number(item, "true_offset", record->true_offset);
 	pp_put_text(item, "offset_evidence", record->true_offset.known ? evidence : NULL);
+	pp_put_text(item, "engine", record->placement ? (record->dma ? "dma" : "cpu") : NULL);
+	pp_put_text(item, "placement", pp_placement_names[record->placement]);
 	pp_put_number(item, "length", record->length);
 	pp_put_number(item, "dmabuf_size", record->dmabuf_size);
 	pp_put_text(item, "memory", memory_names[record->memory]);

@@ -21,6 +21,10 @@ void pp_render_trace_text(struct pp_page *page, json_object *report)
 		for (size_t i = 0; i < pp_length(unseen); i++)
 			pp_print(page, "  - %s\n", pp_as_text(pp_item(unseen, i)));
 	}
+	if (pp_get_number(summary, "confirmed") > pp_get_number(summary, "peer_to_peer"))
+		pp_print(page, "note  only %" PRId64 " were confirmed by DMA in VRAM; %s\n",
+			 pp_get_number(summary, "peer_to_peer"),
+			 "the rest by the CPU, or in system memory");
 	if (pp_get_number(report, "program_status"))
 		pp_print(page, "The program ended with status %" PRId64 ".\n",
 			 pp_get_number(report, "program_status"));

@@ -6,7 +6,7 @@
 #ifndef PP_TRACE_LOG_H
 #define PP_TRACE_LOG_H
 
-#include "finding.h"
+#include "table.h"
 
 /* The environment variable that has the log's path. */
 #define PP_TRACE_LOG "PEERPROBE_TRACE_LOG"
@@ -18,6 +18,7 @@ enum pp_trace_counter {
 	PP_COUNT_EXPORTS,
 	PP_COUNT_JUDGED,
 	PP_COUNT_CONFIRMED,
+	PP_COUNT_PEER_TO_PEER, /* confirmed by DMA in VRAM */
 	PP_COUNT_UNDECIDED,
 	PP_COUNT_FINDINGS,
 	PP_COUNT_NOTES,
@@ -41,6 +42,8 @@ struct pp_trace_record {
 	struct pp_optional length;
 	struct pp_optional dmabuf_size;
 	bool proved;
+	bool dma;
+	enum pp_placement placement;
 };
 
 struct pp_trace_log {
