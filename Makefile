@@ -4,9 +4,11 @@
 #   make install    honours PREFIX and DESTDIR
 #   make demo       set up, build, and run 'peerprobe check' in the lab
 #   make test       set up, build, and run all tests
+#   make scorecard  set up, build, and count the injected faults that are caught
 #   make lint       set up, and run the linters; 'make format' applies clang-format
 #
-# Only demo, test and lint use apt or the network.
+# selftests/host/tests.mk adds test-debug and coverage. Plain make and make install use
+# neither apt nor the network.
 
 VERSION := 0.1.0
 O := build
@@ -34,7 +36,14 @@ demo:
 	@$(MAKE) $(PARALLEL) examples
 	$(O)/bin/peerprobe-lab --strict -- user/examples/demo.sh $(O)/examples
 
+# Injects every fault in the lab, and counts what 'peerprobe check' makes of it.
+scorecard:
+	@user/packaging/install-host-packages.sh build lab
+	@$(MAKE) $(PARALLEL) user
+	@$(O)/bin/peerprobe-lab --prepare
+	@$(O)/bin/peerprobe-lab --strict --vram 8G --timeout 1800 -- selftests/lib/scorecard.sh $(SEED)
+
 clean:
 	rm -rf $(O)
 
-.PHONY: all install demo clean
+.PHONY: all install demo scorecard clean

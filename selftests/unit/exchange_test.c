@@ -194,7 +194,7 @@ TEST(misplaced_page_is_named_with_its_displacement)
 {
 	world.after_read = repeat_a_page;
 	exchange(OFFSET, LENGTH);
-	EXPECT_READ_FAULT(PP_PAGES_MISPLACED, SIZE + OFFSET + 2 * PP_PAGE + 1);
+	EXPECT_READ_FAULT(PP_PAGES_MISPLACED, SIZE + OFFSET + 2 * PP_PAGE);
 	EXPECT_EQ(-4096, read_case.finding.displacement.value);
 	EXPECT_NE(NULL, strstr(read_case.finding.reason, "4 KiB earlier"));
 }

@@ -99,4 +99,16 @@ TEST_F(table, page_size_ignores_boundaries_between_adjacent_segments)
 	EXPECT_EQ(2 * PP_PAGE, pp_table_page_size(&self->table));
 }
 
+TEST_F(table, same_memory_does_not_depend_on_where_runs_are_cut)
+{
+	struct peerprobe_run whole = { .length = COUNT * BLOCK, .physical = BAR };
+	struct pp_table joined = { .runs = &whole, .run_count = 1 };
+
+	for (int i = 0; i < COUNT; i++)
+		self->runs[i].physical = BAR + i * BLOCK;
+	EXPECT_TRUE(pp_table_same_memory(&self->table, &joined));
+	self->runs[2].physical += PP_PAGE;
+	EXPECT_FALSE(pp_table_same_memory(&joined, &self->table));
+}
+
 TEST_HARNESS_MAIN

@@ -147,13 +147,24 @@ int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer,
 	return err;
 }
 
-void pp_import_fini(struct peerprobe_import *import)
+static struct peerprobe_ioc_release release(struct peerprobe_import *import, uint32_t flags)
 {
-	struct peerprobe_ioc_release request = { .size = sizeof(request), .id = import->id };
+	struct peerprobe_ioc_release request = { sizeof(request), flags, import->id };
 
 	if (import->id)
 		pp_module_call(import->peer->session, PEERPROBE_RELEASE, &request);
 	import->id = 0;
+	return request;
+}
+
+struct peerprobe_ioc_release pp_import_release_and_audit(struct peerprobe_import *import)
+{
+	return release(import, PEERPROBE_RELEASE_AUDIT);
+}
+
+void pp_import_fini(struct peerprobe_import *import)
+{
+	release(import, 0);
 	forget_table(import);
 }
 

@@ -29,6 +29,9 @@ int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer,
 		   const char *gpu, enum peerprobe_attach attach, unsigned int flags);
 void pp_import_fini(struct peerprobe_import *import);
 
+/* Release it, and ask what is left in the IOMMU. The table stays until pp_import_fini(). */
+struct peerprobe_ioc_release pp_import_release_and_audit(struct peerprobe_import *import);
+
 /* Bring the table up to date, mapping again if the buffer has moved. */
 int pp_import_refresh(struct peerprobe_import *import);
 

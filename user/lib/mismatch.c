@@ -25,6 +25,22 @@ static uint64_t count_bad_bytes(struct pp_pattern pattern, uint64_t position, co
 	return bad;
 }
 
+/* Displaced words can begin with the right byte by chance, so see where they really start. */
+static size_t start_of_fault(uint64_t position, const uint8_t *data, size_t length,
+			     size_t first_bad)
+{
+	struct pp_pattern found;
+	uint64_t origin;
+
+	if (!pp_pattern_decode(data + first_bad, length - first_bad, &found, &origin) ||
+	    origin == position + first_bad)
+		return first_bad;
+	while (first_bad && origin-- && (position + first_bad) % sizeof(uint64_t) &&
+	       pp_pattern_check(found, origin, data + first_bad - 1, 1))
+		first_bad--;
+	return first_bad;
+}
+
 void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uint8_t *data,
 		      size_t length)
 {
@@ -33,6 +49,7 @@ void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uin
 	if (good == length)
 		return;
 	if (!mismatch->bad_bytes) {
+		good = start_of_fault(position, data, length, good);
 		mismatch->position = position + good;
 		mismatch->sample_length = pp_min(length - good, sizeof(mismatch->sample));
 		memcpy(mismatch->sample, data + good, mismatch->sample_length);
@@ -47,13 +64,37 @@ bool pp_mismatch_origin(const struct pp_mismatch *mismatch, struct pp_pattern *p
 	return pp_pattern_decode(mismatch->sample, mismatch->sample_length, pattern, position);
 }
 
-/* Are the wrong bytes simply those that were there before the transfer? */
+/* Is every wrong byte of the sample what @other has there? A fault may be one byte long. */
+static bool is_left_from(const struct pp_mismatch *mismatch, struct pp_pattern other)
+{
+	uint8_t expected[sizeof(mismatch->sample)], left[sizeof(expected)];
+
+	pp_pattern_fill(mismatch->expected, mismatch->position, expected, sizeof(expected));
+	pp_pattern_fill(other, mismatch->position, left, sizeof(left));
+	for (size_t i = 0; i < mismatch->sample_length; i++)
+		if (mismatch->sample[i] != expected[i] && mismatch->sample[i] != left[i])
+			return false;
+	return true;
+}
+
 static bool is_untouched(const struct pp_mismatch *mismatch)
 {
-	size_t length = pp_min(mismatch->sample_length, mismatch->bad_bytes);
+	return is_left_from(mismatch, pp_pattern_inverse(mismatch->expected));
+}
 
-	return pp_pattern_check(pp_pattern_inverse(mismatch->expected), mismatch->position,
-				mismatch->sample, length) >= pp_min(length, sizeof(uint64_t));
+/* The peer may have written the inverse since. */
+static bool is_stale(const struct pp_mismatch *mismatch)
+{
+	return mismatch->earlier &&
+	       (is_left_from(mismatch, *mismatch->earlier) ||
+		is_left_from(mismatch, pp_pattern_inverse(*mismatch->earlier)));
+}
+
+static void name_stale_bytes(const struct pp_mismatch *mismatch, struct pp_finding *finding)
+{
+	pp_found_fault(finding, PP_DATA_STALE,
+		       "at byte 0x%" PRIx64 " is what an earlier write left there",
+		       mismatch->position);
 }
 
 static void name_foreign_bytes(const struct pp_mismatch *mismatch, struct pp_pattern found,
@@ -74,9 +115,7 @@ static void name_foreign_bytes(const struct pp_mismatch *mismatch, struct pp_pat
 			       displacement < 0 ? "earlier" : "later");
 		finding->displacement = pp_known(displacement);
 	} else {
-		pp_found_fault(finding, PP_DATA_STALE,
-			       "at byte %#" PRIx64 " is what an earlier write left there",
-			       mismatch->position);
+		name_stale_bytes(mismatch, finding);
 	}
 }
 
@@ -116,6 +155,8 @@ bool pp_mismatch_judge(const struct pp_mismatch *mismatch, enum pp_observation o
 		pp_found_fault(finding, PP_PEER_READ_FAILED,
 			       "the read reported success, and byte %#" PRIx64 " never arrived",
 			       at);
+	else if (is_stale(mismatch))
+		name_stale_bytes(mismatch, finding);
 	else if (pp_mismatch_origin(mismatch, &found, &origin))
 		name_foreign_bytes(mismatch, found, origin, finding);
 	else

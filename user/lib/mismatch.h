@@ -6,9 +6,10 @@
 #include "finding.h"
 #include "pattern.h"
 
-/* Start with the expected pattern, and zeros for the rest. */
+/* Start with the patterns, and zeros for the rest. */
 struct pp_mismatch {
 	struct pp_pattern expected;
+	const struct pp_pattern *earlier; /* what the owner wrote before, if that is known */
 	uint64_t bad_bytes;
 	uint64_t position; /* of the first */
 	uint8_t sample[64]; /* from there on */

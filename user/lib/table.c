@@ -51,6 +51,23 @@ uint64_t pp_table_longest_segment(const struct pp_table *table)
 	return longest;
 }
 
+static bool starts_of_runs_agree(const struct pp_table *table, const struct pp_table *other)
+{
+	for (size_t i = 0; i < table->run_count; i++) {
+		const struct peerprobe_run *run = &table->runs[i],
+					   *twin = pp_table_find(other, run->offset);
+
+		if (!twin || twin->physical + (run->offset - twin->offset) != run->physical)
+			return false;
+	}
+	return true;
+}
+
+bool pp_table_same_memory(const struct pp_table *a, const struct pp_table *b)
+{
+	return starts_of_runs_agree(a, b) && starts_of_runs_agree(b, a);
+}
+
 uint64_t pp_table_page_size(const struct pp_table *table)
 {
 	uint64_t in_the_way = 0, whole = PP_PAGE;
@@ -149,14 +166,18 @@ static int compare_physical(const void *left, const void *right)
 	return (a->physical > b->physical) - (a->physical < b->physical);
 }
 
+/* Keeps the overlap that a reader of the dma-buf would meet first. */
 static void report_overlap(const struct pp_table *table, const struct peerprobe_run *lower,
 			   const struct peerprobe_run *upper, struct pp_finding *finding)
 {
 	uint64_t alias = lower->offset + (upper->physical - lower->physical);
 	uint64_t first = pp_min(alias, upper->offset), second = pp_max(alias, upper->offset);
 
+	if (finding->kind && (uint64_t)finding->offset.value <= second)
+		return;
 	pp_found_fault(finding, PP_TABLE_OVERLAP,
-		       "offsets %#" PRIx64 " and %#" PRIx64 " both lead to physical address %#llx",
+		       "offsets 0x%" PRIx64 " and 0x%" PRIx64
+		       " both lead to physical address %#llx",
 		       first, second, upper->physical);
 	finding->displacement = pp_known(first - second);
 	pp_table_mark(table, second, finding);
@@ -165,6 +186,7 @@ static void report_overlap(const struct pp_table *table, const struct peerprobe_
 static bool audit_overlap(const struct pp_table *table, struct pp_finding *finding)
 {
 	const struct peerprobe_run **sorted = calloc(table->run_count + 1, sizeof(void *));
+	struct pp_finding overlap = {};
 	size_t i;
 
 	if (!sorted)
@@ -174,14 +196,13 @@ static bool audit_overlap(const struct pp_table *table, struct pp_finding *findi
 		sorted[i] = &table->runs[i];
 	qsort(sorted, table->run_count, sizeof(void *), compare_physical);
 
-	for (i = 1; i < table->run_count; i++) {
-		if (sorted[i]->physical - sorted[i - 1]->physical < sorted[i - 1]->length) {
-			report_overlap(table, sorted[i - 1], sorted[i], finding);
-			break;
-		}
-	}
+	for (i = 1; i < table->run_count; i++)
+		if (sorted[i]->physical - sorted[i - 1]->physical < sorted[i - 1]->length)
+			report_overlap(table, sorted[i - 1], sorted[i], &overlap);
 	free(sorted);
-	return i >= table->run_count;
+	if (overlap.kind)
+		*finding = overlap;
+	return !overlap.kind;
 }
 
 bool pp_table_audit(const struct pp_table *table, uint32_t max_segment, struct pp_finding *finding)

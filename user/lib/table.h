@@ -34,6 +34,9 @@ enum pp_placement pp_table_placement(const struct pp_table *table, uint64_t offs
 
 uint64_t pp_table_longest_segment(const struct pp_table *table);
 
+/* Do two tables of one dma-buf lead every byte to the same physical address? */
+bool pp_table_same_memory(const struct pp_table *a, const struct pp_table *b);
+
 /* The largest page with which a NIC could map all of it, at an iova aligned like the offset. */
 uint64_t pp_table_page_size(const struct pp_table *table);
 

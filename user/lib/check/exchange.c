@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
+#include <sys/mman.h>
+
 #include "exchange.h"
 #include "mismatch.h"
 #include "numa.h"
@@ -16,6 +19,7 @@ struct exchange {
 	const struct pp_route *route;
 	uint64_t base; /* position + base is the dma-buf's offset; it wraps for a later part */
 	bool moved; /* the buffer moved under this attempt, which then proves nothing */
+	bool evicted; /* on purpose, so system memory is no fault */
 };
 
 bool pp_rig_is_vram(const struct pp_rig *rig, const struct pp_route *route)
@@ -77,6 +81,18 @@ static int read_range(struct exchange *exchange, uint64_t start, uint64_t end,
 	return 0;
 }
 
+/* The dma-buf's own mmap is a third path, which tells a wrong table from a wrong offset. */
+static bool cpu_finds(const struct exchange *exchange, const uint8_t *start, size_t length)
+{
+	uint64_t size = exchange->import->table.size;
+	uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, exchange->rig->location.fd, 0);
+	bool found = bytes != MAP_FAILED && !memcmp(bytes + exchange->base, start, length);
+
+	if (bytes != MAP_FAILED)
+		munmap(bytes, size);
+	return found;
+}
+
 /* If the whole allocation is intact elsewhere in the dma-buf, only the offset was wrong. */
 static bool find_true_base(const struct exchange *exchange, uint64_t *base)
 {
@@ -93,7 +109,7 @@ static bool find_true_base(const struct exchange *exchange, uint64_t *base)
 	elsewhere.base = 0;
 	if (pp_search(exchange->import, start, length, &elsewhere.base,
 		      exchange->import->table.size - target->size) <= 0 ||
-	    elsewhere.base == exchange->base)
+	    elsewhere.base == exchange->base || cpu_finds(exchange, start, length))
 		return false;
 	*base = elsewhere.base;
 	return !read_range(&elsewhere, 0, target->size, &data, &guard) && !data.bad_bytes;
@@ -129,7 +145,8 @@ static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
 			struct pp_result *result)
 {
 	struct pp_pattern pattern = exchange->rig->target.pattern;
-	struct pp_mismatch data = { pattern }, guard = { pp_pattern_inverse(pattern) };
+	struct pp_mismatch data = { pattern, &exchange->rig->target.earlier };
+	struct pp_mismatch guard = { pp_pattern_inverse(pattern) };
 	int err = read_range(exchange, start, end, &data, &guard);
 
 	if (err)
@@ -163,7 +180,7 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 	result->numa_node = pp_numa_node(&import->table, exchange->base + result->offset);
 	if (!pp_table_audit(&import->table, import->peer->max_segment, &result->finding))
 		return false;
-	if (vram && result->placement != PP_PLACEMENT_VRAM)
+	if (vram && result->placement != PP_PLACEMENT_VRAM && !exchange->evicted)
 		return pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
 	return true;
 }
@@ -241,4 +258,12 @@ void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const stru
 	do
 		attempt(&exchange, read, write);
 	while (exchange.moved && ++attempts < MAX_ATTEMPTS);
+}
+
+bool pp_exchange_reread(struct pp_rig *rig, struct peerprobe_import *import,
+			const struct pp_route *route, struct pp_result *read)
+{
+	struct exchange exchange = { rig, import, route, rig->location.offset, .evicted = true };
+
+	return check_mapping(&exchange, read) && peer_reads(&exchange, read);
 }

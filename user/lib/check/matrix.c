@@ -5,6 +5,7 @@
 
 #include "exchange.h"
 #include "known.h"
+#include "lifetime.h"
 #include "matrix.h"
 #include "pci.h"
 
@@ -20,7 +21,7 @@ static struct pp_result describe(const struct pp_result *common, const struct pp
 				 uint64_t start, uint64_t end, const char *direction)
 {
 	struct pp_result result = *common;
-	char where[32] = "fill";
+	char where[32];
 
 	result.direction = direction;
 	result.offset = pp_max(range->offset, start);
@@ -28,10 +29,12 @@ static struct pp_result describe(const struct pp_result *common, const struct pp
 	result.constant = range->constant;
 	result.true_offset.value += (int64_t)(result.offset - start);
 
-	if (!range->constant)
-		snprintf(where, sizeof(where), "+%" PRIu64, range->offset);
-	snprintf(result.name, sizeof(result.name), "%s/%s/%s/%s/%s/%s", result.memory, result.style,
-		 pp_size_word(result.size).text, pp_attach_names[result.attach], where, direction);
+	snprintf(where, sizeof(where), "+%" PRIu64, range->offset);
+	snprintf(result.name, sizeof(result.name), "%s/%s/%s/%s/%s", result.memory, result.style,
+		 pp_size_word(result.size).text, pp_attach_names[result.attach],
+		 range->name ?: where);
+	if (direction)
+		pp_append(result.name, sizeof(result.name), "/%s", direction);
 	if (result.part.known)
 		pp_append(result.name, sizeof(result.name), "/part%" PRId64, result.part.value);
 	return result;
@@ -60,6 +63,34 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 	return true;
 }
 
+/* A case about the import as a whole. */
+static struct pp_result describe_whole(const struct pp_rig *rig, const struct pp_result *common,
+				       const char *what, const char *direction)
+{
+	struct pp_range whole = { 0, common->size, .name = what };
+
+	return describe(common, &whole, rig->part_start, rig->part_end ?: common->size, direction);
+}
+
+/* Every import's unmapping is audited, but one case for it is enough unless it fails. */
+static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
+			 struct peerprobe_import *import, const struct pp_result *common)
+{
+	bool named = common->finding.verdict == PP_PASS && rig->target.source->ops->movable &&
+		     common->attach != PEERPROBE_ATTACH_STATIC && !matrix->plan->read_only;
+	struct pp_result move = describe_whole(rig, common, "move", "read");
+	struct pp_result unmap = describe_whole(rig, common, "unmap", NULL);
+
+	if (named) {
+		pp_check_move(rig, import, matrix->route, &move);
+		if (!record(matrix, &move))
+			return false;
+	}
+	if (import->id)
+		pp_check_unmap(import, &unmap);
+	return (!named && unmap.finding.verdict != PP_FAIL) || record(matrix, &unmap);
+}
+
 static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
 			    struct pp_result common)
 {
@@ -77,7 +108,8 @@ static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
 			pp_route_judge_refusal(route, pp_rig_is_vram(rig, route), common.attach,
 					       import.failed_stage, err, &common.finding);
 	}
-	go_on = run_ranges(matrix, rig, &import, &common);
+	go_on = run_ranges(matrix, rig, &import, &common) &&
+		run_lifetime(matrix, rig, &import, &common);
 	pp_import_fini(&import);
 	return go_on;
 }

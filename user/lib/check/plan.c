@@ -191,6 +191,9 @@ struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_so
 	/* Attaching is the exporter's business, and plain allocations have tried Level Zero's. */
 	if (plan->default_attach_modes && ops->needs_gpu)
 		own.attach_modes.count = 1;
+	/* A static attachment would evict it, which the move cases do on purpose. */
+	if (plan->default_attach_modes && ops->movable)
+		own.attach_modes.count = 2;
 	return own;
 }
 
@@ -244,6 +247,6 @@ size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
 		ranges[count] = (struct pp_range){ offset, length };
 	}
 	if (plan->constant_fill)
-		ranges[count++] = (struct pp_range){ 0, size, true };
+		ranges[count++] = (struct pp_range){ 0, size, true, "fill" };
 	return count;
 }

@@ -31,6 +31,7 @@ struct pp_range {
 	uint64_t offset;
 	uint64_t length;
 	bool constant;
+	const char *name; /* if its offset is not what sets it apart */
 };
 
 /* Each takes a comma-separated list, and adds to the plan. */

@@ -22,6 +22,7 @@ int pp_buffer_write(struct pp_buffer *buffer, struct pp_pattern pattern)
 {
 	int err = 0;
 
+	buffer->earlier = buffer->pattern;
 	buffer->pattern = pattern;
 	/* A GPU compresses what its fill command writes, and not what it merely copies. */
 	if (pattern.constant)

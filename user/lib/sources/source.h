@@ -25,6 +25,7 @@ struct pp_buffer {
 	uint8_t *pointer;
 	uint64_t size;
 	struct pp_pattern pattern; /* what its owner last wrote */
+	struct pp_pattern earlier; /* and before that */
 	void *state; /* the source's own */
 };
 
@@ -53,6 +54,7 @@ struct pp_source_ops {
 	/* Ends with 0. If set, these sizes and fewer ranges replace the plan's defaults. */
 	const uint64_t *sizes;
 	bool needs_gpu;
+	bool movable; /* its VRAM may go to system memory, and come back */
 };
 
 /* When a source runs without being named. --full runs them all. */

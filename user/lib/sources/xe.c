@@ -122,14 +122,18 @@ static int create(struct pp_buffer *buffer, int device, struct pp_mapped mapped)
 		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
 	};
 	struct xe_mmap_offset map = {};
-	struct xe_region region = {};
+	struct xe_region region = {}, system = {};
 	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
 
+	if (!err && buffer->source->ops->movable) {
+		err = find_region(device, XE_CLASS_SYSTEM, &system);
+		object.placement = 1U << system.instance;
+	}
 	if (err)
 		return err;
 	mapped.length = pp_round_up(buffer->size, pp_max(region.page_size, PP_PAGE));
 	object.size = mapped.length;
-	object.placement = 1U << region.instance;
+	object.placement |= 1U << region.instance;
 	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
 		return pp_mapped_refused("an xe buffer object");
 	map.handle = object.handle;
@@ -158,4 +162,14 @@ const struct pp_source_ops pp_xe_ops = {
 	.store = pp_mapped_store,
 	.load = pp_mapped_load,
 	.sizes = pp_brief_sizes,
+};
+
+const struct pp_source_ops pp_xe_movable_ops = {
+	.alloc = alloc,
+	.free = pp_mapped_free,
+	.locate = pp_mapped_locate,
+	.store = pp_mapped_store,
+	.load = pp_mapped_load,
+	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
+	.movable = true,
 };

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+#include "lifetime.h"
+
+struct move {
+	struct pp_rig *rig;
+	struct peerprobe_import *import;
+	const struct pp_route *route;
+	struct pp_result *result;
+};
+
+static int attach(const struct move *move, enum peerprobe_attach mode,
+		  struct peerprobe_import *fresh)
+{
+	return pp_import_init(fresh, move->route->peer, move->rig->location.fd,
+			      move->route->gpu->address.text, mode, PEERPROBE_IMPORT_MAY_MOVE);
+}
+
+static bool reads_right(const struct move *move)
+{
+	return pp_exchange_reread(move->rig, move->import, move->route, move->result);
+}
+
+/* A fresh attachment shows where the buffer really is. The import's table is still its old one. */
+static bool follows(const struct move *move, const struct peerprobe_import *fresh)
+{
+	struct pp_finding *finding = &move->result->finding;
+	struct peerprobe_import *import = move->import;
+	uint64_t generation = import->generation;
+
+	if (pp_table_same_memory(&import->table, &fresh->table))
+		return reads_right(move);
+
+	if (move->result->attach == PEERPROBE_ATTACH_PINNED)
+		pp_found_fault(finding, PP_MOVED_WHILE_PINNED,
+			       "a second attachment moved the buffer from under a pinned one");
+	else if (!pp_import_refresh(import) && import->generation == generation)
+		pp_found_fault(finding, PP_MOVE_NOT_NOTIFIED,
+			       "the buffer moved, and the dynamic attachment was not told");
+	else
+		return reads_right(move);
+
+	if (import->table.run_count && fresh->table.run_count)
+		pp_add_detail(finding,
+			      "it started at physical address %#llx, and now does at %#llx",
+			      import->table.runs[0].physical, fresh->table.runs[0].physical);
+	pp_table_mark(&import->table, 0, finding);
+	return false;
+}
+
+/* An importer without peer access makes the exporter evict the buffer, on real GPUs too. */
+static bool evict(const struct move *move)
+{
+	struct peerprobe_import evictor;
+	int err = attach(move, PEERPROBE_ATTACH_STATIC, &evictor);
+	bool right;
+
+	/* With a pin in the way, it is right to refuse. */
+	if (err == -EINVAL || err == -EOPNOTSUPP || err == -EBUSY)
+		return reads_right(move);
+	if (err)
+		return pp_found_fault(&move->result->finding, PP_IMPORT_FAILED, "%s",
+				      peerprobe_error());
+	right = follows(move, &evictor);
+	pp_import_fini(&evictor);
+	return right;
+}
+
+/* Mapping for a peer lets the exporter bring it back, though it need not. */
+static bool invite_back(const struct move *move)
+{
+	struct peerprobe_import peer;
+	bool right;
+
+	if (attach(move, PEERPROBE_ATTACH_DYNAMIC, &peer))
+		return pp_found_fault(&move->result->finding, PP_IMPORT_FAILED, "%s",
+				      peerprobe_error());
+	right = follows(move, &peer);
+	pp_import_fini(&peer);
+	return right;
+}
+
+void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
+		   const struct pp_route *route, struct pp_result *result)
+{
+	struct move move = { rig, import, route, result };
+	struct pp_finding *finding = &result->finding;
+	uint64_t generation;
+
+	pp_exchange(rig, import, route, result, NULL);
+	if (finding->verdict == PP_FAIL)
+		pp_found_skip(finding, PP_KIND_NONE, "mend the read first",
+			      "the read failed, so a move could not be judged");
+	if (finding->verdict != PP_PASS)
+		return;
+
+	generation = import->generation;
+	if (!evict(&move) || !invite_back(&move))
+		return;
+	if (result->attach == PEERPROBE_ATTACH_DYNAMIC && import->generation == generation)
+		pp_found_skip(finding, PP_KIND_NONE, "see that nothing else pins the buffer",
+			      "the exporter could not be made to move the buffer");
+}
+
+void pp_check_unmap(struct peerprobe_import *import, struct pp_result *result)
+{
+	struct peerprobe_ioc_release audit = pp_import_release_and_audit(import);
+	struct pp_finding *finding = &result->finding;
+
+	if (!audit.out_audited_pages) {
+		pp_found_skip(finding, PP_KIND_NONE, "use a DMA channel, and boot without iommu=pt",
+			      "unmapping shows only to a DMA channel behind a translating IOMMU");
+	} else if (audit.out_leaked_pages) {
+		pp_found_fault(finding, PP_MAPPING_LEAK,
+			       "%llu of %llu pages are still mapped for the peer after the unmap",
+			       audit.out_leaked_pages, audit.out_audited_pages);
+		pp_table_mark(&import->table, audit.out_leak_offset, finding);
+	} else {
+		pp_append(finding->reason, sizeof(finding->reason),
+			  "none of its %llu pages is still mapped", audit.out_audited_pages);
+	}
+}
