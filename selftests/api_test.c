@@ -6,6 +6,7 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
+#include "lib/program.h"
 #include "lib/buffer.h"
 
 #define SMALL 4096
@@ -197,5 +198,7 @@ TEST_F(api, bad_input_is_named_and_leaks_nothing)
 	EXPECT_ERROR(-ERANGE, peerprobe_write(imported, UINT64_MAX, memory, 2), "the end");
 	peerprobe_release(imported);
 }
+
+PROGRAM_NEEDS(module_missing());
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,7 @@
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
 
-command -v peerprobe jq >/dev/null || skip_all "needs peerprobe and jq on PATH"
+type peerprobe jq >/dev/null 2>&1 || skip_all "needs peerprobe and jq on PATH"
 report=$(mktemp)
 trap 'rm -f "$report"' EXIT
 message=$(peerprobe check --format json 2>&1 >"$report")

@@ -5,6 +5,7 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
+#include "lib/program.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
 
@@ -210,5 +211,7 @@ TEST(each_allocation_gives_one_matching_pair)
 	ASSERT_OK(peerprobe_alloc(gpu, PEERPROBE_MEMORY_HOST, 0, SIZE, &memory));
 	EXPECT_EQ(4, event_count);
 }
+
+PROGRAM_NEEDS(module_missing());
 
 TEST_HARNESS_MAIN

@@ -65,6 +65,7 @@ test_ucx_example_is_traced_without_false_alarms() {
 }
 
 # Runs each "$ command" of the page. Each line shown under it must appear; "..." is any text.
+# shellcheck disable=SC2317
 test_walk_through_does_what_it_shows() {
 	local line commands=0
 	printf '#!/bin/sh\nexec %s pool-offset-missing faulty\n' "$client" >app

@@ -209,4 +209,6 @@ TEST(seccomp_is_told_from_yama)
 	EXPECT_ERROR(-EPERM, peerprobe_ipc_take_fd(&handle, &fd), "a seccomp filter");
 }
 
+PROGRAM_NEEDS(module_missing());
+
 TEST_HARNESS_MAIN

@@ -46,4 +46,6 @@ TEST(query_returns_every_tiles_part_and_free_closes_their_fds)
 	}
 }
 
+PROGRAM_NEEDS(module_missing());
+
 TEST_HARNESS_MAIN

@@ -3,6 +3,7 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
+#include "lib/program.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
 
@@ -42,5 +43,7 @@ TEST(each_part_is_right_and_the_whole_through_one_fd_is_not_covered)
 		EXPECT_EQ(PEERPROBE_RIGHT, verdict.outcome) TH_LOG("%s", verdict.reason);
 	}
 }
+
+PROGRAM_NEEDS(module_missing());
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <string.h>
 #include <sys/mman.h>
 
 #include "exchange.h"
@@ -82,18 +81,21 @@ static int read_range(struct exchange *exchange, uint64_t start, uint64_t end,
 }
 
 /* The dma-buf's own mmap is a third path, which tells a wrong table from a wrong offset. */
-static bool cpu_finds(const struct exchange *exchange, const uint8_t *start, size_t length)
+static bool cpu_finds_it_in_place(const struct exchange *exchange)
 {
-	uint64_t size = exchange->import->table.size;
+	const struct pp_buffer *target = &exchange->rig->target;
+	size_t size = exchange->import->table.size, length = pp_min(target->size, CONTEXT_BYTES);
 	uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, exchange->rig->location.fd, 0);
-	bool found = bytes != MAP_FAILED && !memcmp(bytes + exchange->base, start, length);
+	bool found;
 
-	if (bytes != MAP_FAILED)
-		munmap(bytes, size);
+	if (bytes == MAP_FAILED)
+		return false;
+	found = pp_pattern_check(target->pattern, 0, bytes + exchange->base, length) == length;
+	munmap(bytes, size);
 	return found;
 }
 
-/* If the whole allocation is intact elsewhere in the dma-buf, only the offset was wrong. */
+/* Does the peer find the whole allocation intact at another offset? */
 static bool find_true_base(const struct exchange *exchange, uint64_t *base)
 {
 	const struct pp_buffer *target = &exchange->rig->target;
@@ -109,7 +111,7 @@ static bool find_true_base(const struct exchange *exchange, uint64_t *base)
 	elsewhere.base = 0;
 	if (pp_search(exchange->import, start, length, &elsewhere.base,
 		      exchange->import->table.size - target->size) <= 0 ||
-	    elsewhere.base == exchange->base || cpu_finds(exchange, start, length))
+	    elsewhere.base == exchange->base)
 		return false;
 	*base = elsewhere.base;
 	return !read_range(&elsewhere, 0, target->size, &data, &guard) && !data.bad_bytes;
@@ -122,8 +124,14 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 	const struct pp_buffer *owner = NULL;
 	struct pp_pattern found;
 	uint64_t origin, base;
+	bool elsewhere = find_true_base(exchange, &base);
 
-	if (find_true_base(exchange, &base)) {
+	if (elsewhere && cpu_finds_it_in_place(exchange)) {
+		pp_found_fault(finding, PP_PAGES_MISPLACED,
+			       "the peer finds the allocation at offset 0x%" PRIx64
+			       ", and the CPU at 0x%" PRIx64,
+			       base, exchange->base);
+	} else if (elsewhere) {
 		result->true_offset = pp_known(base + result->offset);
 		result->offset_proved = true;
 		pp_found_fault(finding, PP_OFFSET_WRONG,
