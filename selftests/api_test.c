@@ -6,8 +6,9 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
-#include "lib/program.h"
 #include "lib/buffer.h"
+#include "lib/program.h"
+#include "lib/session.h"
 
 #define SMALL 4096
 #define LARGE (9 * 1024 * 1024 + 5)

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 
 #include "sharing.h"
+#include "lib/program.h"
+#include "lib/session.h"
 
 #define PAGE (64UL << 10)
 #define INSIDE 1021

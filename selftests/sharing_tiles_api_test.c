@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An allocation that spans the tiles of a card. */
 #include "sharing.h"
+#include "lib/program.h"
+#include "lib/session.h"
 
 #define SIZE (4UL << 20)
 #define INSIDE 1021

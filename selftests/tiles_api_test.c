@@ -3,9 +3,10 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
-#include "lib/program.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
+#include "lib/program.h"
+#include "lib/session.h"
 
 #define SIZE (8 << 20)
 
