@@ -70,7 +70,7 @@ sparse-user)
 	find "$BUILD/lint/include" -name '*.h' -exec sed -i "\$a\\" {} +
 	flags=("${@:2}")
 	# glibc spells the pointers in PTHREAD_MUTEX_INITIALIZER as 0.
-	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null -I"$BUILD/lint/include" \
+	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null -I"$BUILD/lint/include"{,/level_zero} \
 		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" \
 		"${flags[@]/#-iquote/-I}"
 	;;

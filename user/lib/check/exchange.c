@@ -4,7 +4,7 @@
 #include "exchange.h"
 #include "mismatch.h"
 #include "numa.h"
-#include "search.h"
+#include "peer_search.h"
 
 #define CONSTANT 0x5a
 /* Fewer matching bytes than this could be chance. */

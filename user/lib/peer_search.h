@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef PP_SEARCH_H
-#define PP_SEARCH_H
+#ifndef PP_PEER_SEARCH_H
+#define PP_PEER_SEARCH_H
 
 #include "import.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "search.h"
+#include "peer_search.h"
 
 int pp_search(struct peerprobe_import *import, const void *needle, size_t length, uint64_t *offset,
 	      uint64_t last)
