@@ -248,7 +248,6 @@ TEST_F(importer, refused_pin_names_its_stage_and_detaches)
 TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 {
 	struct session *session = &self->session;
-	char node[64];
 
 	ASSERT_EQ(0, import(session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
 	ASSERT_EQ(0, session_read(session, 0, 0, 1));
@@ -259,12 +258,9 @@ TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 	EXPECT_EQ(0, session_release(session));
 	EXPECT_EQ(0, buffer_attachments(&self->vram));
 
-	/* With nothing left of the old device, the new one gets its node, as later tests need. */
 	buffer_close(&self->vram);
 	buffer_close(&self->movable);
 	ASSERT_EQ(0, lab_control_driver("simgpu", "bind", lab_gpu()));
-	snprintf(node, sizeof(node), "/dev/dri/by-path/pci-%s-render", lab_gpu());
-	EXPECT_EQ(0, chmod(node, 0666));
 }
 
 struct mover {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lab.h"
@@ -115,12 +116,28 @@ int lab_channel_in_use(void)
 	return (int)read_number("/sys/class/dma/" LAB_CHANNEL "/in_use");
 }
 
+/* The lab has no udev, and a GPU that was in use comes back under another node. */
+static int relink_render_node(const char *address)
+{
+	char path[PATH_MAX], target[64];
+	glob_t nodes;
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/drm/renderD*", address);
+	if (glob(path, 0, NULL, &nodes))
+		return 0;
+	snprintf(target, sizeof(target), "../%s", basename(nodes.gl_pathv[0]));
+	globfree(&nodes);
+	snprintf(path, sizeof(path), "/dev/dri/by-path/pci-%s-render", address);
+	unlink(path);
+	return symlink(target, path) || chmod(path, 0666) ? -errno : 0;
+}
+
 int lab_control_driver(const char *driver, const char *action, const char *address)
 {
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "/sys/bus/pci/drivers/%s/%s", driver, action);
-	return write_in_lab(path, address);
+	return write_in_lab(path, address) ?: relink_render_node(address);
 }
 
 static const char *find_function(const char *device_id, char *address, size_t size)

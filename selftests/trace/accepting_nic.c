@@ -23,7 +23,7 @@ struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t leng
 
 int ibv_dereg_mr(struct ibv_mr *region)
 {
-	int (*original)(struct ibv_mr * region) = dlvsym(RTLD_NEXT, __func__, "IBVERBS_1.1");
+	typeof(ibv_dereg_mr) *original = dlvsym(RTLD_NEXT, __func__, "IBVERBS_1.1");
 
 	if (region->handle != OURS)
 		return original(region);

@@ -188,17 +188,16 @@ static void pool_fd_lifetime(bool faulty)
 
 static void other_entry_points(bool faulty)
 {
-	struct ibv_mr *(*mlx5)(struct ibv_pd * pd, uint64_t offset, size_t length, uint64_t iova,
-			       int fd, int access,
-			       int flags) = dlsym(RTLD_DEFAULT, "mlx5dv_reg_dmabuf_mr");
-	struct ibv_mr *(*extended)(struct ibv_pd * pd, void *attributes) = dlsym(RTLD_DEFAULT,
-										 "ibv_reg_mr_ex");
+	void *(*mlx5)(void *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access,
+		      int flags);
+	void *(*extended)(void *pd, void *attributes);
 	char *memory = second_in_pool(PAGE);
 	uint64_t offset = faulty ? 0 : pool_offset(memory);
-	/* length, access, mask (iova, fd and its offset), iova, address, fd, offset, and the rest. */
+	/* length, access, mask (iova, fd and its offset), iova, address, fd, offset. */
 	uint64_t attributes[12] = { PAGE, 0, 13, (uintptr_t)memory, 0, export(memory), offset };
 
-	MUST(!mlx5 || !extended);
+	mlx5 = dlsym(RTLD_DEFAULT, "mlx5dv_reg_dmabuf_mr");
+	extended = dlsym(RTLD_DEFAULT, "ibv_reg_mr_ex");
 	MUST(mlx5(domain, offset, PAGE, (uintptr_t)memory, export(memory), 0, 0));
 	MUST(extended(domain, attributes));
 }

@@ -54,7 +54,8 @@ TEST(mistakes_are_named_by_their_arithmetic)
 		struct pp_finding finding;
 		bool right = pp_claim_judge(&claim, &facts, &finding);
 
-		EXPECT_STREQ(cases[i].kind, right ? "right" : pp_kinds[finding.kind].name);
+		EXPECT_STREQ(cases[i].kind, pp_kinds[finding.kind].name ?: "right");
+		EXPECT_EQ(right, finding.verdict == PP_PASS);
 	}
 }
 

@@ -92,7 +92,7 @@ static void forward(int number, siginfo_t *info, void *context)
 }
 
 /* Returns the program's status as a shell gives it. We outlive it, so as to report. */
-static int run(char **argv)
+static int supervise(char **argv)
 {
 	struct sigaction action = { .sa_sigaction = forward, .sa_flags = SA_SIGINFO };
 	posix_spawnattr_t attributes;
@@ -152,7 +152,7 @@ int trace_main(int argc, char **argv)
 	setenv(PP_TRACE_LOG, log_path, 1);
 	preload_tracer();
 
-	status = run(argv + optind);
+	status = supervise(argv + optind);
 	report = pp_trace_report(log, argv + optind, status);
 	output_write(&output, report);
 	status = status ?: (int)pp_trace_status(report);

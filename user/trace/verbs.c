@@ -94,6 +94,7 @@ static struct ibv_mr *leave(const struct call *call, struct ibv_mr *region)
 	return region;
 }
 
+/* checkpatch: COMPLEX_MACRO, since this is a call. */
 #define FORWARD(call, function, ...) ((typeof(function) *)(call).original)(__VA_ARGS__)
 
 INTERPOSED struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,

@@ -82,8 +82,9 @@ static void handle(struct pp_hooks *hooks, const struct pp_event *event)
 
 static bool switch_tracing(const char *function)
 {
-	ze_result_t (*call)(void) = pp_ze_optional(function);
+	ze_result_t (*call)(void);
 
+	call = pp_ze_optional(function);
 	return call && !call();
 }
 

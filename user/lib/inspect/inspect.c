@@ -94,7 +94,7 @@ int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect
 	if (err)
 		return err;
 
-	pp_table_audit(&inspection->import.table, inspection->peer->max_segment,
+	pp_table_audit(&inspection->import.table, inspection->import.peer->max_segment,
 		       &inspection->finding);
 	if (options->offset.known)
 		read_at_offset(inspection, offset, options->length);
