@@ -152,7 +152,7 @@ test_without_a_gpu_the_other_exporters_run() {
 test_without_the_runtime_xe_itself_still_gives_vram() {
 	run 0 hidden /usr/lib/x86_64-linux-gnu/libze_loader.so.1 peerprobe check --size 4K --format json
 	holds '.results[0] | .name == "gpu" and .verdict == "skip"'
-	holds '[.results[] | select(.peer_to_peer) | .memory + "/" + .style] | unique == ["xe/vram"]'
+	holds '[.results[] | select(.peer_to_peer) | .memory + "/" + .style] | unique == ["xe/movable", "xe/vram"]'
 }
 
 run_tests
