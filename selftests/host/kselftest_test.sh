@@ -12,7 +12,7 @@ unprivileged() {
 	local drop=()
 	chmod -R a+rwX .
 	((EUID)) || drop=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-	"${drop[@]}" env -u MAKEFLAGS -u KSRC PATH=/usr/bin:/bin "$@"
+	"${drop[@]}" env -u MAKEFLAGS -u MAKELEVEL -u KSRC PATH=/usr/bin:/bin "$@"
 }
 
 test_kernels_parser_accepts_the_output() {

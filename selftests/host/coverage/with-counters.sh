@@ -2,8 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # Usage: with-counters.sh DIRECTORY COMMAND...
 # In the guest: runs COMMAND, and then saves the module's counters if the kernel keeps any.
-# A program that a test runs without root cannot save its own, and must not say so.
-GCOV_ERROR_FILE=/dev/null "${@:2}"
+# A program that a test runs without root would complain that it cannot save its own.
+mkdir -p /usr/local/bin
+printf '#!/bin/sh\nGCOV_PREFIX=%s exec /usr/bin/setpriv "$@"\n' '/tmp/counters.$$' \
+	>/usr/local/bin/setpriv
+chmod +x /usr/local/bin/setpriv
+"${@:2}"
 status=$?
 if [ -d /sys/kernel/debug/gcov ]; then
 	saved=$(mktemp -d -p "$1")
