@@ -26,6 +26,8 @@ include user/examples/examples.mk
 include kmod/module.mk
 include selftests/host/tests.mk
 include selftests/trace/clients.mk
+include selftests/bench/bench.mk
+include Documentation/docs.mk
 include .ci/lint.mk
 
 install: install-user install-module

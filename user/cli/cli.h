@@ -37,8 +37,12 @@ void output_write(const struct output *output, json_object *report);
 /* module.c */
 void load_module_if_installed(void);
 
+int bench_main(int argc, char **argv);
 int check_main(int argc, char **argv);
+int diff_main(int argc, char **argv);
+int doctor_main(int argc, char **argv);
 int inspect_main(int argc, char **argv);
+int report_main(int argc, char **argv);
 int trace_main(int argc, char **argv);
 
 #endif

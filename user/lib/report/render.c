@@ -15,7 +15,9 @@ static const struct {
 	const char *command;
 	void (*render)(struct pp_page *page, json_object *report);
 } text_renderers[] = {
+	{ "bench", pp_render_bench_text },
 	{ "check", pp_render_check_text },
+	{ "doctor", pp_render_doctor_text },
 	{ "inspect", pp_render_inspect_text },
 	{ "trace", pp_render_trace_text },
 };

@@ -18,7 +18,9 @@ extern const char *const pp_format_names[];
 /* The whole report as a string that the caller frees, or NULL if out of memory. */
 char *pp_render(json_object *report, enum pp_format format, struct pp_style style);
 
+void pp_render_bench_text(struct pp_page *page, json_object *report);
 void pp_render_check_text(struct pp_page *page, json_object *report);
+void pp_render_doctor_text(struct pp_page *page, json_object *report);
 void pp_render_trace_text(struct pp_page *page, json_object *report);
 void pp_render_inspect_text(struct pp_page *page, json_object *report);
 void pp_render_ktap(struct pp_page *page, json_object *report);
