@@ -16,6 +16,16 @@ test_pid_alone_lists_the_dmabufs() {
 	refuses "past the end of this 3 MiB" peerprobe inspect --pid "$PID" --fd "$FD" --offset 3M
 }
 
+test_root_is_told_what_refuses_it() {
+	local scope=/proc/sys/kernel/yama/ptrace_scope
+	hold_buffer
+	# shellcheck disable=SC2064
+	trap "echo $(<$scope) >$scope" EXIT
+	echo 2 >$scope
+	refuses "Yama's ptrace_scope 2.*CAP_SYS_PTRACE" setpriv --bounding-set -sys_ptrace \
+		peerprobe inspect --pid "$PID" --fd "$FD"
+}
+
 test_offset_is_followed_to_the_bar() {
 	local start
 	hold_buffer

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "pidfd.h"
 #include "process.h"
 
 static int explain(int pid, int cause)
@@ -71,15 +71,13 @@ int pp_process_dmabufs(int pid, struct pp_held_dmabuf **list)
 
 int pp_process_take_fd(int pid, int fd)
 {
-	int process = (int)syscall(SYS_pidfd_open, pid, 0), taken, cause;
+	int taken = pp_pidfd_take(pid, fd);
 
-	if (process < 0)
-		return explain(pid, errno);
-	taken = (int)syscall(SYS_pidfd_getfd, process, fd, 0);
-	cause = errno;
-	close(process);
-	if (taken < 0 && cause == EBADF)
+	if (taken == -EBADF)
 		return pp_fail(-EBADF, "process %d has no fd %d; --pid alone lists its dma-bufs",
 			       pid, fd);
-	return taken < 0 ? explain(pid, cause) : taken;
+	/* Root has no use for sudo, and needs to know what refused. */
+	if (taken == -ESRCH || (taken == -EPERM && geteuid()))
+		return explain(pid, -taken);
+	return taken;
 }
