@@ -43,6 +43,7 @@ PP_PRINTF(1, 2) void pp_set_error(const char *format, ...);
 		failure_;                  \
 	})
 #define pp_no_memory() pp_fail(-ENOMEM, "out of memory")
+#define pp_no_fds() pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'")
 
 /* Add to the string in @text, cutting it short where @size ends. */
 PP_PRINTF(3, 4) void pp_append(char *text, size_t size, const char *format, ...);

@@ -40,7 +40,7 @@ int pp_loan_start(struct pp_loan *loan, int fd)
 	top = pp_min(limit.rlim_cur, HIGHEST_LOAN);
 	loan->inode = pp_dmabuf_inode(fd);
 	loan->fd = fcntl(fd, F_DUPFD_CLOEXEC, (int)(top - pp_min(top, LOAN_NUMBERS)));
-	return loan->fd < 0 ? pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'") : 0;
+	return loan->fd < 0 ? pp_no_fds() : 0;
 }
 
 void pp_loan_end(const struct pp_loan *loan)

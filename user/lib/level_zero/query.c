@@ -36,7 +36,7 @@ static int duplicate(int driver_fd, struct peerprobe_location *location)
 		close(location->fd);
 	location->fd = fcntl(driver_fd, F_DUPFD_CLOEXEC, 0);
 	if (location->fd < 0 && errno == EMFILE)
-		return pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
+		return pp_no_fds();
 	if (pp_dmabuf_size(location->fd, &location->dmabuf_size))
 		return pp_fail(-EIO, "the driver's fd %d is no dma-buf any more; %s", driver_fd,
 			       "never close the fd that an export returns, only a dup() of it");

@@ -63,7 +63,7 @@ int pp_mapped_locate(struct pp_buffer *buffer, uint64_t position,
 		.covered = buffer->size - position,
 	};
 	if (location->fd < 0)
-		return pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
+		return pp_no_fds();
 	snprintf(location->gpu, sizeof(location->gpu), "%s", mapped->gpu.text);
 	return pp_dmabuf_size(location->fd, &location->dmabuf_size);
 }

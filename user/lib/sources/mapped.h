@@ -25,4 +25,13 @@ int pp_mapped_locate(struct pp_buffer *buffer, uint64_t position,
 int pp_mapped_store(struct pp_buffer *buffer, uint64_t position, size_t length);
 int pp_mapped_load(struct pp_buffer *buffer, uint64_t position, size_t length);
 
+/* All that such a source needs but for its alloc. */
+/* clang-format off */
+#define PP_MAPPED_OPS               \
+	.free = pp_mapped_free,     \
+	.locate = pp_mapped_locate, \
+	.store = pp_mapped_store,   \
+	.load = pp_mapped_load
+/* clang-format on */
+
 #endif

@@ -73,9 +73,6 @@ static int alloc(struct pp_buffer *buffer)
 
 const struct pp_source_ops pp_udmabuf_ops = {
 	.alloc = alloc,
-	.free = pp_mapped_free,
-	.locate = pp_mapped_locate,
-	.store = pp_mapped_store,
-	.load = pp_mapped_load,
+	PP_MAPPED_OPS,
 	.sizes = pp_brief_sizes,
 };

@@ -61,7 +61,7 @@ static int get(struct pp_message *message)
 		return err;
 	message->fd = fcntl(message->handle.fd, F_DUPFD_CLOEXEC, 0);
 	message->has_fd = message->fd >= 0;
-	return message->has_fd ? 0 : pp_fail(-EMFILE, "out of file descriptors; raise 'ulimit -n'");
+	return message->has_fd ? 0 : pp_no_fds();
 }
 
 static int put(struct pp_message *message)

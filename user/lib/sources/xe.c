@@ -157,19 +157,13 @@ static int alloc(struct pp_buffer *buffer)
 
 const struct pp_source_ops pp_xe_ops = {
 	.alloc = alloc,
-	.free = pp_mapped_free,
-	.locate = pp_mapped_locate,
-	.store = pp_mapped_store,
-	.load = pp_mapped_load,
+	PP_MAPPED_OPS,
 	.sizes = pp_brief_sizes,
 };
 
 const struct pp_source_ops pp_xe_movable_ops = {
 	.alloc = alloc,
-	.free = pp_mapped_free,
-	.locate = pp_mapped_locate,
-	.store = pp_mapped_store,
-	.load = pp_mapped_load,
+	PP_MAPPED_OPS,
 	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
 	.movable = true,
 };
