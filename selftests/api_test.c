@@ -1,24 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The public API on a real Level Zero runtime, as a program would use it. */
-#include <dirent.h>
-#include <fcntl.h>
-
-#include <peerprobe.h>
-
-#include "kselftest_harness.h"
-#include "lib/buffer.h"
-#include "lib/program.h"
-#include "lib/session.h"
+#include "lib/api.h"
 
 #define SMALL 4096
 #define LARGE (9 * 1024 * 1024 + 5)
-
-#define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", peerprobe_error())
-#define EXPECT_ERROR(err, call, words)                                                             \
-	do {                                                                                       \
-		EXPECT_EQ(err, call);                                                              \
-		EXPECT_NE(NULL, strstr(peerprobe_error(), words)) TH_LOG("%s", peerprobe_error()); \
-	} while (0)
 
 FIXTURE(api)
 {
@@ -38,25 +23,6 @@ FIXTURE_SETUP(api)
 FIXTURE_TEARDOWN(api)
 {
 	peerprobe_peer_close(self->peer);
-}
-
-static int count_fds(void)
-{
-	DIR *directory = opendir("/proc/self/fd");
-	int count = 0;
-
-	while (directory && readdir(directory))
-		count++;
-	if (directory)
-		closedir(directory);
-	return count;
-}
-
-static int import(struct peerprobe_peer *peer, const struct peerprobe_location *location,
-		  struct peerprobe_import **imported)
-{
-	return peerprobe_import(peer, location->fd, location->gpu, PEERPROBE_ATTACH_DYNAMIC,
-				PEERPROBE_IMPORT_MAY_MOVE, imported);
 }
 
 TEST_F(api, copy_and_fill_work_on_every_type)
@@ -100,7 +66,7 @@ TEST_F(api, query_gives_the_offset_at_which_the_peer_finds_the_bytes)
 		EXPECT_EQ(lseek(location.fd, 0, SEEK_END), location.dmabuf_size);
 		EXPECT_EQ(i % 2 ? NULL : peerprobe_gpu_device(self->gpu), location.device);
 
-		ASSERT_OK(import(self->peer, &location, &imported));
+		ASSERT_OK(import_location(self->peer, &location, &imported));
 		close(location.fd);
 		ASSERT_OK(peerprobe_read(imported, location.offset, out, location.covered));
 		EXPECT_EQ(0, memcmp(in + inside, out, location.covered));
@@ -160,7 +126,7 @@ TEST_F(api, peer_writes_more_than_its_staging_area_holds)
 				  &memory));
 	ASSERT_OK(peerprobe_fill(self->gpu, memory, 1, LARGE));
 	ASSERT_OK(peerprobe_query(self->context, memory, &location));
-	ASSERT_OK(import(self->peer, &location, &imported));
+	ASSERT_OK(import_location(self->peer, &location, &imported));
 
 	fill_random(in, LARGE, 1);
 	EXPECT_ERROR(-ESTALE, peerprobe_write(imported, 1, in + 1, LARGE - 1), "read it");
@@ -183,9 +149,10 @@ TEST_F(api, bad_input_is_named_and_leaks_nothing)
 	EXPECT_ERROR(-ENOENT, peerprobe_peer_open("mlx9_9", NULL, &peer), "unknown peer 'mlx9_9'");
 	EXPECT_ERROR(-EINVAL, peerprobe_peer_open(NULL, "gpu", &peer), "not a PCI address");
 	EXPECT_ERROR(-ENOENT, peerprobe_gpu_open("gpu99", &gpu), "choose from: gpu0");
-	EXPECT_ERROR(-EMEDIUMTYPE, import(self->peer, &location, &imported), "not a dma-buf");
+	EXPECT_ERROR(-EMEDIUMTYPE, import_location(self->peer, &location, &imported),
+		     "not a dma-buf");
 	location.fd = -1;
-	EXPECT_ERROR(-EBADF, import(self->peer, &location, &imported), "not open");
+	EXPECT_ERROR(-EBADF, import_location(self->peer, &location, &imported), "not open");
 	EXPECT_ERROR(-EINVAL, peerprobe_query(NULL, &fds, &location), "context");
 	EXPECT_ERROR(-EINVAL, peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_HOST, 0, 0, &memory),
 		     "0 b");
@@ -193,7 +160,7 @@ TEST_F(api, bad_input_is_named_and_leaks_nothing)
 
 	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_HOST, 0, SMALL, &memory));
 	ASSERT_OK(peerprobe_query(self->context, memory, &location));
-	ASSERT_OK(import(self->peer, &location, &imported));
+	ASSERT_OK(import_location(self->peer, &location, &imported));
 	EXPECT_ERROR(-ERANGE, peerprobe_read(imported, location.dmabuf_size - 1, memory, 2),
 		     "the end");
 	EXPECT_ERROR(-ERANGE, peerprobe_write(imported, UINT64_MAX, memory, 2), "the end");

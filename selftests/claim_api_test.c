@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Claims and allocation events, on a runtime that pools. */
-#include <fcntl.h>
-
-#include <peerprobe.h>
-
-#include "kselftest_harness.h"
-#include "lib/buffer.h"
+#include "lib/api.h"
 #include "lib/lab.h"
-#include "lib/program.h"
-#include "lib/session.h"
 
 #define SIZE 4096
 #define COUNT 3
-#define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", peerprobe_error())
 
 FIXTURE(claims)
 {

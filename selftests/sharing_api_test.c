@@ -7,9 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "sharing.h"
-#include "lib/program.h"
-#include "lib/session.h"
+#include "lib/api.h"
 
 #define PAGE (64UL << 10)
 #define INSIDE 1021

@@ -13,12 +13,6 @@ struct buffer {
 	char gpu[16]; /* "" for host memory */
 };
 
-#define REQUIRE_UDMABUF(buffer, size)                       \
-	do {                                                \
-		if (buffer_from_udmabuf(buffer, size))      \
-			SKIP(return, "needs /dev/udmabuf"); \
-	} while (0)
-
 #define REQUIRE_HOST_BUFFER(buffer, size)                           \
 	do {                                                        \
 		if (buffer_from_host(buffer, size))                 \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the tests of the sharing API have in common. */
-#ifndef SHARING_H
-#define SHARING_H
+/* What the tests of the public API have in common. */
+#ifndef SELFTESTS_API_H
+#define SELFTESTS_API_H
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -9,7 +9,10 @@
 #include <peerprobe.h>
 
 #include "kselftest_harness.h"
-#include "lib/buffer.h"
+
+#include "buffer.h"
+#include "program.h"
+#include "session.h"
 
 #define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", peerprobe_error())
 #define EXPECT_ERROR(err, call, words)                                                             \
@@ -30,6 +33,14 @@ static inline int count_fds(void)
 	return count;
 }
 
+static inline int import_location(struct peerprobe_peer *peer,
+				  const struct peerprobe_location *location,
+				  struct peerprobe_import **import)
+{
+	return peerprobe_import(peer, location->fd, location->gpu, PEERPROBE_ATTACH_DYNAMIC,
+				PEERPROBE_IMPORT_MAY_MOVE, import);
+}
+
 /* Have the default peer read all that the location covers, and close its fd. */
 static inline int peer_read(const struct peerprobe_location *location, void *data)
 {
@@ -38,8 +49,7 @@ static inline int peer_read(const struct peerprobe_location *location, void *dat
 	int err = peerprobe_peer_open(NULL, location->gpu, &peer);
 
 	if (!err)
-		err = peerprobe_import(peer, location->fd, location->gpu, PEERPROBE_ATTACH_DYNAMIC,
-				       PEERPROBE_IMPORT_MAY_MOVE, &import);
+		err = import_location(peer, location, &import);
 	if (!err)
 		err = peerprobe_read(import, location->offset, data, location->covered);
 	peerprobe_release(import);
