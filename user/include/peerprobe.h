@@ -106,7 +106,11 @@ struct _ze_device_handle_t *peerprobe_gpu_device(const struct peerprobe_gpu *gpu
  */
 const char *peerprobe_gpu_address(const struct peerprobe_gpu *gpu);
 
-/* Allocate with ze_external_memory_export_desc_t, which bypasses the driver's pools. */
+/**
+ * define PEERPROBE_ALLOC_EXPORT - allocate with ze_external_memory_export_desc_t
+ *
+ * That bypasses the driver's pools.
+ */
 #define PEERPROBE_ALLOC_EXPORT (1U << 0)
 
 /**
@@ -431,7 +435,9 @@ int peerprobe_read(struct peerprobe_import *import, uint64_t offset, void *data,
 int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void *data,
 		    size_t length);
 
-/* @iova is given. */
+/**
+ * define PEERPROBE_CLAIM_IOVA - the claim's iova is given
+ */
 #define PEERPROBE_CLAIM_IOVA (1U << 0)
 
 /**
@@ -509,7 +515,9 @@ struct peerprobe_verdict {
 	uint64_t reserved[8];
 };
 
-/*
+/**
+ * define PEERPROBE_VERIFY_MAY_TAG - the memory may be written
+ *
  * If the content cannot decide, up to 64 bytes at the pointer may be replaced
  * for a moment and are then restored. Nothing else may be using them.
  */

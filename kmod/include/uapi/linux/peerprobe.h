@@ -86,9 +86,18 @@ enum peerprobe_stage {
 	PEERPROBE_STAGE_COPY,
 };
 
-/* The kernel has CONFIG_PCI_P2PDMA. Without it, no distance is known and no route allowed. */
+/**
+ * define PEERPROBE_KERNEL_P2PDMA - the kernel has CONFIG_PCI_P2PDMA
+ *
+ * Without it, no distance is known and no route allowed.
+ */
 #define PEERPROBE_KERNEL_P2PDMA (1 << 0)
-/* A dynamic attachment is told of moves. Without this, mapping it pins the buffer. */
+
+/**
+ * define PEERPROBE_KERNEL_MOVE_NOTIFY - a dynamic attachment is told of moves
+ *
+ * Without this, mapping it pins the buffer.
+ */
 #define PEERPROBE_KERNEL_MOVE_NOTIFY (1 << 1)
 
 /**
@@ -210,10 +219,11 @@ enum peerprobe_attach {
 	PEERPROBE_ATTACH_STATIC,
 };
 
-/*
- * The import may make the exporter migrate the buffer. Without this, i915's
- * buffers are refused, and those of exporters that can move theirs are mapped
- * only dynamically, with peer access granted.
+/**
+ * define PEERPROBE_IMPORT_MAY_MOVE - the import may make the exporter migrate the buffer
+ *
+ * Without this, i915's buffers are refused, and those of exporters that can
+ * move theirs are mapped only dynamically, with peer access granted.
  */
 #define PEERPROBE_IMPORT_MAY_MOVE (1 << 0)
 
@@ -254,7 +264,9 @@ struct peerprobe_ioc_import {
 	char out_exporter[PEERPROBE_NAME_SIZE];
 };
 
-/* Afterwards, look for what the exporter left behind in the peer's IOMMU domain. */
+/**
+ * define PEERPROBE_RELEASE_AUDIT - look for what the exporter left in the peer's IOMMU domain
+ */
 #define PEERPROBE_RELEASE_AUDIT (1 << 0)
 
 /**
@@ -400,7 +412,11 @@ struct peerprobe_range {
 	__aligned_u64 length;
 };
 
-/* Copy with the CPU, through the physical runs, instead of the peer's channel. */
+/**
+ * define PEERPROBE_TRANSFER_CPU - copy with the CPU instead of the peer's channel
+ *
+ * The CPU follows the physical runs.
+ */
 #define PEERPROBE_TRANSFER_CPU (1 << 0)
 
 /**
