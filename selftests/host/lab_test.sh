@@ -64,6 +64,28 @@ test_bad_kernel_is_refused() {
 		env PEERPROBE_KERNEL_SOURCE=none peerprobe-lab --kernel debug
 }
 
+test_own_runtime_is_the_only_one_loaded() {
+	local libraries
+	# shellcheck source=user/lab/scripts/common.sh
+	libraries=$(. "$here/../../user/lab/scripts/common.sh" && guest_tree)
+	libraries+=/usr/lib/x86_64-linux-gnu
+	mkdir -p neo/bin elsewhere
+	refuses "'neo' has no libze_intel_gpu.so.1" peerprobe-lab --runtime neo
+	echo text >neo/bin/libze_intel_gpu.so.1
+	run 2 "${lab[@]}" --runtime neo -- true
+	has err 'the guest cannot load .*/neo/bin/libze_intel_gpu.so.1'
+
+	rm neo/bin/*
+	cp -P "$libraries"/{libze_intel_gpu,libigdgmm}.so.* neo/bin
+	cd elsewhere
+	run 0 "${lab[@]}" --runtime ../neo -- \
+		env LD_DEBUG=files peerprobe check --size 4K --memory device
+	has out '^Peer-to-peer: [1-9]'
+	has err 'calling init: .*/neo/bin/libze_intel_gpu'
+	has err 'calling init: .*/neo/bin/libigdgmm'
+	lacks err 'calling init: (/usr)?/lib/.*(libze_intel_gpu|libigdgmm)'
+}
+
 test_interrupted_check_still_reports() {
 	"${lab[@]}" -- sh -c 'echo started >&2; exec peerprobe check --size 256M --format json' >out 2>err &
 	until [ -s err ]; do sleep 0.1; done

@@ -25,7 +25,8 @@ static void __attribute__((noreturn)) run_prepare(const struct lab *lab, int res
 	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
 	dup2(result, RESULT_FD);
 	execl(script, script, format_string("%s/share/peerprobe/kmod", lab->prefix),
-	      format_string("%s/lib/peerprobe/lab-init", lab->prefix), lab->kernel, NULL);
+	      format_string("%s/lib/peerprobe/lab-init", lab->prefix), lab->kernel,
+	      lab->runtime ?: "", NULL);
 	die("cannot run %s (%s); run 'make' or install peerprobe again", script, strerror(errno));
 }
 

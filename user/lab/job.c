@@ -99,6 +99,13 @@ static void send_job(const struct lab *lab, int port)
 		if (getenv(inherited[i]))
 			send_and_free(port, FRAME_ENVIRONMENT,
 				      format_string("%s=%s", inherited[i], getenv(inherited[i])));
+	if (lab->runtime) {
+		/* The loader then never falls back to the guest's own. */
+		send_and_free(port, FRAME_ENVIRONMENT,
+			      format_string("ZE_ENABLE_ALT_DRIVERS=%s", lab->runtime));
+		send_and_free(port, FRAME_ENVIRONMENT,
+			      format_string("LD_LIBRARY_PATH=%s", lab->runtime_directory));
+	}
 	send_and_free(port, FRAME_MODULE_OPTIONS, format_string("simgpu model=%s", lab->gpu_model));
 	if (lab->fault)
 		send_and_free(port, FRAME_MODULE_OPTIONS,

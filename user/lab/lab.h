@@ -15,7 +15,9 @@
 #define EXIT_GUEST_BROKE 125
 
 #define MAX_GPUS 4
-#define MAX_SHARES 8
+#define MAX_WRITABLE_SHARES 7
+/* With the current directory and the runtime's. */
+#define MAX_SHARES (MAX_WRITABLE_SHARES + 2)
 
 enum iommu_mode {
 	IOMMU_ON,
@@ -44,6 +46,8 @@ struct lab {
 	const char *gpu_model;
 	const char *kernel; /* a name, or an absolute path */
 	const char *fault; /* or NULL */
+	const char *runtime; /* the library's absolute path, or NULL for the guest's own */
+	char *runtime_directory;
 	unsigned int gpus;
 	uint64_t vram;
 	enum iommu_mode iommu;

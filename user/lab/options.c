@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <getopt.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +13,10 @@
 #include "parse.h"
 #include "util.h"
 
+#define RUNTIME "libze_intel_gpu.so.1"
 #define COMMAND_TIMEOUT 600
 #define SHELL_TIMEOUT (8 * 3600)
-#define MAX_TIMEOUT (7UL * 24 * 3600)
+#define MAX_TIMEOUT (7 * 24 * 3600)
 
 static const char usage[] =
 	"Usage: peerprobe-lab [OPTION...] [-- COMMAND...]\n"
@@ -27,6 +29,7 @@ static const char usage[] =
 	"  --kernel default|6.12|6.1|debug|DIR\n"
 	"                           Debian's newest, Debian 12's, one with every checker on,\n"
 	"                           or the one that was built in DIR\n"
+	"  --runtime DIR            use Intel's runtime as it was built or installed in DIR\n"
 	"  --fault KIND             make the devices misbehave; 'list' names the kinds\n"
 	"  --iommu on|pt|off        translating, passthrough or absent\n"
 	"  --topology switch|split  GPU and peer behind one switch, or on separate root ports\n"
@@ -44,6 +47,7 @@ static const struct option options[] = { { "gpu", required_argument, NULL, 'g' }
 					 { "gpus", required_argument, NULL, 'n' },
 					 { "vram", required_argument, NULL, 'v' },
 					 { "kernel", required_argument, NULL, 'k' },
+					 { "runtime", required_argument, NULL, 'r' },
 					 { "iommu", required_argument, NULL, 'i' },
 					 { "topology", required_argument, NULL, 't' },
 					 { "rw", required_argument, NULL, 'w' },
@@ -74,14 +78,13 @@ static int choice(const char *option, const char *const *names)
 	return index;
 }
 
-static unsigned int count(const char *option, unsigned long max)
+static int count(const char *option, int max)
 {
-	char *end;
-	unsigned long value = strtoul(optarg, &end, 10);
+	int number = pp_parse_number(optarg, 1, max);
 
-	if (*end || value < 1 || value > max)
-		die("--%s: '%s' is not a number from 1 to %lu", option, optarg, max);
-	return value;
+	if (number < 0)
+		die("--%s: %s", option, peerprobe_error());
+	return number;
 }
 
 static uint64_t vram_size(void)
@@ -124,7 +127,8 @@ static bool hides_guest_system(const char *path)
 {
 	static const char *const trees[] = { "/dev", "/proc", "/sys", "/usr/lib/x86_64-linux-gnu" };
 	static const char *const directories[] = {
-		"/", "/etc", "/run", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin",
+		"/",	      "/etc",	   "/run", "/usr", "/usr/bin", "/usr/lib",
+		"/usr/lib64", "/usr/sbin", "/bin", "/lib", "/lib64",   "/sbin",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
@@ -143,8 +147,9 @@ static void add_share(struct lab *lab, char *path, bool writable)
 	for (int i = 0; i < lab->share_count; i++)
 		if (lab->shares[i].writable && pp_path_within(path, lab->shares[i].path))
 			return;
-	if (lab->share_count == MAX_SHARES)
-		die("--rw: at most %d directories; share one that holds several", MAX_SHARES - 1);
+	if (writable && lab->share_count == MAX_WRITABLE_SHARES)
+		die("--rw: at most %d directories; share one that holds several",
+		    MAX_WRITABLE_SHARES);
 	for (at = lab->share_count++; at && strcmp(lab->shares[at - 1].path, path) > 0; at--)
 		lab->shares[at] = lab->shares[at - 1];
 	lab->shares[at] = (struct share){ path, writable };
@@ -173,6 +178,34 @@ static void share_current_directory(struct lab *lab)
 		add_share(lab, lab->directory, false);
 }
 
+/* Where CMake builds it, and where each kind of distribution has it installed. */
+static char *parse_runtime(void)
+{
+	static const char *const places[] = { ".", "bin", "lib", "lib64", "lib/x86_64-linux-gnu" };
+	char path[PATH_MAX], *library;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		snprintf(path, sizeof(path), "%s/%s/" RUNTIME, optarg, places[i]);
+		library = realpath(path, NULL);
+		if (library)
+			return library;
+	}
+	die("--runtime: '%s' has no " RUNTIME "; name its build directory or prefix", optarg);
+}
+
+static void share_runtime(struct lab *lab)
+{
+	lab->runtime_directory = dirname(format_string("%s", lab->runtime));
+	if (hides_guest_system(lab->runtime_directory))
+		die("--runtime: %s would hide the guest's own; copy the runtime elsewhere",
+		    lab->runtime_directory);
+	/* They separate the entries of the loaders' lists. */
+	if (strpbrk(lab->runtime, ",:;"))
+		die("--runtime: the loader cannot take %s; use a path without ',', ':' or ';'",
+		    lab->runtime);
+	add_share(lab, lab->runtime_directory, false);
+}
+
 static void apply(struct lab *lab, int key, const char *name)
 {
 	switch (key) {
@@ -187,6 +220,9 @@ static void apply(struct lab *lab, int key, const char *name)
 		break;
 	case 'k':
 		lab->kernel = parse_kernel();
+		break;
+	case 'r':
+		lab->runtime = parse_runtime();
 		break;
 	case 'f':
 		lab->fault = parse_fault();
@@ -245,4 +281,6 @@ void parse_options(struct lab *lab, int argc, char **argv)
 	if (!lab->timeout)
 		lab->timeout = lab->command ? COMMAND_TIMEOUT : SHELL_TIMEOUT;
 	share_current_directory(lab);
+	if (lab->runtime)
+		share_runtime(lab);
 }

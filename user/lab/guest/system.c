@@ -88,7 +88,7 @@ static void link_matches(const char *pattern, const char *directory)
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		snprintf(link, sizeof(link), "%s%s", directory, strrchr(found.gl_pathv[i], '/'));
-		must(!symlink(found.gl_pathv[i], link), "create %s", link);
+		must(!symlink(found.gl_pathv[i], link) || errno == EEXIST, "create %s", link);
 	}
 	globfree(&found);
 }
@@ -140,7 +140,8 @@ static void mount_cached(const char *tag, const char *path)
 	mount_at(tag, directories[0], "9p", MS_RDONLY, NINE_P ",cache=loose");
 	snprintf(options, sizeof(options), "lowerdir=%s,upperdir=%s,workdir=%s,xino=off",
 		 directories[0], directories[1], directories[2]);
-	mount_at(tag, path, "overlay", 0, options);
+	/* In a user's cache, mount(8) would be set-uid to that user. */
+	mount_at(tag, path, "overlay", MS_NOSUID, options);
 }
 
 static void switch_root(void)
@@ -171,6 +172,11 @@ void start_second_cpu(void)
 
 void enter_root(const struct job *job)
 {
+	static const char *const libraries[] = {
+		LAB_DIR "/prefix/lib/libpeerprobe.so*",
+		LAB_DIR "/prefix/lib64/libpeerprobe.so*",
+		LAB_DIR "/prefix/lib/x86_64-linux-gnu/libpeerprobe.so*",
+	};
 	char tag[32];
 
 	switch_root();
@@ -179,7 +185,8 @@ void enter_root(const struct job *job)
 
 	mount_at(TAG_PREFIX, LAB_DIR "/prefix", "9p", MS_RDONLY, NINE_P ",cache=loose");
 	link_matches(LAB_DIR "/prefix/bin/peerprobe*", "/usr/bin");
-	link_matches(LAB_DIR "/prefix/lib/libpeerprobe.so*", "/usr/lib");
+	for (size_t i = 0; i < sizeof(libraries) / sizeof(*libraries); i++)
+		link_matches(libraries[i], "/usr/lib");
 
 	for (int i = 0; i < job->shares.count; i++) {
 		bool writable = job->writable_shares & (1UL << i);

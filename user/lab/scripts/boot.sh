@@ -10,8 +10,7 @@ release=$(<"$kernel/kernel-release.txt")
 work=$kernel.kmod
 partial=$cache/boot.partial
 
-need cpio cpio
-need xz xz-utils
+need_namespace
 echo "lab: building the modules for Linux $release"
 logged "the modules do not build for Linux $release" "$scripts/modules.sh" "$kernel" "$source" "$work"
 

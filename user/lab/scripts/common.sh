@@ -6,15 +6,24 @@ export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
 
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/peerprobe
+unshare=(unshare --mount)
+((EUID == 0)) || unshare+=(--map-root-user)
 
 die() {
 	echo "peerprobe-lab: $*" >&2
 	exit 2
 }
 
-# need PROGRAM PACKAGE
+# need PROGRAM[:PACKAGE]...: name all that are missing at once.
 need() {
-	command -v "$1" >/dev/null || die "$1 is missing: install the package $2, or run 'make demo'"
+	local item programs=() packages=()
+	for item; do
+		command -v "${item%:*}" >/dev/null ||
+			programs+=("${item%:*}") packages+=("${item#*:}")
+	done
+	((!${#programs[@]})) || die "this host lacks ${programs[*]}: install Debian's" \
+		"$(printf '%s\n' "${packages[@]}" | uniq | paste -sd ' ')," \
+		"or the equivalent${OTHERWISE:-}"
 }
 
 # A short name for the content on standard input.
@@ -45,13 +54,18 @@ lock_cache() {
 	flock 9
 }
 
+need_namespace() {
+	"${unshare[@]}" true 2>/dev/null ||
+		die "cannot make a mount namespace. Run as root, or allow user namespaces:" \
+			"sysctl user.max_user_namespaces=1024, and where they exist" \
+			"kernel.unprivileged_userns_clone=1 and" \
+			"kernel.apparmor_restrict_unprivileged_userns=0"
+}
+
 # in_tree TREE DIR COMMAND...: run one of TREE's programs on the host, with DIR at /mnt.
 # The mounts are private to the command. objtool reads /proc.
 in_tree() {
-	local unshare=(unshare --mount)
-	((EUID == 0)) || unshare+=(--map-root-user)
-	"${unshare[@]}" true 2>/dev/null ||
-		die "cannot make a mount namespace: allow user namespaces, or run as root"
+	need_namespace
 	# shellcheck disable=SC2016
 	"${unshare[@]}" sh -ec '
 		tree=$1 dir=$2; shift 2

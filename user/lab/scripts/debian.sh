@@ -17,20 +17,27 @@ private_apt() {
 		-o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null \
 		-o Dir::State="$1" -o Dir::State::status="$1/status" -o Dir::Cache="$1" \
 		-o APT::Default-Release= -o APT::Install-Recommends=false -o Acquire::Retries=3 \
-		-o APT::Architecture=amd64 -o APT::Architectures=amd64 "${@:3}"
+		-o APT::Architecture=amd64 -o APT::Architectures=amd64 \
+		-o APT::System='Debian dpkg interface' "${@:3}"
 }
 
 # open_suite STATE SUITE
 open_suite() {
 	local uri archive=debian variable=PEERPROBE_MIRROR
-	need apt-get apt
+	local keyring=${PEERPROBE_KEYRING:-/usr/share/keyrings/debian-archive-keyring.gpg}
+	local copy="; or copy a cache from another machine to $cache"
+	OTHERWISE=$copy need apt-get:apt apt-cache:apt dpkg-deb:dpkg tar
+	[ -r "$keyring" ] || die "$keyring is missing: install debian-archive-keyring," \
+		"or set PEERPROBE_KEYRING$copy"
+	need_namespace
 	[[ $2 != *-security ]] || archive=debian-security variable=PEERPROBE_SECURITY_MIRROR
 	uri=$(mirror $archive $variable)
 	mkdir -p "$1/lists/partial" "$1/archives/partial"
 	: >"$1/status"
-	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $2 main" \
+	echo "deb [signed-by=$(realpath "$keyring")] $uri $2 main" \
 		>"$1/sources.list"
-	logged "cannot read Debian $2 from $uri: check the network, or set $variable" \
+	local remedy="check the network, or set $variable (for a missing key, PEERPROBE_KEYRING)"
+	logged "cannot read Debian $2 from $uri: $remedy" \
 		private_apt "$1" apt-get update --error-on=any
 	# An interrupted run may have left versions that the suite has since replaced.
 	private_apt "$1" apt-get autoclean >/dev/null

@@ -8,9 +8,7 @@
 archive=$1 build=$2
 fragments=("$scripts"/{lab,debug}.config)
 
-for program in gcc make flex bison bc; do
-	need $program $program
-done
+need gcc make flex bison bc
 [ -e /usr/include/gelf.h ] || die "gelf.h is missing: install the package libelf-dev"
 
 if [ ! -d "$build" ]; then

@@ -22,7 +22,7 @@ arguments=(PEERPROBE_LAB=y CONFIG_DEBUG_INFO_BTF_MODULES= "${@:4}" modules)
 if [ -e "$kernel/usr/bin/make" ]; then
 	in_tree "$kernel" "$work" make -s -j"$(nproc)" -C "$build" M=/mnt "${arguments[@]}"
 else
-	need make make
+	need make
 	! grep -q ^CONFIG_CC_IS_CLANG=y "$kernel$build/.config" || arguments+=(LLVM=1)
 	kernel_make -C "$kernel$build" M="$work" "${arguments[@]}"
 fi

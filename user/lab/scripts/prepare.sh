@@ -1,12 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: prepare.sh SOURCE INIT KERNEL
+# Usage: prepare.sh SOURCE INIT KERNEL RUNTIME
 # Brings the cache up to date, and writes the boot directory's path to descriptor 3.
 # Directories are named after what went into them, so a stale one is never used.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-source=$1 init=$2 name=$3
+source=$1 init=$2 name=$3 runtime=$4
+
+[ "$(uname -m)" = x86_64 ] || die "the lab needs an x86-64 host, to run its guest's compiler"
+need qemu-system-x86_64:qemu-system-x86 cpio xz:xz-utils {flock,unshare}:util-linux mount \
+	find:findutils cmp:diffutils awk:mawk
 
 # Under a lock of its own, so that other guests can boot meanwhile.
 build_debug_kernel() {
@@ -33,6 +37,13 @@ lock_cache
 tree=$(guest_tree)
 [ -d "$tree" ] || "$scripts/guest.sh" "$tree"
 
+# Level Zero's loader would pass over it in silence.
+if [ -n "$runtime" ]; then
+	logged "--runtime: the guest cannot load $runtime: put the libraries it needs beside it" \
+		in_tree "$tree" "${runtime%/*}" \
+		env LD_LIBRARY_PATH=/mnt ld.so --list "/mnt/${runtime##*/}"
+fi
+
 # A kernel is a directory with lib/modules/RELEASE/{vmlinuz,build}, as the guest's own is.
 case $name in
 default)
@@ -44,7 +55,7 @@ default)
 	[ -d "$kernel" ] || "$scripts/tree-kernel.sh" "$name" "$kernel"
 	;;
 *)
-	kernel=$cache/kernel-$name-$(cat "$scripts/stock-kernel.sh" - <<<"$cache" | digest)
+	kernel=$cache/kernel-$name-$(digest <"$scripts/stock-kernel.sh")
 	[ -d "$kernel" ] || "$scripts/stock-kernel.sh" "$name" "$kernel"
 	;;
 esac

@@ -35,7 +35,9 @@ unpack "$state" "$partial"
 modules=$partial/lib/modules/$release
 mv "$partial/boot/vmlinuz-$release" "$modules/vmlinuz"
 ln -sfn "../../../src/$package" "$modules/build"
-sed -i "s#/usr/src/#$kernel/usr/src/#" "$partial/usr/src/$package/Makefile"
+# shellcheck disable=SC2016
+sed -i 's#/usr/src/#$(dir $(realpath $(lastword $(MAKEFILE_LIST))))../#' \
+	"$partial/usr/src/$package/Makefile"
 [ -r "$partial/usr/src/$common/Makefile" ] || die "$common has no Makefile"
 finish_kernel "$partial" "$release" "$kernel"
 rm -rf "$state"
