@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 #
 #   make            the tools in build/bin, and the module if the kernel's headers are here
-#   make install    honours PREFIX and DESTDIR
+#   make install    honours PREFIX, LIBDIR and DESTDIR, as does 'make uninstall'
+#   make deb        Debian packages, in build/deb
 #   make demo       set up, build, and run 'peerprobe check' in the lab
 #   make test       set up, build, and run all tests
 #   make scorecard  set up, build, and count the injected faults that are caught
+#   make docs       set up, and build the manual
 #   make lint       set up, and run the linters; 'make format' applies clang-format
 #
 # selftests/host/tests.mk adds test-debug and coverage. Plain make and make install use
@@ -12,7 +14,6 @@
 
 VERSION := 0.1.0
 O := build
-PREFIX ?= /usr/local
 KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
 
@@ -27,10 +28,9 @@ include kmod/module.mk
 include selftests/host/tests.mk
 include selftests/trace/clients.mk
 include selftests/bench/bench.mk
+include user/packaging/install.mk
 include Documentation/docs.mk
 include .ci/lint.mk
-
-install: install-user install-module
 
 demo:
 	@user/packaging/install-host-packages.sh build lab
@@ -48,4 +48,4 @@ scorecard:
 clean:
 	rm -rf $(O)
 
-.PHONY: all install demo scorecard clean
+.PHONY: all demo scorecard clean

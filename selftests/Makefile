@@ -14,6 +14,9 @@ TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
 TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
 endif
+ifeq ($(LEVEL_ZERO),n)
+TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
+endif
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := lib
 

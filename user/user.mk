@@ -10,8 +10,27 @@ USER_CPPFLAGS := -idirafter $(LEVEL_ZERO_INCLUDE) -std=gnu11 -D_GNU_SOURCE -DPP_
 	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi -isystem /usr/include/libdrm
 LIBS := -ljson-c -ldrm -ldl -pthread
 SONAME := libpeerprobe.so.0
+SHARED_LIB := libpeerprobe.so.$(VERSION)
 
-objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
+ifndef LEVEL_ZERO
+LEVEL_ZERO := $(shell $(CC) $(CPPFLAGS) -idirafter $(LEVEL_ZERO_INCLUDE) -E -xc /dev/null \
+	-include level_zero/ze_api.h >/dev/null 2>&1 && echo y || echo n)
+endif
+ifeq ($(LEVEL_ZERO),y)
+LEFT_OUT := %/no_level_zero.c
+TRACER := $(O)/lib/peerprobe/trace.so
+else ifeq ($(LEVEL_ZERO),n)
+# The files named no_level_zero.c stand in for these.
+LEFT_OUT := $(filter-out %/fds.c %/take_fd.c,$(wildcard user/lib/level_zero/*.c)) \
+	user/lib/events/% user/lib/claim/prove.c user/lib/sources/virtual.c user/cli/trace.c
+USER_CPPFLAGS += -DPP_NO_LEVEL_ZERO
+else
+$(error LEVEL_ZERO is '$(LEVEL_ZERO)'; use y or n)
+endif
+# Changing LEVEL_ZERO changes this name, and so rebuilds everything.
+CONFIGURED := $(O)/obj/.level-zero-$(LEVEL_ZERO)
+
+objects = $(patsubst %.c,$(O)/obj/%.o,$(filter-out $(LEFT_OUT),$(wildcard $(1))))
 LIB_OBJECTS := $(call objects,user/lib/*.c user/lib/*/*.c)
 CLI_OBJECTS := $(call objects,user/cli/*.c)
 TRACE_OBJECTS := $(call objects,user/trace/*.c)
@@ -24,11 +43,12 @@ LAB_DATA := $(patsubst user/lab/scripts/%,$(O)/share/peerprobe/lab/%,$(wildcard 
 
 user: $(O)/bin/peerprobe $(O)/bin/peerprobe-lab $(O)/lib/libpeerprobe.so
 
-$(O)/obj/.headers-found:
-	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' user/packaging/check-build-tools.sh
-	@mkdir -p $(@D) && touch $@
+$(CONFIGURED):
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS) -idirafter $(LEVEL_ZERO_INCLUDE)' \
+		user/packaging/check-build-tools.sh $(LEVEL_ZERO)
+	@mkdir -p $(@D) && rm -f $(@D)/.level-zero-? && touch $@
 
-$(O)/obj/%.o: %.c user/user.mk Makefile | $(O)/obj/.headers-found
+$(O)/obj/%.o: %.c user/user.mk Makefile $(CONFIGURED)
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden \
@@ -44,13 +64,17 @@ $(STATIC_LIB): $(LIB_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(O)/lib/$(SONAME): $(LIB_OBJECTS)
-	$(call link,-shared -Xlinker -soname=$(SONAME) $(LIBS))
+$(O)/lib/$(SHARED_LIB): $(LIB_OBJECTS) user/lib/libpeerprobe.map
+	$(call link,-shared -Xlinker -soname=$(SONAME) \
+		-Xlinker --version-script=user/lib/libpeerprobe.map -z defs $(LIBS))
+
+$(O)/lib/$(SONAME): $(O)/lib/$(SHARED_LIB)
+	@ln -sf $(SHARED_LIB) $@
 
 $(O)/lib/libpeerprobe.so: $(O)/lib/$(SONAME)
 	@ln -sf $(SONAME) $@
 
-$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB) | $(O)/lib/peerprobe/trace.so
+$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB) | $(TRACER)
 	$(call link,$(LIBS))
 
 # It exports only what it stands in for, and brings no other library into the program.
@@ -73,18 +97,6 @@ $(O)/share/peerprobe/kmod:
 	@mkdir -p $(@D)
 	@ln -sfnr kmod $@
 
-install-user: user
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(O)/bin/peerprobe $(O)/bin/peerprobe-lab
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib $(O)/lib/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(PREFIX)/lib/libpeerprobe.so
-	install -D -t $(DESTDIR)$(PREFIX)/lib/peerprobe $(O)/lib/peerprobe/*
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include user/include/*.h
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux kmod/include/uapi/linux/peerprobe.h
-	rm -rf $(DESTDIR)$(PREFIX)/share/peerprobe
-	mkdir -p $(DESTDIR)$(PREFIX)/share
-	cp -rL $(O)/share/peerprobe $(DESTDIR)$(PREFIX)/share
-	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
-
 -include $(wildcard $(O)/obj/*/*.d $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
 
-.PHONY: user install-user
+.PHONY: user

@@ -4,7 +4,7 @@
 KERNEL_TARBALL := /usr/src/linux-source-6.12.tar.xz
 KSRC ?= $(abspath $(O))/linux
 SELFTESTS_MAKE = $(MAKE) -s -C selftests KSRC=$(abspath $(KSRC)) OUTPUT=$(abspath $(O))/selftests \
-	PEERPROBE_BUILD=$(abspath $(O)) USERCFLAGS='$(TEST_CFLAGS)'
+	PEERPROBE_BUILD=$(abspath $(O)) USERCFLAGS='$(TEST_CFLAGS)' LEVEL_ZERO=$(LEVEL_ZERO)
 
 # Only what the tests and checkpatch use.
 $(abspath $(O))/linux:
@@ -18,12 +18,16 @@ $(abspath $(O))/linux:
 		'*/tools/testing/kunit'
 	@mv $@.partial $@
 
-selftests: user | $(KSRC)
+# What a real machine runs. 'selftests' adds what only the lab's tests use.
+kselftest: user | $(KSRC)
 	@rm -rf $(O)/kselftest && mkdir -p $(O)/selftests $(O)/kselftest
-	@+$(SELFTESTS_MAKE) unit_tests install INSTALL_PATH=$(abspath $(O))/kselftest/peerprobe
+	@+$(SELFTESTS_MAKE) install INSTALL_PATH=$(abspath $(O))/kselftest/peerprobe
 	@cp -r $(KSRC)/tools/testing/selftests/kselftest \
 		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(O)/kselftest
 	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(O)/kselftest/kselftest-list.txt
+
+selftests: kselftest
+	@+$(SELFTESTS_MAKE) unit_tests
 
 unit-tests: user | $(KSRC)
 	@mkdir -p $(O)/selftests
@@ -46,7 +50,7 @@ $(O)/lib/peerprobe/lab-init $(INIT_OBJECTS): \
 
 # ONLY=REGEX narrows each of these to some programs.
 test:
-	@user/packaging/install-host-packages.sh build lab test
+	@user/packaging/install-host-packages.sh build lab test deb
 	@$(MAKE) $(PARALLEL) selftests
 	@$(O)/bin/peerprobe-lab --prepare
 	@$(call run_tests,$(O),$(value ONLY),unit lab host)
@@ -81,4 +85,4 @@ coverage:
 	@COVERAGE=1 $(call run_tests,$(O)/coverage,$(value ONLY),unit lab debug); status=$$?; \
 		selftests/host/coverage/report.sh $(O)/coverage && exit $$status
 
-.PHONY: selftests unit-tests test test-debug test-sanitizers coverage
+.PHONY: kselftest selftests unit-tests test test-debug test-sanitizers coverage

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # The programs that trace_test.sh traces. They know nothing of peerprobe.
 
+ifeq ($(LEVEL_ZERO),y)
 selftests: examples $(addprefix $(O)/clients/,client dlopen_client accepting_nic.so debugging.rst)
+endif
 
 $(O)/clients/debugging.rst: Documentation/debugging.rst
 	@install -D -m 644 $< $@

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
-# The examples, on the shared library. Debian 12's UCX predates Level Zero, so they are built
-# against the guest's, and run there.
+# The examples, on the shared library. Debian 12's UCX predates Level Zero, so ucx_offsets is
+# built against the guest's, and runs there.
 
 GUEST_TREE = $(shell bash -c '. user/lab/scripts/common.sh; guest_tree')
 USER_CPPFLAGS += -isystem $(O)/obj/ucx
@@ -20,4 +20,8 @@ $(O)/examples/ucx_offsets: $(O)/obj/user/examples/ucx_offsets.o $(O)/lib/libpeer
 	$(call link,-L$(O)/lib -lpeerprobe -L$(O)/obj/ucx -luct \
 		-Xlinker --unresolved-symbols=ignore-in-shared-libs)
 
+$(O)/examples/%: $(O)/obj/user/examples/%.o $(O)/lib/libpeerprobe.so
+	$(call link,-L$(O)/lib -lpeerprobe)
+
+.SECONDARY: $(call objects,user/examples/*.c)
 .PHONY: examples

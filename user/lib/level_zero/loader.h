@@ -6,10 +6,22 @@
 #ifndef PP_LEVEL_ZERO_LOADER_H
 #define PP_LEVEL_ZERO_LOADER_H
 
+#include "parse.h"
+
+#ifdef PP_NO_LEVEL_ZERO
+/* Enough for the files that only pass handles on. no_level_zero.c has the functions. */
+/* checkpatch: NEW_TYPEDEFS, since these are Level Zero's names. */
+typedef struct _ze_context_handle_t *ze_context_handle_t;
+typedef struct _ze_device_handle_t *ze_device_handle_t;
+typedef struct _ze_driver_handle_t *ze_driver_handle_t;
+typedef void *ze_command_queue_handle_t, *ze_command_list_handle_t;
+typedef int ze_result_t;
+typedef struct {
+	char data[64];
+} ze_ipc_mem_handle_t;
+#else
 #include <level_zero/loader/ze_loader.h>
 #include <level_zero/ze_api.h>
-
-#include "parse.h"
 
 /* Valid once pp_ze_load() has succeeded. */
 extern struct pp_ze_functions {
@@ -18,6 +30,7 @@ extern struct pp_ze_functions {
 #include "functions.h"
 #undef FUNCTION
 } pp_ze;
+#endif
 
 /* Find the functions, without initialising anything. */
 int pp_ze_load(void);

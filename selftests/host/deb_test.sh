@@ -1,0 +1,81 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The Debian packages are unpacked, never installed, and the module is built for the guest's kernel.
+# shellcheck source=selftests/lib/lib.sh disable=SC2016
+. "$(dirname "$0")/../lib/lib.sh"
+
+top=$(realpath "$here/../..")
+debs=$top/build/deb
+# shellcheck source=user/lab/scripts/common.sh
+tree=$(. "$top/user/lab/scripts/common.sh" && guest_tree)
+
+list_files() {
+	dpkg-deb --fsys-tarfile "$debs/$1"_*.deb | tar -t | grep -v '/$' | cut -c 2- >"$1"
+}
+
+# As DKMS does by default, and with no more than the package's dkms.conf tells it.
+build_as_dkms() (
+	. "$top/user/lab/scripts/common.sh"
+	# shellcheck source=/dev/null
+	. root/usr/src/peerprobe-*/dkms.conf
+	cp -r "root/usr/src/$PACKAGE_NAME-$PACKAGE_VERSION" dkms
+	in_tree "$tree" "$PWD/dkms" make -j"$(nproc)" M=/mnt CONFIG_DEBUG_INFO_BTF_MODULES= \
+		-C "/lib/modules/$(<"$tree/kernel-release.txt")/build"
+	cp "dkms/${BUILT_MODULE_LOCATION[0]}/${BUILT_MODULE_NAME[0]}.ko" "$1"
+)
+
+# The cases run in the order of their names, and the later ones use these packages.
+test_a_build_gives_six_packages_that_share_no_file() {
+	local package packages=(libpeerprobe-dev libpeerprobe0 peerprobe{,-dkms,-lab,-selftests})
+	run 0 make -C "$top" deb
+	[ ! -e "$top/debian" ]
+	for package in "${packages[@]}"; do
+		list_files "$package"
+	done
+	sort "${packages[@]}" | uniq -d >shared
+	is shared ""
+	lacks peerprobe-dkms '/sim|\.ko'
+
+	run 0 dpkg-deb --field "$debs"/peerprobe-lab_*.deb Depends
+	has out 'qemu-system-x86'
+	lacks out 'dkms|linux-'
+	run 0 dpkg-deb --info "$debs"/peerprobe-dkms_*.deb postinst
+	has out 'dkms'
+}
+
+test_unpacked_packages_work_from_another_directory() {
+	local deb example flags
+	for deb in "$debs"/*.deb; do
+		dpkg-deb --extract "$deb" root
+	done
+	find root -type l \( -lname '/*' -o -xtype l \) >strays
+	is strays ""
+
+	mkdir elsewhere ucx
+	run 0 build_as_dkms elsewhere
+	cp -r "$tree"/usr/include/uc[st] "$tree"/usr/lib/x86_64-linux-gnu/libuc[st].so* ucx
+	read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 \
+		PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 PKG_CONFIG_PATH=$(echo root/usr/lib/*/pkgconfig) \
+		pkg-config --cflags --libs peerprobe)
+	for example in "$top"/user/examples/*.c; do
+		example=$(basename "$example" .c)
+		cc -Wall -Werror "root/usr/share/doc/peerprobe/examples/$example.c" "${flags[@]}" \
+			-isystem ucx -Lucx -Wl,--as-needed,--allow-shlib-undefined -luct \
+			-o "elsewhere/$example"
+	done
+
+	cd elsewhere
+	run 0 ../root/usr/bin/peerprobe-lab --strict --timeout 300 -- sh -ec '
+		rmmod peerprobe && insmod peerprobe.ko
+		peerprobe check --size 4K --memory device
+		./true_offset
+		./ucx_offsets --export
+		cd /run/peerprobe-lab/prefix/lib/peerprobe/kselftest
+		./run_kselftest.sh -t peerprobe:uapi_test'
+	has out '^Peer-to-peer: [1-9]'
+	has out 'pool-offset-missing'
+	has out "^0 of UCX's answers"
+	has out '^ok 1 selftests: peerprobe: uapi_test$'
+}
+
+run_tests
