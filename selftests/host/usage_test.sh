@@ -5,8 +5,14 @@
 . "$(dirname "$0")/../lib/lib.sh"
 
 test_peerprobe_names_the_mistake_and_the_valid_values() {
-	refuses "unknown command 'chek'; choose from: check" peerprobe chek
-	refuses "unknown option '--sise'" peerprobe check --sise 4K
+	refuses "unknown command 'chek'; choose from: doctor, check" peerprobe chek
+	refuses "unknown option '--sise' .*--memory, --size" peerprobe check --sise 4K
+	refuses "unknown option '-size' .*--memory, --size" peerprobe check --full -size 4K
+	refuses "--full=yes takes no value" peerprobe check --full=yes
+	refuses "--size: range '1M..4K': it goes down" peerprobe check --size 1M..4K
+	refuses "--size: more than 64 values" peerprobe check --size 4K..1M:4K
+	refuses "--size: ',096' looks like thousands" peerprobe check --size 4,096
+	refuses "offset 8192 is past the end" peerprobe check --size 1K-8K --offset 0..8K:4K
 	refuses "--size needs a value" peerprobe check --size
 	refuses "--size: '4Q' is not a size" peerprobe check --size 4K,4Q
 	refuses "--size: '0' is out of range" peerprobe check --size 0

@@ -45,6 +45,38 @@ TEST(bad_sizes_are_named)
 	EXPECT_EQ(-ERANGE, pp_parse_size("8388608T", &size));
 }
 
+TEST(ranges_include_both_ends)
+{
+	static const char *const good[][2] = {
+		{ "4k..32KiB", "4K,8K,16K,32K" },
+		{ "4K-20K", "4K,8K,16K,20K" },
+		{ "0x1000 .. 0x1000", "4K" },
+		{ "0..10K:4K", "0,4K,8K,10K" },
+		{ " 1 , 4095-4097:1,last ", "1,4095,4K,4097,last" },
+		{ "1,128,-1,", "1,128,-1," },
+		{ "4194304T..8388607T", "4194304T,8388607T" },
+	};
+	char list[PP_LIST_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		ASSERT_EQ(0, pp_expand_ranges(good[i][0], list));
+		EXPECT_STREQ(good[i][1], list);
+	}
+}
+
+TEST(bad_ranges_are_named)
+{
+	static const char *const bad[] = { "4K..", "8K..4K", "0..4K", "1..4K:0", "1..4Q", "1...4" };
+	char list[PP_LIST_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_EQ(-EINVAL, pp_expand_ranges(bad[i], list));
+		EXPECT_NE(NULL, strstr(peerprobe_error(), bad[i]));
+	}
+	EXPECT_EQ(-EINVAL, pp_expand_ranges("1,048,576", list));
+	EXPECT_EQ(-E2BIG, pp_expand_ranges("1..1T:1", list));
+}
+
 TEST(sizes_are_shown_exactly)
 {
 	EXPECT_EQ(0, strcmp("0 B", pp_size_text(0).text));

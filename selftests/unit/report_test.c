@@ -81,6 +81,18 @@ TEST_F(report, message_cannot_forge_a_ktap_line)
 	EXPECT_EQ(0, COUNT(KTAP, "\nok "));
 }
 
+TEST_F(report, broken_utf8_is_never_passed_on)
+{
+	/* Overlong, a surrogate, beyond Unicode, stray, and cut short; between two good ones. */
+	pp_push_text(
+		pp_get(self->report, "notes"), "%s",
+		"\xc3\xa9 \xc0\x9b \xed\xa0\x80 \xf4\x90\x80\x80 \x9b \xe2\x82 \xf0\x9f\x90\xa7");
+	EXPECT_EQ(1, COUNT(TEXT, "\xc3\xa9 ?? ??? ???? ? ?? \xf0\x9f\x90\xa7\n"));
+	EXPECT_EQ(1, COUNT(HTML, "\xc3\xa9 ?? ??? ???? ? ?? \xf0\x9f\x90\xa7\n"));
+	EXPECT_EQ(12, COUNT(JSON, "\\ufffd"));
+	EXPECT_EQ(1, COUNT(JSON, "Evil\\u001b[2J\\u009b <GPU>"));
+}
+
 TEST_F(report, junit_escapes_markup)
 {
 	EXPECT_EQ(5,
@@ -95,6 +107,7 @@ TEST_F(report, stopped_run_is_no_pass_in_any_format)
 	EXPECT_EQ(1, COUNT(KTAP, "\n1..6\n"));
 	EXPECT_EQ(1, COUNT(KTAP, "\nnot ok 6 complete\n"));
 	EXPECT_EQ(1, COUNT(JUNIT, "<error "));
+	EXPECT_EQ(1, COUNT(HTML, "<p class=\"fail\">The run was stopped"));
 }
 
 TEST(every_kind_is_described_under_a_name_of_its_own)

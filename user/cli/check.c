@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,14 +12,15 @@ static const char usage[] =
 	"\n"
 	"  --memory LIST      device, host or shared; copy, virtual, import or ipc; udmabuf,\n"
 	"                     heap, drm or xe; or one style, as in device/export\n"
-	"  --size LIST        of the allocation, as in 4096, 64K or 0x1000\n"
+	"  --size LIST        of the allocation, as in 4096, 64K or 0x1000; the range 4K..1M\n"
+	"                     doubles, and 4K..16K:4K steps\n"
 	"  --offset LIST      where in it the range starts; 'last' is its last byte\n"
 	"  --attach LIST      dynamic, pinned or static\n"
 	"  --device GPU       gpu0, the tile gpu0.1, or a PCI address\n"
 	"  --peer PEER        a DMA channel (dma0chan0), an RDMA NIC (mlx5_0) or a PCI address\n"
 	"  --engine dma|cpu   insist on what moves the data\n"
 	"  --full             every memory, more sizes, and every GPU with every peer\n"
-	"  --format FORMAT    text, json, ktap or junit; by default, as -o's extension says\n"
+	"  --format FORMAT    text, json, ktap, junit or html; or as -o's extension says\n"
 	"  -o, --output FILE  write the report there\n"
 	"  -v, --verbose      show every failure, and the remedy for every skip\n";
 
@@ -40,26 +40,10 @@ struct run {
 	size_t done;
 };
 
-static volatile sig_atomic_t stop_signal;
-
-static void note_signal(int number)
-{
-	stop_signal = number;
-}
-
-/* The first signal ends the run after the case at hand. A second ends it at once. */
-static void catch_signals(void)
-{
-	struct sigaction action = { .sa_handler = note_signal };
-
-	action.sa_flags = SA_RESTART | SA_RESETHAND;
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-}
-
 static void parse(int argc, char **argv, struct pp_check_options *check, struct output *output)
 {
 	static const char *const engines[] = { "dma", "cpu", NULL };
+	char list[PP_LIST_SIZE];
 	int key;
 
 	while ((key = next_option(argc, argv, options, usage, output)) != -1) {
@@ -68,10 +52,12 @@ static void parse(int argc, char **argv, struct pp_check_options *check, struct 
 			must_parse(pp_plan_add_memory(&check->plan, optarg));
 			break;
 		case 's':
-			must_parse(pp_plan_add_sizes(&check->plan, optarg));
+			must_parse(pp_expand_ranges(optarg, list));
+			must_parse(pp_plan_add_sizes(&check->plan, list));
 			break;
 		case 'O':
-			must_parse(pp_plan_add_offsets(&check->plan, optarg));
+			must_parse(pp_expand_ranges(optarg, list));
+			must_parse(pp_plan_add_offsets(&check->plan, list));
 			break;
 		case 'a':
 			must_parse(pp_plan_add_attach_modes(&check->plan, optarg));
@@ -101,7 +87,7 @@ static bool record(void *context, const struct pp_result *result)
 	pp_check_report_add(run->report, result);
 	if (run->show_progress)
 		fprintf(stderr, "\r\033[K%zu %.70s", ++run->done, result->name);
-	return !stop_signal;
+	return !stopped_by;
 }
 
 static json_object *run_check(struct pp_check *check)
@@ -111,7 +97,6 @@ static json_object *run_check(struct pp_check *check)
 		.show_progress = isatty(STDERR_FILENO),
 	};
 
-	catch_signals();
 	pp_put_flag(run.report, "complete", pp_check_run(check, record, &run));
 	if (run.show_progress)
 		fputs("\r\033[K", stderr);
@@ -121,7 +106,7 @@ static json_object *run_check(struct pp_check *check)
 
 int check_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_TESTS };
+	struct output output = { .formats = FORMATS_ALL };
 	struct pp_check_options wanted = {};
 	struct pp_check check;
 	json_object *report;
@@ -129,6 +114,7 @@ int check_main(int argc, char **argv)
 
 	parse(argc, argv, &wanted, &output);
 	output_prepare(&output);
+	catch_stop_signals();
 	load_module_if_installed();
 
 	err = pp_check_init(&check, &wanted);
@@ -142,5 +128,5 @@ int check_main(int argc, char **argv)
 
 	status = pp_totals_status(pp_totals_of(pp_get(report, "results")));
 	json_object_put(report);
-	return stop_signal ? 128 + stop_signal : status;
+	return stopped_by ? 128 + stopped_by : status;
 }

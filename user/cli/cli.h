@@ -4,11 +4,13 @@
 #define CLI_H
 
 #include <getopt.h>
+#include <signal.h>
 
 #include "report/render.h"
 
 #define FORMATS_BASIC (1U << PP_FORMAT_TEXT | 1U << PP_FORMAT_JSON)
-#define FORMATS_TESTS (FORMATS_BASIC | 1U << PP_FORMAT_KTAP | 1U << PP_FORMAT_JUNIT)
+#define FORMATS_ALL (~0U)
+#define FORMATS_TESTS FORMATS_ALL
 
 /* Where and how a report goes. */
 struct output {
@@ -27,12 +29,25 @@ int must_parse(int err);
 /* As getopt_long(), but deals with mistakes, and adds the options that all subcommands have. */
 int next_option(int argc, char **argv, const struct option *options, const char *usage,
 		struct output *output);
+/* As next_option(), for options among files. The files are left in @argv from 1 to *@files. */
+int next_option_among_files(int argc, char **argv, const struct option *options, const char *usage,
+			    struct output *output, int *files);
 void refuse_arguments(int argc, char **argv);
 
 /* output.c */
 /* Before any work is done: settle the format, and die if the file could not be written. */
 void output_prepare(struct output *output);
 void output_write(const struct output *output, json_object *report);
+
+/* input.c */
+/* Dies if @path is no report, or if @output would replace it. The caller frees it. */
+json_object *input_load(const char *path, const struct output *output);
+
+/* stop.c */
+/* From now on, Ctrl-C and its like only ask for a stop, so that a report can still be written. */
+void catch_stop_signals(void);
+/* The signal that asked for it, or 0. */
+extern volatile sig_atomic_t stopped_by;
 
 /* module.c */
 void load_module_if_installed(void);

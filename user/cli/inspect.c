@@ -22,7 +22,7 @@ static const char usage[] =
 	"  --device ADDRESS   the GPU whose memory it is; by default, found from the table\n"
 	"  --attach MODE      dynamic (the default), pinned or static\n"
 	"  --may-move         go on even if the exporter might migrate the buffer\n"
-	"  --format FORMAT    text or json\n"
+	"  --format FORMAT    text, json, ktap, junit or html\n"
 	"  -o, --output FILE  write the report there\n"
 	"  -v, --verbose      list every run\n";
 
@@ -126,7 +126,7 @@ static json_object *inspect(const struct request *request)
 int inspect_main(int argc, char **argv)
 {
 	struct request request = { .options.length = DEFAULT_DUMP, .fd = -1 };
-	struct output output = { .formats = FORMATS_BASIC };
+	struct output output = { .formats = FORMATS_ALL };
 	json_object *report;
 	bool found_fault;
 

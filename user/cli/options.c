@@ -51,6 +51,15 @@ static void set_format(struct output *output)
 	output->format_given = true;
 }
 
+static void refuse_option(const char *typed, const struct option *options, const char *command)
+{
+	char valid[512] = "";
+
+	for (; options->name; options++)
+		pp_append(valid, sizeof(valid), "%s--%s", *valid ? ", " : "", options->name);
+	die("unknown option '%s' for %s; choose from: %s", typed, command, valid);
+}
+
 int next_option(int argc, char **argv, const struct option *own, const char *usage,
 		struct output *output)
 {
@@ -62,6 +71,7 @@ int next_option(int argc, char **argv, const struct option *own, const char *usa
 	memcpy(options + count, common_options, sizeof(common_options));
 
 	for (;;) {
+		const char *typed = argv[optind];
 		int index = 0, key = getopt_long(argc, argv, "+:o:vh", options, &index);
 
 		current_option = options[index].name;
@@ -79,14 +89,32 @@ int next_option(int argc, char **argv, const struct option *own, const char *usa
 			fputs(usage, stdout);
 			exit(PP_EXIT_PASS);
 		case ':':
-			die("%s needs a value; see 'peerprobe %s --help'", argv[optind - 1],
-			    argv[0]);
+			die("%s needs a value; see 'peerprobe %s --help'", typed, argv[0]);
 		case '?':
-			die("unknown option '%s'; see 'peerprobe %s --help'", argv[optind - 1],
-			    argv[0]);
+			if (optopt && !strncmp(typed, "--", 2))
+				die("%s takes no value; leave out the '='", typed);
+			refuse_option(typed, options, argv[0]);
+			break;
 		default:
 			return key;
 		}
+	}
+}
+
+int next_option_among_files(int argc, char **argv, const struct option *options, const char *usage,
+			    struct output *output, int *files)
+{
+	for (;;) {
+		int key = next_option(argc, argv, options, usage, output);
+		bool only_files = !strcmp(argv[optind - 1], "--");
+
+		if (key != -1 || optind == argc)
+			return key;
+		do {
+			argv[++*files] = argv[optind++];
+		} while (only_files && optind < argc);
+		if (only_files)
+			return -1;
 	}
 }
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,20 +10,24 @@
 
 #include "cli.h"
 
-static const char *const extensions[] = {
-	[PP_FORMAT_JSON] = ".json",
-	[PP_FORMAT_KTAP] = ".ktap",
-	[PP_FORMAT_JUNIT] = ".xml",
+static const struct {
+	const char *extension;
+	enum pp_format format;
+} extensions[] = {
+	{ ".json", PP_FORMAT_JSON }, { ".ktap", PP_FORMAT_KTAP }, { ".tap", PP_FORMAT_KTAP },
+	{ ".xml", PP_FORMAT_JUNIT }, { ".html", PP_FORMAT_HTML }, { ".htm", PP_FORMAT_HTML },
 };
 
 static void choose_format_by_name(struct output *output)
 {
 	const char *extension = strrchr(output->path, '.') ?: "";
 
-	for (size_t format = 0; format < ARRAY_SIZE(extensions); format++)
-		if (extensions[format] && (output->formats & 1U << format) &&
-		    !strcasecmp(extension, extensions[format]))
-			output->format = format;
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
+		if (!strcasecmp(extension, extensions[i].extension))
+			output->format = extensions[i].format;
+	if (!(output->formats & 1U << output->format))
+		die("-o %s: this command writes no %s; save JSON for 'peerprobe report'",
+		    output->path, pp_format_names[output->format]);
 }
 
 /* A device or a pipe is written to. A file is replaced, at the end of any links. */
@@ -61,22 +66,55 @@ static bool write_and_close(FILE *stream, const char *text, bool durable)
 	return stream && !fclose(stream) && written;
 }
 
-/* So that a reader, or a crash, meets the old report or the new one and never half of one. */
-static bool replace_file(const char *path, const char *text)
+/* That of the file which is replaced, or of a new one. */
+static mode_t mode_for(const char *path)
 {
-	char target[PATH_MAX], temporary[PATH_MAX + 32];
-	int cause;
+	mode_t mask = umask(0);
+	struct stat status;
 
-	if (!is_replaced(path, target))
-		return write_and_close(fopen(path, "we"), text, false);
+	umask(mask);
+	return stat(path, &status) ? 0666 & ~mask : status.st_mode & 0777;
+}
 
-	snprintf(temporary, sizeof(temporary), "%s.%d.partial", target, getpid());
-	if (write_and_close(fopen(temporary, "wxe"), text, true) && !rename(temporary, target))
+/* So that a reader, or a crash, meets the old report or the new one and never half of one. */
+static bool replace_file(const char *target, const char *text)
+{
+	const char *slash = strrchr(target, '/');
+	char temporary[PATH_MAX + 32];
+	int fd, cause;
+
+	/* Not by pid, which ranks on other hosts may share along with the directory. */
+	snprintf(temporary, sizeof(temporary), "%.*s.peerprobe.XXXXXX",
+		 slash ? (int)(slash + 1 - target) : 0, target);
+	fd = mkostemp(temporary, O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	/* Some file systems have no modes. */
+	fchmod(fd, mode_for(target));
+	if (write_and_close(fdopen(fd, "w"), text, true) && !rename(temporary, target))
 		return true;
 	cause = errno;
 	unlink(temporary);
 	errno = cause;
 	return false;
+}
+
+static bool write_file(const char *path, const char *text)
+{
+	char target[PATH_MAX];
+	sigset_t all, mask;
+	bool written;
+
+	if (!is_replaced(path, target))
+		return write_and_close(fopen(path, "we"), text, false);
+
+	/* A signal would leave the temporary file behind. A size limit is an error like others. */
+	signal(SIGXFSZ, SIG_IGN);
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &mask);
+	written = replace_file(target, text);
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+	return written;
 }
 
 static char *render(const struct output *output, json_object *report, enum pp_format format,
@@ -119,7 +157,7 @@ void output_write(const struct output *output, json_object *report)
 	}
 
 	text = render(output, report, output->format, false);
-	if (!replace_file(output->path, text)) {
+	if (!write_file(output->path, text)) {
 		int cause = errno;
 
 		show(output, report, output->format);

@@ -18,7 +18,7 @@ static const char usage[] =
 	"\n"
 	"  --confirm          also have a peer read each range; needs root and the module\n"
 	"  --peer PEER        the peer for --confirm\n"
-	"  --format FORMAT    text, on standard error, or json\n"
+	"  --format FORMAT    text, on standard error; json, ktap, junit or html\n"
 	"  -o, --output FILE  write the report there; %h is the host, %p the pid, %r the rank\n"
 	"  -v, --verbose      show every finding\n"
 	"\n"
@@ -31,6 +31,7 @@ static const struct option options[] = { { "confirm", no_argument, NULL, 'c' },
 
 static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 static pid_t program;
+static volatile sig_atomic_t stopped;
 
 static void expand(const char *pattern, char path[PATH_MAX])
 {
@@ -87,6 +88,8 @@ static void check_peer(const char *name)
 /* What the terminal sends has reached the program already. */
 static void forward(int number, siginfo_t *info, void *context)
 {
+	if (number != SIGUSR1 && number != SIGUSR2)
+		stopped = true;
 	if (info->si_code != SI_KERNEL)
 		kill(program, number);
 }
@@ -121,7 +124,7 @@ static int supervise(char **argv)
 
 int trace_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_BASIC, .text_to_stderr = true };
+	struct output output = { .formats = FORMATS_ALL, .text_to_stderr = true };
 	char path[PATH_MAX], log_path[64];
 	const char *peer = NULL;
 	struct pp_trace_log *log;
@@ -154,6 +157,7 @@ int trace_main(int argc, char **argv)
 
 	status = supervise(argv + optind);
 	report = pp_trace_report(log, argv + optind, status);
+	pp_put_flag(report, "complete", !stopped);
 	output_write(&output, report);
 	status = status ?: (int)pp_trace_status(report);
 	json_object_put(report);

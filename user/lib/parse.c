@@ -40,6 +40,81 @@ int pp_parse_size(const char *text, uint64_t *size)
 	return 0;
 }
 
+static char *trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	return text + strspn(text, " \t");
+}
+
+static int append_word(char expanded[PP_LIST_SIZE], const char *word)
+{
+	if (strlen(expanded) + strlen(word) + 2 > PP_LIST_SIZE)
+		return pp_fail(-E2BIG, "the list is too long; take larger steps, or split the run");
+	pp_append(expanded, PP_LIST_SIZE, "%s,", word);
+	return 0;
+}
+
+/* @dash is where the two ends of @word part. */
+static int expand_range(char *word, char *dash, char expanded[PP_LIST_SIZE])
+{
+	char *end = dash + (*dash == '.' ? 2 : 1), *step_text = strchr(end, ':');
+	uint64_t size = 0, last = 0, step = 0;
+	int err;
+
+	*dash = '\0';
+	if (step_text)
+		*step_text++ = '\0';
+	err = pp_parse_size(trim(word), &size) ?: pp_parse_size(trim(end), &last);
+	if (!err && step_text)
+		err = pp_parse_size(trim(step_text), &step);
+	if (err)
+		return err;
+	if (size > last)
+		return pp_fail(-EINVAL, "it goes down; put the smaller end first");
+	if (step_text ? !step : !size)
+		return pp_fail(-EINVAL, "it never ends; give it a step above 0, as in 0..16K:4K");
+
+	for (; !err && size < last; size += step ?: size)
+		err = append_word(expanded, pp_size_word(size).text);
+	return err ?: append_word(expanded, pp_size_word(last).text);
+}
+
+static int expand_word(const char *text, size_t length, char expanded[PP_LIST_SIZE])
+{
+	char copy[PP_LIST_SIZE], *word, *dash;
+	int err;
+
+	snprintf(copy, sizeof(copy), "%.*s", (int)length, text);
+	word = trim(copy);
+	if (*expanded && length == 3 && *text == '0' && strspn(text, "0123456789") == 3)
+		return pp_fail(-EINVAL,
+			       "',%s' looks like thousands, but commas separate values; %s", word,
+			       "write 4096 or 4K, not 4,096");
+	dash = strstr(word, "..") ?: strchr(word, '-');
+	if (!dash || dash == word)
+		return append_word(expanded, word);
+	err = expand_range(word, dash, expanded);
+	return err ? pp_fail(err, "range '%.*s': %s", (int)length, text, peerprobe_error()) : 0;
+}
+
+int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE])
+{
+	*expanded = '\0';
+	do {
+		size_t length = strcspn(list, ",");
+		int err = expand_word(list, length, expanded);
+
+		if (err)
+			return err;
+		list += length;
+	} while (*list++);
+	expanded[strlen(expanded) - 1] = '\0';
+	return 0;
+}
+
 int pp_parse_number(const char *text, int min, int max)
 {
 	char *end;

@@ -5,6 +5,8 @@
 
 #include "util.h"
 
+#define PP_LIST_SIZE 4096
+
 /* Returned by value, so that several can stand in one printf(). */
 struct pp_text {
 	char text[32];
@@ -12,6 +14,15 @@ struct pp_text {
 
 /* "4096", "0x1000", "4k", "4KiB". Units are binary however they are spelled. */
 int pp_parse_size(const char *text, uint64_t *size);
+
+/**
+ * pp_expand_ranges() - spell out the ranges in a comma-separated list of sizes
+ * @list: "4K..32K" or "4K-32K" doubles, and "0..12K:4K" steps; both include their ends
+ * @expanded: the list without ranges and spaces. Other words are left for the caller to judge
+ *
+ * Return: 0, -EINVAL for a bad range, or -E2BIG if @expanded would be too long.
+ */
+int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE]);
 
 /* A decimal number in that range, which starts at 0 or above. */
 int pp_parse_number(const char *text, int min, int max);

@@ -2,6 +2,7 @@
 /* A check for a person: one row for each allocation, then whatever did not pass. */
 #include <string.h>
 
+#include "grid.h"
 #include "import.h"
 #include "render.h"
 #include "text.h"
@@ -10,51 +11,17 @@
 #define MIN_NAME_WIDTH 14
 #define CELL_WIDTH 13
 
-static bool same_values(json_object *a, json_object *b, const char *const *keys)
+static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *attach)
 {
-	for (; *keys; keys++)
-		if (!pp_same_value(a, b, *keys))
-			return false;
-	return true;
-}
-
-/* Where the stretch of results that agree on @keys with the one at @first ends. */
-static size_t stretch_end(json_object *results, size_t first, const char *const *keys)
-{
-	size_t end = first + 1;
-
-	while (end < pp_length(results) &&
-	       same_values(pp_item(results, first), pp_item(results, end), keys))
-		end++;
-	return end;
-}
-
-static void print_cell(struct pp_page *page, json_object *results, size_t first, size_t end,
-		       const char *attach)
-{
-	struct pp_totals totals = {};
-	const char *placement = NULL;
+	struct pp_grid_cell cell = pp_grid_cell(row, attach);
+	struct pp_totals totals = cell.totals;
 	int width = CELL_WIDTH;
 	char text[64] = "-";
-
-	for (size_t i = first; i < end; i++) {
-		json_object *result = pp_item(results, i);
-
-		if (!pp_text_is(result, "attach", attach) || !pp_get(result, "direction"))
-			continue;
-		pp_totals_add(&totals, result);
-		if (!pp_text_is(result, "verdict", "pass"))
-			continue;
-		if (placement && !pp_text_is(result, "placement", placement))
-			placement = "mixed";
-		else
-			placement = pp_get_text(result, "placement");
-	}
 
 	if (totals.failed)
 		snprintf(text, sizeof(text), "%2zu FAIL", totals.failed);
 	else if (totals.passed)
-		snprintf(text, sizeof(text), "%2zu ok %s", totals.passed, placement);
+		snprintf(text, sizeof(text), "%2zu ok %s", totals.passed, cell.placement);
 	else if (totals.skipped)
 		snprintf(text, sizeof(text), "   skip");
 	if (!strcmp(attach, pp_attach_names[PEERPROBE_ATTACH_STATIC]))
@@ -63,60 +30,38 @@ static void print_cell(struct pp_page *page, json_object *results, size_t first,
 		    width, text);
 }
 
-static int row_name(json_object *result, char name[64])
-{
-	snprintf(name, 64, "%s/%s", pp_get_text(result, "memory"), pp_get_text(result, "style"));
-	if (pp_get(result, "part"))
-		pp_append(name, 64, ", part %" PRId64, pp_get_number(result, "part"));
-	return (int)strlen(name);
-}
-
 static int name_width(json_object *results)
 {
 	int width = MIN_NAME_WIDTH;
-	char name[64];
 
-	for (size_t i = 0; i < pp_length(results); i++)
-		width = pp_max(width, row_name(pp_item(results, i), name));
+	for (size_t i = 0; i < pp_length(results); i++) {
+		struct pp_grid_row head = pp_grid_row(pp_item(results, i));
+
+		width = pp_max(width, strlen(head.name));
+	}
 	return width;
 }
 
-static void print_row(struct pp_page *page, json_object *results, size_t first, size_t end,
-		      int width)
+static void print_row(struct pp_page *page, const struct pp_stretch *row, int width)
 {
-	json_object *result = pp_item(results, first);
-	struct pp_text dmabuf = { "-" }, offset = { "-" };
-	char memory[64];
+	struct pp_grid_row head = pp_grid_row(pp_item(row->results, row->first));
 
-	row_name(result, memory);
-	if (pp_get(result, "true_offset")) {
-		dmabuf = pp_size_text(pp_get_number(result, "dmabuf_size"));
-		snprintf(offset.text, sizeof(offset.text), "0x%" PRIx64,
-			 pp_get_number(result, "true_offset") - pp_get_number(result, "offset") +
-				 pp_get_number(result, "part_start"));
-	}
-	pp_print(page, ROW_FORMAT, width, memory, pp_size_text(pp_get_number(result, "size")).text,
-		 dmabuf.text, offset.text);
+	pp_print(page, ROW_FORMAT, width, head.name, head.size.text, head.dmabuf_size.text,
+		 head.offset.text);
 	for (const char *const *attach = pp_attach_names; *attach; attach++)
-		print_cell(page, results, first, end, *attach);
+		print_cell(page, row, *attach);
 	pp_print(page, "\n");
 }
 
 static void print_tables(struct pp_page *page, json_object *results)
 {
-	static const char *const table_keys[] = { "device", "peer", NULL };
-	static const char *const row_keys[] = { "device", "peer", "memory", "style",
-						"size",	  "part", NULL };
-	/* The skip for a missing GPU has no row. */
-	size_t start = pp_text_is(pp_item(results, 0), "name", "gpu");
 	int width = name_width(results);
 
-	for (size_t at = start; at < pp_length(results);) {
-		size_t table_end = stretch_end(results, at, table_keys);
-		json_object *first = pp_item(results, at);
+	for (struct pp_stretch table = { results }; pp_grid_next_table(&table);) {
+		json_object *first = pp_item(results, table.first);
 
 		pp_print(page, "\n");
-		if (table_end - at < pp_length(results) - start)
+		if (!pp_grid_is_alone(&table))
 			pp_print_in(page, PP_BOLD, "%s and %s, by %s\n",
 				    pp_get(first, "device") ? pp_get_text(first, "device") :
 							      "no GPU",
@@ -124,12 +69,8 @@ static void print_tables(struct pp_page *page, json_object *results)
 		pp_print_in(page, PP_BOLD, ROW_FORMAT "  %-*s  %-*s  %s\n", width, "memory", "size",
 			    "dma-buf", "offset", CELL_WIDTH, pp_attach_names[0], CELL_WIDTH,
 			    pp_attach_names[1], pp_attach_names[2]);
-		while (at < table_end) {
-			size_t row_end = stretch_end(results, at, row_keys);
-
-			print_row(page, results, at, row_end, width);
-			at = row_end;
-		}
+		for (struct pp_stretch row = { results }; pp_grid_next_row(&table, &row);)
+			print_row(page, &row, width);
 	}
 	pp_print(page, "\n");
 }
@@ -147,12 +88,10 @@ static void print_skips(struct pp_page *page, json_object *group)
 		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
 }
 
-static void print_summary(struct pp_page *page, json_object *report)
+void pp_text_check_summary(struct pp_page *page, json_object *report)
 {
-	struct pp_totals totals = pp_totals_of(pp_get(report, "results"));
 	json_object *summary = pp_get(report, "summary");
 
-	pp_print(page, "\n");
 	if (pp_get_number(summary, "peer_to_peer"))
 		pp_print(page,
 			 "Peer-to-peer: %" PRId64 " cases moved the right bytes by DMA in VRAM\n",
@@ -163,8 +102,6 @@ static void print_summary(struct pp_page *page, json_object *report)
 	if (pp_get_number(summary, "known_faults"))
 		pp_print(page, "Known faults of this runtime: %" PRId64 " of the failures\n",
 			 pp_get_number(summary, "known_faults"));
-	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
-		    totals.passed, totals.failed, totals.skipped);
 }
 
 static bool is_in_use(json_object *used, const char *name)
@@ -206,9 +143,11 @@ static void print_choices(struct pp_page *page, json_object *machine)
 void pp_render_check_text(struct pp_page *page, json_object *report)
 {
 	json_object *results = pp_get(report, "results");
+	struct pp_totals totals = pp_totals_of(results);
 
 	/* The whole check was one skip. */
-	if (!pp_length(pp_get(pp_get(report, "machine"), "peers"))) {
+	if (pp_length(results) == 1 && totals.skipped &&
+	    !pp_length(pp_get(pp_get(report, "machine"), "peers"))) {
 		pp_print(page, "skipped: %s\n", pp_get_text(pp_item(results, 0), "reason"));
 		return;
 	}
@@ -219,5 +158,8 @@ void pp_render_check_text(struct pp_page *page, json_object *report)
 	pp_text_failures(page, results);
 	pp_text_groups(page, results, "skip", "reason", print_skips);
 	pp_text_notes(page, "", report);
-	print_summary(page, report);
+	pp_print(page, "\n");
+	pp_text_check_summary(page, report);
+	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
+		    totals.passed, totals.failed, totals.skipped);
 }

@@ -70,6 +70,17 @@ void pp_push_text(json_object *array, const char *format, ...)
 	push(array, json_object_new_string(text));
 }
 
+void pp_put_shared(json_object *object, const char *key, json_object *value)
+{
+	put(object, key, json_object_get(value));
+}
+
+void pp_push_all(json_object *array, json_object *items)
+{
+	for (size_t i = 0; i < pp_length(items); i++)
+		push(array, json_object_get(pp_item(items, i)));
+}
+
 json_object *pp_get(json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);
@@ -113,4 +124,11 @@ size_t pp_length(json_object *array)
 json_object *pp_item(json_object *array, size_t index)
 {
 	return index < pp_length(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+struct lh_entry *pp_first_entry(json_object *object)
+{
+	struct lh_table *table = json_object_get_object(object);
+
+	return table ? lh_table_head(table) : NULL;
 }

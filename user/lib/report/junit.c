@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "cases.h"
 #include "render.h"
+#include "text.h"
 
 static void print_attribute(struct pp_page *page, const char *name, const char *value)
 {
@@ -24,18 +26,14 @@ static void print_properties(struct pp_page *page, json_object *machine)
 
 static void print_failure(struct pp_page *page, json_object *result)
 {
-	json_object *details = pp_get(result, "details");
+	struct pp_page content = { page->stream, .markup = true };
 
 	pp_print(page, "<failure");
 	print_attribute(page, "type", pp_get_text(result, "kind"));
 	print_attribute(page, "message", pp_get_text(result, "reason"));
 	pp_print(page, ">");
-	for (size_t i = 0; i < pp_length(details); i++) {
-		pp_print_markup(page, pp_as_text(pp_item(details, i)));
-		pp_print(page, "\n");
-	}
-	pp_print(page, "remedy: ");
-	pp_print_markup(page, pp_get_text(result, "remedy"));
+	pp_text_origin(&content, "", result);
+	pp_text_explanation(&content, "", result);
 	pp_print(page, "</failure>");
 }
 
@@ -56,7 +54,7 @@ static void print_case(struct pp_page *page, json_object *result)
 
 void pp_render_junit(struct pp_page *page, json_object *report)
 {
-	json_object *results = pp_get(report, "results"), *machine = pp_get(report, "machine");
+	json_object *results = pp_report_cases(report), *machine = pp_get(report, "machine");
 	struct pp_totals totals = pp_totals_of(results);
 	bool stopped = !pp_get_flag(report, "complete");
 
@@ -76,4 +74,5 @@ void pp_render_junit(struct pp_page *page, json_object *report)
 			 "<error message=\"the run was stopped\"/></testcase>");
 	pp_print(page, "  </testsuite>\n");
 	pp_print(page, "</testsuites>\n");
+	json_object_put(results);
 }

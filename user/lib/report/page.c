@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,28 +10,55 @@ static const char *const colour_codes[] = {
 	[PP_GREEN] = "32", [PP_RED] = "1;31", [PP_YELLOW] = "33", [PP_BOLD] = "1", [PP_DIM] = "2",
 };
 
-/* How many bytes the printable character at @text has; 0 for a control or broken UTF-8. */
-static size_t printable_length(const unsigned char *text)
-{
-	size_t length = (*text >= 0xc2) + (*text >= 0xe0) + (*text >= 0xf0) + 1;
+#define BROKEN 0xfffd
 
-	if (*text < 0x80)
-		return *text >= ' ' && *text != 0x7f;
-	/* Terminals obey U+0080 to U+009F too. */
-	if (*text < 0xc2 || *text > 0xf4 || (*text == 0xc2 && text[1] < 0xa0))
-		return 0;
-	for (size_t i = 1; i < length; i++)
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-	return length;
+/* What a terminal obeys, what breaks or reorders a line, and what XML forbids. */
+static const struct {
+	uint32_t first;
+	uint32_t last;
+} controls[] = {
+	{ 0, 0x1f }, { 0x7f, 0x9f }, { 0x2028, 0x202e }, { 0x2066, 0x2069 }, { BROKEN, 0xffff },
+};
+
+static bool is_control(uint32_t code)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(controls); i++)
+		if (code >= controls[i].first && code <= controls[i].last)
+			return true;
+	return false;
 }
 
-static const char *put_character(struct pp_page *page, const char *text)
+/* The length of the UTF-8 character at @text. A byte that starts none is BROKEN. */
+static size_t decode(const char *text, uint32_t *code)
 {
-	size_t length = printable_length((const unsigned char *)text);
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	uint8_t lead = *text;
+	size_t length = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0) + 1, i;
 
-	fwrite(length ? text : "?", 1, length ?: 1, page->stream);
-	return text + (length ?: 1);
+	*code = length > 1 ? lead & 0x7f >> length : lead;
+	for (i = 1; i < length && (text[i] & 0xc0) == 0x80; i++)
+		*code = *code << 6 | (text[i] & 0x3f);
+	if (i == length && (lead & 0xc0) != 0x80 && lead < 0xf8 && *code >= least[length] &&
+	    *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff))
+		return length;
+	*code = BROKEN;
+	return 1;
+}
+
+static void put_text(struct pp_page *page, const char *text, bool markup)
+{
+	while (*text) {
+		uint32_t code;
+		size_t length = decode(text, &code);
+
+		if (markup && strchr("<>&\"'", *text))
+			fprintf(page->stream, "&#%d;", *text);
+		else if (is_control(code))
+			fwrite("???", 1, length, page->stream);
+		else
+			fwrite(text, 1, length, page->stream);
+		text += length;
+	}
 }
 
 static PP_PRINTF(3, 0) void print(struct pp_page *page, enum pp_colour colour, const char *format,
@@ -49,8 +77,7 @@ static PP_PRINTF(3, 0) void print(struct pp_page *page, enum pp_colour colour, c
 
 	if (coloured)
 		fprintf(page->stream, "\033[%sm", colour_codes[colour]);
-	for (const char *next = text; *next;)
-		next = put_character(page, next);
+	put_text(page, text, page->markup);
 	fprintf(page->stream, "%s%s", coloured ? "\033[0m" : "", newlines);
 	free(text);
 }
@@ -75,10 +102,36 @@ void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format
 
 void pp_print_markup(struct pp_page *page, const char *text)
 {
-	while (*text) {
-		if (strchr("<>&\"'", *text))
-			fprintf(page->stream, "&#%d;", *text++);
+	put_text(page, text, true);
+}
+
+void pp_print_anchor(struct pp_page *page, const char *name)
+{
+	fputs("case-", page->stream);
+	for (; *name; name++)
+		fprintf(page->stream,
+			isalnum((uint8_t)*name) || strchr("/+-@", *name) ? "%c" : "_%02x",
+			(uint8_t)*name);
+}
+
+void pp_print_json(struct pp_page *page, const char *json)
+{
+	while (*json) {
+		const char *plain = json;
+		uint32_t code;
+		size_t length;
+
+		/* json-c has escaped the controls of ASCII, but for DEL. */
+		while (*json && (uint8_t)*json < 0x7f)
+			json++;
+		fwrite(plain, 1, json - plain, page->stream);
+		if (!*json)
+			break;
+		length = decode(json, &code);
+		if (is_control(code))
+			fprintf(page->stream, "\\u%04" PRIx32, code);
 		else
-			text = put_character(page, text);
+			fwrite(json, 1, length, page->stream);
+		json += length;
 	}
 }

@@ -24,6 +24,7 @@ struct pp_style {
 struct pp_page {
 	FILE *stream;
 	struct pp_style style;
+	bool markup; /* print everything as pp_print_markup() does */
 };
 
 /*
@@ -36,5 +37,10 @@ void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format
 
 /* For XML and HTML, in content or in an attribute's double quotes. */
 void pp_print_markup(struct pp_page *page, const char *text);
+/* An HTML id that stands for @name, and needs no escaping in a link. */
+void pp_print_anchor(struct pp_page *page, const char *name);
+
+/* What json-c wrote, as valid UTF-8 with every control escaped. */
+void pp_print_json(struct pp_page *page, const char *json);
 
 #endif

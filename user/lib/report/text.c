@@ -68,9 +68,11 @@ void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *
 		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
 }
 
-static void print_origin(struct pp_page *page, json_object *finding)
+void pp_text_origin(struct pp_page *page, const char *prefix, json_object *finding)
 {
-	pp_print(page, INDENT "in %s", pp_get_text(finding, "call"));
+	if (!pp_get(finding, "call"))
+		return;
+	pp_print(page, "%sin %s", prefix, pp_get_text(finding, "call"));
 	if (pp_get(finding, "library"))
 		pp_print(page, " from %s", pp_get_text(finding, "library"));
 	pp_print(page, ", on %s", pp_get_text(finding, "host"));
@@ -79,19 +81,23 @@ static void print_origin(struct pp_page *page, json_object *finding)
 	pp_print(page, ", pid %" PRId64 "\n", pp_get_number(finding, "pid"));
 }
 
-static void print_failure(struct pp_page *page, json_object *item)
+void pp_text_allocation(struct pp_page *page, const char *prefix, json_object *item)
 {
-	pp_print_in(page, PP_RED, "FAIL  %s", pp_get_text(item, "kind"));
 	if (pp_get_number(item, "size"))
-		pp_print(page, "   %s memory, %s", pp_get_text(item, "memory"),
+		pp_print(page, "%s%s memory, %s", prefix, pp_get_text(item, "memory"),
 			 pp_size_text(pp_get_number(item, "size")).text);
 	if (pp_get(item, "pointer"))
 		pp_print(page, " at %s", pp_get_text(item, "pointer"));
+}
+
+static void print_failure(struct pp_page *page, json_object *item)
+{
+	pp_print_in(page, PP_RED, "FAIL  %s", pp_get_text(item, "kind"));
+	pp_text_allocation(page, "   ", item);
 	pp_print(page, "\n");
 	if (pp_get(item, "name"))
 		pp_print(page, INDENT "case %s\n", pp_get_text(item, "name"));
-	if (pp_get(item, "call"))
-		print_origin(page, item);
+	pp_text_origin(page, INDENT, item);
 	pp_text_explanation(page, INDENT, item);
 	pp_print(page, "\n");
 }
@@ -125,9 +131,8 @@ void pp_text_groups(struct pp_page *page, json_object *items, const char *verdic
 		if (group)
 			json_object_array_add(group, json_object_get(item));
 	}
-	for (struct lh_entry *entry = lh_table_head(json_object_get_object(groups)); entry;
-	     entry = lh_entry_next(entry))
-		print(page, lh_entry_v(entry));
+	pp_for_each_key(entry, groups)
+		print(page, pp_value(entry));
 	json_object_put(groups);
 }
 

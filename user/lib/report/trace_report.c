@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Turn a trace's log into its report. */
 #include <string.h>
+#include <unistd.h>
 
 #include "trace_report.h"
 
@@ -116,6 +117,7 @@ json_object *pp_trace_report(const struct pp_trace_log *log, char *const *progra
 	for (; *program; program++)
 		pp_push_text(list, "%s", *program);
 	pp_put_number(report, "program_status", pp_known(status));
+	pp_put_number(report, "pid", pp_known(getpid()));
 	pp_put_number(report, "rank", pp_trace_rank());
 	for (size_t i = 0; i < PP_COUNTERS; i++)
 		pp_put_number(summary, counter_names[i], pp_known(log->counters[i]));

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+
+#include "grid.h"
+
+static bool same_values(json_object *a, json_object *b, const char *const *keys)
+{
+	for (; *keys; keys++)
+		if (!pp_same_value(a, b, *keys))
+			return false;
+	return true;
+}
+
+/* The results from @first on that agree on @keys. */
+static bool take(struct pp_stretch *stretch, size_t first, size_t limit, const char *const *keys)
+{
+	json_object *results = stretch->results;
+
+	stretch->first = first;
+	stretch->end = first + 1;
+	while (stretch->end < limit &&
+	       same_values(pp_item(results, first), pp_item(results, stretch->end), keys))
+		stretch->end++;
+	return first < limit;
+}
+
+/* The skip for a missing GPU has no row. */
+static size_t start_of(json_object *results)
+{
+	return pp_text_is(pp_item(results, 0), "name", "gpu");
+}
+
+bool pp_grid_next_table(struct pp_stretch *table)
+{
+	static const char *const keys[] = { "device", "peer", NULL };
+
+	return take(table, table->end ?: start_of(table->results), pp_length(table->results), keys);
+}
+
+bool pp_grid_next_row(const struct pp_stretch *table, struct pp_stretch *row)
+{
+	static const char *const keys[] = { "memory", "style", "size", "part", NULL };
+
+	return take(row, row->end ?: table->first, table->end, keys);
+}
+
+bool pp_grid_is_alone(const struct pp_stretch *table)
+{
+	return table->first == start_of(table->results) && table->end == pp_length(table->results);
+}
+
+struct pp_grid_row pp_grid_row(json_object *result)
+{
+	struct pp_grid_row row = {
+		.size = pp_size_text(pp_get_number(result, "size")),
+		.dmabuf_size = { "-" },
+		.offset = { "-" },
+	};
+	uint64_t offset = pp_get_number(result, "true_offset");
+
+	snprintf(row.name, sizeof(row.name), "%s/%s", pp_get_text(result, "memory"),
+		 pp_get_text(result, "style"));
+	if (pp_get(result, "part"))
+		pp_append(row.name, sizeof(row.name), ", part %" PRId64,
+			  pp_get_number(result, "part"));
+	if (pp_get(result, "true_offset")) {
+		row.dmabuf_size = pp_size_text(pp_get_number(result, "dmabuf_size"));
+		snprintf(row.offset.text, sizeof(row.offset.text), "0x%" PRIx64,
+			 offset - pp_get_number(result, "offset") +
+				 pp_get_number(result, "part_start"));
+	}
+	return row;
+}
+
+struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *attach)
+{
+	struct pp_grid_cell cell = {};
+
+	for (size_t i = row->first; i < row->end; i++) {
+		json_object *result = pp_item(row->results, i);
+
+		if (!pp_text_is(result, "attach", attach) || !pp_get(result, "direction"))
+			continue;
+		if (!cell.totals.failed)
+			cell.first_failure = i;
+		if (!cell.totals.skipped)
+			cell.first_skip = i;
+		pp_totals_add(&cell.totals, result);
+		if (!pp_text_is(result, "verdict", "pass"))
+			continue;
+		if (cell.placement && !pp_text_is(result, "placement", cell.placement))
+			cell.placement = "mixed";
+		else
+			cell.placement = pp_get_text(result, "placement");
+	}
+	return cell;
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cases.h"
+#include "html.h"
+#include "render.h"
+#include "text.h"
+
+#define FAILURES_OPEN_PER_KIND 3
+
+/* Colour never stands alone: each state also has its word, and each series its dashes. */
+static const char *const style_sheet[] = {
+	":root{color-scheme:light dark;--ink:#1c2128;--dim:#59636e;--paper:#fff;--panel:#f4f6f8;",
+	"--line:#ccd3da;--pass:#14692e;--fail:#b3202a;--skip:#7d5700;--blue:#0a5fc4}",
+	"@media(prefers-color-scheme:dark){:root{--ink:#e3e8ee;--dim:#9ba6b2;--paper:#11151b;",
+	"--panel:#1b212a;--line:#3a434e;--pass:#5bc979;--fail:#ff8b85;--skip:#e0b341;",
+	"--blue:#6cb2ff}}",
+	"body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);",
+	"max-width:60rem;margin:1.5rem auto;padding:0 1rem;overflow-wrap:anywhere}",
+	"h1{font-size:1.6rem;margin:0}h2{font-size:1.2rem;margin:2rem 0 .6rem}",
+	"h3,h4,caption{font-size:1rem;font-weight:600;text-align:left;margin:1rem 0 .4rem}",
+	"h4{margin-top:0;font-family:monospace}p{margin:.4rem 0}a{color:inherit}",
+	".summary{font:inherit}pre{font:13px/1.5 monospace;margin:.4rem 0;white-space:pre-wrap}",
+	"pre.wide{white-space:pre}.wide{overflow-x:auto}summary{cursor:pointer;margin:.6rem 0}",
+	"table{border-collapse:collapse;white-space:nowrap;font-variant-numeric:tabular-nums}",
+	"th,td{padding:.2rem .8rem;border-bottom:1px solid var(--line);text-align:right}",
+	"th:first-child,.cell{text-align:left}tbody th{font-weight:400}",
+	"article,.panel{background:var(--panel);border-radius:6px;padding:.7rem 1rem;",
+	"margin:.7rem 0}article{border-left:4px solid var(--fail)}",
+	"article:target{outline:2px solid var(--blue)}",
+	".pass{color:var(--pass)}.fail{color:var(--fail);font-weight:600}.skip{color:var(--skip)}",
+	".dim,figcaption{color:var(--dim)}figcaption{font-size:.85rem}figure{margin:.6rem 0}",
+	"td.fail{background:var(--fail);color:var(--paper)}#totals{font-size:1.15rem}",
+	"svg{display:block;width:100%;min-width:40rem;font-size:12px}text{fill:currentColor}",
+	".page{fill:var(--paper);stroke:var(--line)}.rule{stroke:var(--line)}",
+	".outside{fill:none;stroke:var(--fail);stroke-dasharray:3}",
+	".claimed,.s0{color:var(--blue)}.true,.s1{color:var(--pass)}.wrong,.s2{color:var(--fail)}",
+	".origin,.s3{color:var(--skip)}.range,circle{fill:currentColor}",
+	"polyline{fill:none;stroke:currentColor;stroke-width:2}.s1 polyline{stroke-dasharray:8 3}",
+	".s2 polyline{stroke-dasharray:2 3}.s3 polyline{stroke-dasharray:8 3 2 3}",
+};
+
+void pp_html_element(struct pp_page *page, const char *tag, const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		return;
+	pp_print(page, "<%s>", tag);
+	pp_print_markup(page, text);
+	pp_print(page, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+	free(text);
+}
+
+/* What the text format has for this part, so that the two never disagree. */
+static void print_as_text(struct pp_page *page, const char *class, json_object *item,
+			  void (*print)(struct pp_page *page, json_object *item))
+{
+	struct pp_page inner = { page->stream, { .verbose = true }, .markup = true };
+
+	pp_print(page, "<pre class=\"%s\">", class);
+	print(&inner, item);
+	pp_print(page, "</pre>\n");
+}
+
+static void print_machine(struct pp_page *page, json_object *report)
+{
+	json_object *program = pp_get(report, "program");
+
+	pp_text_machine(page, "", report);
+	for (size_t i = 0; i < pp_length(program); i++)
+		pp_print(page, "%s %s", i ? "" : "Program", pp_as_text(pp_item(program, i)));
+	if (pp_length(program))
+		pp_print(page, "\n");
+	pp_text_notes(page, "", report);
+}
+
+static void print_explanation(struct pp_page *page, json_object *finding)
+{
+	pp_text_origin(page, "", finding);
+	pp_text_explanation(page, "", finding);
+}
+
+static void print_allocation(struct pp_page *page, json_object *finding)
+{
+	pp_text_allocation(page, "", finding);
+}
+
+static const char *meaning_of(const char *kind)
+{
+	for (int i = PP_KIND_NONE + 1; i < PP_KIND_COUNT; i++)
+		if (!strcmp(pp_kinds[i].name, kind))
+			return pp_kinds[i].meaning;
+	return "";
+}
+
+static void print_failures(struct pp_page *page, json_object *group)
+{
+	const char *kind = pp_get_text(pp_item(group, 0), "kind");
+	size_t count = pp_length(group);
+	size_t open = page->style.verbose ? count : FAILURES_OPEN_PER_KIND;
+
+	pp_html_element(page, "h3 class=\"fail\"", "%s (%zu)", *kind ? kind : "failed", count);
+	pp_html_element(page, "p class=\"dim\"", "%s", meaning_of(kind));
+	for (size_t i = 0; i < count; i++) {
+		json_object *finding = pp_item(group, i);
+
+		if (i == open)
+			pp_print(page, "<details><summary>%zu more</summary>\n", count - open);
+		pp_print(page, "<article id=\"");
+		pp_print_anchor(page, pp_get_text(finding, "name"));
+		pp_print(page, "\">");
+		pp_html_element(page, "h4", "%s", pp_get_text(finding, "name"));
+		if (pp_get_number(finding, "size"))
+			print_as_text(page, "dim", finding, print_allocation);
+		print_as_text(page, "why", finding, print_explanation);
+		pp_html_page_map(page, finding);
+		pp_print(page, "</article>\n");
+	}
+	if (count > open)
+		pp_print(page, "</details>\n");
+}
+
+static void print_skips(struct pp_page *page, json_object *group)
+{
+	json_object *first = pp_item(group, 0);
+
+	pp_print(page, "<div class=\"panel\">");
+	pp_html_element(page, "p class=\"skip\"", "%zu skipped%s%s", pp_length(group),
+			pp_get(first, "kind") ? ": " : "", pp_get_text(first, "kind"));
+	print_as_text(page, "why", first, print_explanation);
+	pp_print(page, "</div>\n");
+}
+
+static void print_check(struct pp_page *page, json_object *report)
+{
+	pp_html_matrix(page, pp_get(report, "results"));
+}
+
+static const struct layout {
+	const char *command;
+	/* Above the findings. */
+	void (*summary)(struct pp_page *page, json_object *report);
+	void (*pictures)(struct pp_page *page, json_object *report);
+	/* The text format has the machine and the notes in it. */
+	bool whole_text;
+} layouts[] = {
+	{ "check", pp_text_check_summary, print_check },
+	{ "trace", pp_text_trace_summary },
+	{ "bench", .pictures = pp_html_plots, .whole_text = true },
+	{ NULL, .whole_text = true },
+};
+
+static void print_head(struct pp_page *page, json_object *report)
+{
+	pp_print(page, "<!DOCTYPE html>\n");
+	pp_print(page, "<html lang=\"en\"><head><meta charset=\"utf-8\">\n");
+	pp_print(page, "<meta http-equiv=\"Content-Security-Policy\" content=\"%s\">\n",
+		 "default-src 'none'; style-src 'unsafe-inline'");
+	pp_print(page,
+		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+	pp_html_element(page, "title", "peerprobe %s on %s", pp_get_text(report, "command"),
+			pp_get_text(pp_get(report, "machine"), "host"));
+	pp_print(page, "<style>\n");
+	for (size_t i = 0; i < ARRAY_SIZE(style_sheet); i++)
+		pp_print(page, "%s\n", style_sheet[i]);
+	pp_print(page, "</style></head><body>\n");
+}
+
+static void print_title(struct pp_page *page, json_object *report, struct pp_totals totals)
+{
+	json_object *machine = pp_get(report, "machine");
+
+	pp_html_element(page, "h1", "peerprobe %s", pp_get_text(report, "command"));
+	pp_html_element(page, "p class=\"dim\"", "%s, %s, version %s", pp_get_text(machine, "host"),
+			pp_get_text(report, "date"), pp_get_text(report, "version"));
+	if (pp_get(report, "results"))
+		pp_print(page, "<p id=\"totals\" class=\"%s\">%zu passed, %zu failed, %zu %s\n",
+			 totals.failed ? "fail" : (totals.passed ? "pass" : "skip"), totals.passed,
+			 totals.failed, totals.skipped, "skipped</p>");
+	if (!pp_get_flag(report, "complete"))
+		pp_html_element(page, "p class=\"fail\"",
+				"The run was stopped, and is incomplete.");
+	if (pp_get_flag(machine, "simulated"))
+		pp_html_element(page, "p class=\"skip\"", "The hardware was simulated.");
+}
+
+void pp_render_html(struct pp_page *page, json_object *report)
+{
+	json_object *cases = pp_report_cases(report);
+	struct pp_totals totals = pp_totals_of(cases);
+	const struct layout *layout = layouts;
+
+	while (layout->command && !pp_text_is(report, "command", layout->command))
+		layout++;
+
+	print_head(page, report);
+	print_title(page, report, totals);
+	if (layout->summary)
+		print_as_text(page, "summary", report, layout->summary);
+	if (!layout->whole_text)
+		print_as_text(page, "panel", report, print_machine);
+	if (layout->pictures)
+		layout->pictures(page, report);
+	if (layout->whole_text)
+		print_as_text(page, "panel wide", report, pp_render_text);
+	if (totals.failed)
+		pp_html_element(page, "h2", "Findings");
+	pp_text_groups(page, cases, "fail", "kind", print_failures);
+	if (totals.skipped)
+		pp_html_element(page, "h2", "Skips");
+	pp_text_groups(page, cases, "skip", "reason", print_skips);
+	pp_print(page, "</body></html>\n");
+	json_object_put(cases);
+}
