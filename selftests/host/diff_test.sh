@@ -99,7 +99,8 @@ lava() {
 	{
 		echo "BASELINE=$2"
 		echo 'peerprobe() { if [ $1 = check ]; then cp "$run" "$3"; else command peerprobe "$@"; fi; }'
-		sed -n '/^  steps:/,$ s/^    [- ] //p' "$here/../../Documentation/lava.yaml" | grep -v '^[>|]'
+		sed -n '/^    steps:/,/^$/ s/^      [- ] //p' "$here/../../Documentation/reports.rst" |
+			grep -vx '|'
 	} >steps.sh
 	printf '%s\n' '#!/bin/sh' 'if [ "$2" != --shell ]; then echo "$1 $3"' \
 		'elif name=$1; shift 2; "$@" >&2; then echo "$name pass"; else echo "$name fail"; fi' \

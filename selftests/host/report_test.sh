@@ -71,6 +71,8 @@ test_one_rank_of_many_can_fail_the_job() {
 	edit trace-1 '.rank = 4 | .program_status = 139' >4.json
 	run 1 peerprobe report ./?.json
 	has out '^The program failed: 1 of 5 traces, rank 4$'
+	edit trace-1 '.rank = 4 | .summary.findings = 1' >4.json
+	run 1 peerprobe report ./?.json
 	edit trace-1 '.rank = 4 | .complete = false' >4.json
 	run 1 peerprobe report ./?.json
 	has out '^Stopped: 1 of 5 traces, rank 4$'
@@ -98,6 +100,7 @@ test_report_is_read_however_it_was_saved() {
 	iconv -t UTF-16 "$saved/check.json" >powershell.json
 	jq --tab -S . "$saved/check.json" >tabs.json
 	jq -cj . "$saved/check.json" >./-compact.json
+	sed -E 's/(": [0-9]+)(,?)$/\1.0\2/' "$saved/check.json" >floats.json
 	edit check '.later = {key: 1} | .results[].later = []' >later.json
 	peerprobe report "$saved/check.json" >expected
 	for file in *.json; do
@@ -125,6 +128,8 @@ test_damaged_report_is_refused_with_the_key() {
 	while IFS='|' read -r filter message; do
 		refuses "$message" peerprobe report <(edit check "$filter")
 	done <<-'EOF'
+		.format = "1"|\.format is "1", not 1
+		.results[0].size = 0.5|\.results\[0\]\.size is not an integer
 		del(.results)|\.results is missing
 		.complete = "false"|\.complete is not true or false
 		.results[2] = 7|\.results\[2\]\.verdict is ''

@@ -56,9 +56,13 @@ static void list_trace(json_object *cases, json_object *report)
 {
 	int64_t judged = pp_get_number(pp_get(report, "summary"), "judged");
 	int64_t status = pp_get_number(report, "program_status");
+	json_object *findings = pp_get(report, "findings");
 
 	add_case(cases, "judged", pass_or_skip(judged), "registrations judged: %" PRId64, judged);
-	add_findings(cases, pp_get(report, "findings"));
+	add_findings(cases, findings);
+	/* A process can die between counting a finding and writing it. */
+	if (pp_get_number(pp_get(report, "summary"), "findings") && !pp_length(findings))
+		add_case(cases, "findings", "fail", "there were findings, and none was kept");
 	if (status)
 		add_case(cases, "program", "fail", "the program ended with status %" PRId64,
 			 status);

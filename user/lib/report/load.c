@@ -11,6 +11,8 @@
 
 #define UTF8_MARK "\xef\xbb\xbf"
 #define SPACE " \t\r\n"
+/* A double holds every integer below it. */
+#define EXACT 0x1p53
 #define NARROW "; save a narrower run"
 
 struct content {
@@ -131,17 +133,46 @@ static int parse(const char *text, size_t length, json_object **document)
 	return 0;
 }
 
+/* Tools that have only one type of number write 4096 back as 4096.0. */
+static json_object *as_integer(json_object *value)
+{
+	double number = json_object_get_double(value);
+
+	if (json_object_is_type(value, json_type_double) && number > -EXACT && number < EXACT &&
+	    number == (double)(int64_t)number)
+		return json_object_new_int64((int64_t)number);
+	return NULL;
+}
+
+static void restore_integers(json_object *value)
+{
+	for (size_t i = 0; i < pp_length(value); i++)
+		restore_integers(pp_item(value, i));
+	pp_for_each_key(entry, value) {
+		json_object *integer = as_integer(pp_value(entry));
+
+		if (integer)
+			json_object_object_add(value, pp_key(entry), integer);
+		else
+			restore_integers(pp_value(entry));
+	}
+}
+
 static int decode(const struct content *content, json_object **document)
 {
 	size_t mark = strncmp(content->bytes, UTF8_MARK, 3) ? 0 : 3;
 	const char *text = content->bytes + mark;
 	size_t length = content->length - mark, start = strspn(text, SPACE);
+	int err;
 
 	if (start == length)
 		return pp_fail(-EINVAL, "it is empty; " PP_HOW_TO_SAVE);
 	if (text[start] != '{')
 		return pp_fail(-EINVAL, "it is not a peerprobe report in JSON; " PP_HOW_TO_SAVE);
-	return check_limits(text) ?: parse(text, length, document);
+	err = check_limits(text) ?: parse(text, length, document);
+	if (!err)
+		restore_integers(*document);
+	return err;
 }
 
 int pp_report_load(const char *path, json_object **report)

@@ -140,16 +140,22 @@ static int check_names(json_object *results)
 int pp_report_validate(json_object *report)
 {
 	json_object *format = pp_get(report, "format");
+	int64_t number = json_object_is_type(format, json_type_int) ?
+				 json_object_get_int64(format) :
+				 0;
 	int err;
 
-	if (json_object_is_type(format, json_type_int) && pp_get(report, "machine") &&
-	    json_object_get_int64(format) > PP_REPORT_FORMAT)
+	if (!pp_get(report, "machine") || !format)
+		return pp_fail(-EINVAL, "it is not a peerprobe report, which has \"format\" and %s",
+			       "\"machine\"; " PP_HOW_TO_SAVE);
+	if (number > PP_REPORT_FORMAT)
 		return pp_fail(-EINVAL, "it has format %s, and this peerprobe reads up to %d; %s",
 			       json_object_get_string(format), PP_REPORT_FORMAT, "use a newer one");
-	if (!json_object_is_type(format, json_type_int) || !*pp_get_text(report, "command") ||
-	    json_object_get_int64(format) != PP_REPORT_FORMAT)
-		return pp_fail(-EINVAL, "it is not a peerprobe report, which has \"format\": %d %s",
-			       PP_REPORT_FORMAT, "and a \"command\"; " PP_HOW_TO_SAVE);
+	if (number != PP_REPORT_FORMAT)
+		return pp_fail(-EINVAL, ".format is %.40s, not %d" DAMAGED,
+			       json_object_to_json_string(format), PP_REPORT_FORMAT);
+	if (!*pp_get_text(report, "command"))
+		return pp_fail(-EINVAL, ".command is missing" DAMAGED);
 	if (!pp_can_render(report))
 		return pp_fail(-EINVAL, "it is a report of '%.40s', which this peerprobe lacks; %s",
 			       pp_get_text(report, "command"), "use a newer one");
