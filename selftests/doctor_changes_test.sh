@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# doctor's options, and what it says when the default lab is changed under it.
+# shellcheck source=selftests/lib/lib.sh
+. "$(dirname "$0")/lib/lib.sh"
+require_lab
+
+test_it_narrows_and_writes_files() {
+	run 0 peerprobe doctor --device gpu0 --peer 04:00.0 -o doctor.ktap
+	has doctor.ktap '^ok [0-9]+ route/0000:05:00.0/0000:04:00.0$'
+	lacks doctor.ktap 'route/.*dma0chan0'
+	refuses "unknown peer 'mlx5_0'; choose dma0chan0" peerprobe doctor --peer mlx5_0
+}
+
+# The module is the only one to know that a peer is of no use.
+test_refused_peer_is_explained() {
+	run 1 peerprobe doctor --peer 00:00.0
+	has out '^PROBLEM +route .* cannot be the peer'
+}
+
+test_sysfs_gives_the_kernels_answer_and_the_module_stays_unloaded() {
+	local routes='[.results[] | select(.peer) | [.name, .allowed, .distance]]'
+	run 0 peerprobe doctor -o with.json
+	rmmod peerprobe
+	trap 'insmod /run/peerprobe-lab/modules/peerprobe.ko' EXIT
+	run 1 peerprobe doctor --format json
+	holds "$routes == $(jq -c "$routes" with.json) and .summary.answer == \"yes\""
+	holds '[.results[] | select(.verdict == "fail") | .name] == ["module/state"]'
+	holds 'all(.results[] | select(.peer); .evidence == "sysfs")'
+	[ ! -e /sys/module/peerprobe ]
+}
+
+test_gpu_is_described_without_level_zero() {
+	local loader
+	loader=$(realpath /usr/lib/*/libze_loader.so.1)
+	mount --bind /dev/null "$loader"
+	# shellcheck disable=SC2064
+	trap "umount $loader" EXIT
+	run 1 peerprobe doctor --format json
+	holds '[.results[] | select(.verdict == "fail") | .remedy] == ["install libze1"]'
+	holds '.machine.devices[0] | .name == .address and .vram_size == .bar_size'
+}
+
+run_tests

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/* Which GPUs and peers to look at. */
+#include <limits.h>
+#include <string.h>
+
+#include "path.h"
+
+#define BASE_CLASS_DISPLAY 0x03
+#define BASE_CLASS_BRIDGE 0x06
+#define NAMES_SHOWN 8
+
+static bool is_address_of(const char *name, const struct pp_function *function)
+{
+	struct pp_text address;
+
+	return pp_is_pci_address(name, &address) && !strcmp(address.text, function->address.text);
+}
+
+/* A tile stands for its card, whose BAR and routes it shares. */
+static bool names_gpu(const struct pp_machine *facts, const char *name,
+		      const struct pp_gpu_facts *gpu)
+{
+	for (size_t i = 0; i < facts->runtime.count; i++)
+		if (!strcasecmp(name, facts->runtime.devices[i].name.text))
+			return is_address_of(facts->runtime.devices[i].address.text, gpu->function);
+	return !strcasecmp(name, gpu->info.name.text) || is_address_of(name, gpu->function);
+}
+
+static int keep_gpu(struct pp_machine *facts, const char *name)
+{
+	char valid[384] = "";
+
+	for (size_t i = 0; i < facts->gpu_count; i++) {
+		if (names_gpu(facts, name, &facts->gpus[i])) {
+			facts->gpus[0] = facts->gpus[i];
+			facts->gpus[0].info.chosen_because = "it was named";
+			facts->gpu_count = 1;
+			return 0;
+		}
+		pp_append(valid, sizeof(valid), "%s%s", i ? ", " : "",
+			  facts->gpus[i].info.name.text);
+	}
+	if (!*valid)
+		return pp_fail(-ENOENT, "unknown GPU '%s'; there is none, so leave out --device",
+			       name);
+	return pp_fail(-ENOENT, "unknown GPU '%s'; choose from: %s", name, valid);
+}
+
+static int choose_named_peer(struct pp_machine *facts, const char *name)
+{
+	char valid[256] = "";
+
+	for (size_t i = 0; i < facts->peer_count; i++) {
+		struct pp_peer_facts *peer = &facts->peers[i];
+
+		if (!strcmp(name, peer->id.name) || is_address_of(name, peer->function)) {
+			peer->chosen_because = "it was named";
+			return 0;
+		}
+		if (peer->id.type != PP_PEER_FUNCTION && i < NAMES_SHOWN)
+			pp_append(valid, sizeof(valid), "%s, ", peer->id.name);
+	}
+	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
+		       valid, *valid ? "or " : "");
+}
+
+/* The channels of one engine share their routes, so the first stands for all. */
+static bool choose_engines_and_nics(struct pp_machine *facts)
+{
+	const char *previous = "";
+
+	for (size_t i = 0; i < facts->peer_count; i++) {
+		struct pp_peer_facts *peer = &facts->peers[i];
+
+		if (peer->id.type == PP_PEER_FUNCTION || !strcmp(peer->id.address.text, previous))
+			continue;
+		peer->chosen_because = peer->id.type == PP_PEER_NIC ? "an RDMA NIC" :
+								      "a DMA engine";
+		previous = peer->id.address.text;
+	}
+	return *previous;
+}
+
+static void choose_nearest_function(struct pp_machine *facts, const struct pp_function *gpu)
+{
+	struct pp_peer_facts *best = NULL;
+	int best_rank = INT_MAX;
+
+	for (size_t i = 0; i < facts->peer_count; i++) {
+		const struct pp_function *function = facts->peers[i].function;
+		unsigned int class = function->class >> 8;
+		struct pp_path path;
+		int rank;
+
+		if (!strcmp(function->address.text, gpu->address.text) || !*function->driver.text ||
+		    pp_is_vfio(function) || class == BASE_CLASS_DISPLAY ||
+		    class == BASE_CLASS_BRIDGE)
+			continue;
+		path = pp_path_between(facts, gpu, function);
+		rank = path.distance + (path.allowed == PP_NO) * 2 * PP_MAX_PATH;
+		if (rank < best_rank) {
+			best = &facts->peers[i];
+			best_rank = rank;
+		}
+	}
+	if (best)
+		best->chosen_because = "there is no DMA channel or RDMA NIC; the nearest device";
+}
+
+int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *peer)
+{
+	int err = gpu ? keep_gpu(facts, gpu) : 0;
+
+	if (err || peer)
+		return err ?: choose_named_peer(facts, peer);
+	if (choose_engines_and_nics(facts))
+		return 0;
+	for (size_t i = 0; i < facts->gpu_count; i++)
+		if (!facts->gpus[i].info.integrated)
+			choose_nearest_function(facts, facts->gpus[i].function);
+	return 0;
+}

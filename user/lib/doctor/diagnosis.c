@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "diagnosis.h"
+
+struct pp_remark *pp_remark(struct pp_diagnosis *diagnosis, const char *name, ...)
+{
+	struct pp_remark *remark = calloc(1, sizeof(*remark));
+	va_list args;
+
+	if (remark) {
+		*diagnosis->end = remark;
+		diagnosis->end = &remark->next;
+	} else {
+		remark = &diagnosis->spare;
+	}
+	va_start(args, name);
+	vsnprintf(remark->name, sizeof(remark->name), name, args);
+	va_end(args);
+	return remark;
+}
+
+void pp_say(struct pp_remark *remark, enum pp_status status, const char *reason, ...)
+{
+	va_list args;
+
+	remark->status = status;
+	va_start(args, reason);
+	vsnprintf(remark->reason, sizeof(remark->reason), reason, args);
+	va_end(args);
+}
+
+void pp_advise(struct pp_remark *remark, const char *remedy, ...)
+{
+	va_list args;
+
+	va_start(args, remedy);
+	vsnprintf(remark->remedy, sizeof(remark->remedy), remedy, args);
+	va_end(args);
+}
+
+void pp_add_line(struct pp_lines *lines, const char *line, ...)
+{
+	va_list args;
+
+	if (lines->count == ARRAY_SIZE(lines->items))
+		return;
+	va_start(args, line);
+	vsnprintf(lines->items[lines->count++], sizeof(*lines->items), line, args);
+	va_end(args);
+}
+
+void pp_say_error(struct pp_remark *remark, enum pp_status status, const char *message)
+{
+	const char *end = strstr(message, "; ");
+
+	pp_say(remark, status, "%.*s", (int)(end ? end - message : (long)strlen(message)), message);
+	pp_advise(remark, "%s", end ? end + 2 : "look for the cause in 'sudo dmesg'");
+}
+
+static enum pp_answer both(enum pp_answer a, enum pp_answer b)
+{
+	return a < b ? a : b;
+}
+
+/* An integrated GPU is harmless beside a discrete one. */
+static void require_discrete_gpu(struct pp_diagnosis *diagnosis)
+{
+	const struct pp_machine *facts = diagnosis->facts;
+	struct pp_remark *remark;
+
+	for (size_t i = 0; i < facts->gpu_count; i++)
+		if (!facts->gpus[i].info.integrated)
+			return;
+	remark = pp_remark(diagnosis, "gpu/discrete");
+	pp_say(remark, PP_STATUS_PROBLEM, "%s",
+	       facts->gpu_count ? "only a discrete GPU has VRAM for a peer to reach" :
+				  "there is no Intel GPU on the PCI bus");
+	pp_advise(remark, "use an Arc, Flex or Max card, or the simulated one: %s",
+		  "'peerprobe-lab -- peerprobe doctor'");
+}
+
+static void judge_gpus(struct pp_diagnosis *diagnosis, enum pp_answer kernel)
+{
+	const struct pp_machine *facts = diagnosis->facts;
+
+	for (size_t i = 0; i < facts->gpu_count; i++) {
+		const struct pp_gpu_facts *gpu = &facts->gpus[i];
+		enum pp_answer answer = pp_judge_gpu(diagnosis, gpu);
+		const struct pp_remark *route;
+
+		if (gpu->info.integrated)
+			continue;
+		route = pp_judge_routes(diagnosis, gpu);
+		answer = both(answer, route ? route->allowed : PP_NO);
+		answer = both(answer, kernel);
+		if (answer > diagnosis->answer) {
+			diagnosis->answer = answer;
+			diagnosis->best_route = route;
+		}
+	}
+	require_discrete_gpu(diagnosis);
+}
+
+int pp_diagnose(struct pp_diagnosis *diagnosis, const struct pp_machine *facts)
+{
+	enum pp_answer kernel;
+
+	*diagnosis = (struct pp_diagnosis){ .facts = facts, .answer = PP_NO };
+	diagnosis->end = &diagnosis->remarks;
+
+	kernel = pp_judge_kernel(diagnosis);
+	pp_judge_module(diagnosis);
+	pp_judge_runtime(diagnosis);
+	pp_judge_iommu(diagnosis);
+	pp_judge_dma(diagnosis);
+	pp_judge_yama(diagnosis);
+	judge_gpus(diagnosis, kernel);
+	return *diagnosis->spare.name ? pp_no_memory() : 0;
+}
+
+void pp_diagnosis_fini(struct pp_diagnosis *diagnosis)
+{
+	while (diagnosis->remarks) {
+		struct pp_remark *remark = diagnosis->remarks;
+
+		diagnosis->remarks = remark->next;
+		free(remark);
+	}
+}
