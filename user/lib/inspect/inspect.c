@@ -1,26 +1,18 @@
 // SPDX-License-Identifier: MIT
-#include <glob.h>
-
 #include "dmabuf.h"
 #include "inspect.h"
 #include "pci.h"
+#include "render_node.h"
 
 /* The @index-th GPU that has memory of its own, or "". */
 static struct pp_text find_gpu(size_t index)
 {
-	struct pp_text found = {};
-	glob_t nodes;
+	struct pp_render_node node;
 
-	if (glob("/sys/class/drm/renderD*", 0, NULL, &nodes))
-		return found;
-	for (size_t i = 0; i < nodes.gl_pathc && !*found.text; i++) {
-		struct pp_text address = pp_pci_parent(nodes.gl_pathv[i]);
-
-		if (pp_pci_memory_bar_size(address.text) && !index--)
-			found = address;
-	}
-	globfree(&nodes);
-	return found;
+	for (size_t i = 0; pp_render_node_at(i, &node); i++)
+		if (pp_pci_memory_bar_size(node.address.text) && !index--)
+			return node.address;
+	return (struct pp_text){};
 }
 
 static int import(struct pp_inspection *inspection, int fd,

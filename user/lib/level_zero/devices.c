@@ -8,6 +8,7 @@
 
 #include "devices.h"
 #include "pci.h"
+#include "render_node.h"
 
 #define MAX_DRIVERS 8
 #define MAX_DEVICES 64
@@ -107,20 +108,18 @@ static bool same_card(const struct device_list *list, size_t a, size_t b)
 /* A mask hides cards from Level Zero but not from sysfs, and must not renumber the rest. */
 static int cards_below(const struct pp_gpu_info *gpu)
 {
-	glob_t nodes;
+	struct pp_render_node node;
 	int count = 0;
 
-	if (!getenv("ZE_AFFINITY_MASK") || glob("/sys/class/drm/renderD*", 0, NULL, &nodes))
+	if (!getenv("ZE_AFFINITY_MASK"))
 		return 0;
-	for (size_t i = 0; i < nodes.gl_pathc; i++) {
-		struct pp_text address = pp_pci_parent(nodes.gl_pathv[i]);
-		struct pp_text driver = pp_pci_driver(address.text);
+	for (size_t i = 0; pp_render_node_at(i, &node); i++) {
+		struct pp_text driver = pp_pci_driver(node.address.text);
 
-		count += *driver.text && pp_pci_compare(address.text, gpu->address.text) < 0 &&
+		count += *driver.text && pp_pci_compare(node.address.text, gpu->address.text) < 0 &&
 			 (!strcmp(driver.text, gpu->kernel_driver.text) ||
 			  !strcmp(driver.text, "xe") || !strcmp(driver.text, "i915"));
 	}
-	globfree(&nodes);
 	return count;
 }
 

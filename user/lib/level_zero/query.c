@@ -43,7 +43,7 @@ static int duplicate(int driver_fd, struct peerprobe_location *location)
 	return 0;
 }
 
-static int take_fd(ze_context_handle_t context, struct peerprobe_location *location)
+static int export_fd(ze_context_handle_t context, struct peerprobe_location *location)
 {
 	ze_external_memory_export_fd_t exported = {
 		.stype = ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD,
@@ -139,7 +139,7 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	location->length = length;
 	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
 
-	err = take_fd(context, location);
+	err = export_fd(context, location);
 	if (!err && location->fd >= 0)
 		err = find_offset(context, pointer, location);
 	if (err)

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* An xe buffer object made without the runtime: a fault that shows here too is the kernel's. */
 #include <fcntl.h>
-#include <glob.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
 #include "mapped.h"
-#include "pci.h"
+#include "render_node.h"
 
 /* The little of xe's ABI that is needed. Debian 12's libdrm predates it. */
 enum {
@@ -61,14 +59,11 @@ struct xe_mmap_offset {
 	uint64_t offset, reserved[2];
 };
 
-static int open_if_xe(const char *node)
+static int open_if_xe(const char *path)
 {
+	int fd = open(path, O_RDWR | O_CLOEXEC);
 	drmVersionPtr version;
-	char path[64];
-	int fd;
 
-	snprintf(path, sizeof(path), DRM_DIR_NAME "/%s", node);
-	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	version = drmGetVersion(fd);
@@ -83,16 +78,14 @@ static int open_if_xe(const char *node)
 /* The run's GPU, or without one the first. */
 static int open_device(const struct peerprobe_gpu *gpu, struct pp_text *address)
 {
-	glob_t nodes = {};
+	struct pp_render_node node;
 	int fd = -1;
 
-	glob("/sys/class/drm/renderD*", 0, NULL, &nodes);
-	for (size_t i = 0; fd < 0 && i < nodes.gl_pathc; i++) {
-		*address = pp_pci_parent(nodes.gl_pathv[i]);
+	for (size_t i = 0; fd < 0 && pp_render_node_at(i, &node); i++) {
+		*address = node.address;
 		if (!gpu || !strcmp(address->text, peerprobe_gpu_address(gpu)))
-			fd = open_if_xe(basename(nodes.gl_pathv[i]));
+			fd = open_if_xe(node.path.text);
 	}
-	globfree(&nodes);
 	return fd >= 0 ? fd : pp_fail(-EOPNOTSUPP, "no GPU in use here has the xe driver");
 }
 
