@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pattern.h"
+#include "pattern_loops.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"
@@ -43,6 +44,69 @@ TEST(check_finds_any_one_bit)
 		pp_pattern_fill(pattern, position, data, length);
 		data[flipped] ^= 1 << i % 8;
 		ASSERT_EQ(flipped, pp_pattern_check(pattern, position, data, length));
+	}
+}
+
+#define MARGIN 64
+
+static uint8_t fast[PP_STREAMING_BYTES + 16 * MARGIN] __attribute__((aligned(MARGIN)));
+static uint8_t portable[sizeof(fast)];
+
+static bool fills_agree(struct pp_sequence sequence, size_t start, size_t words)
+{
+	size_t span = start + words * PP_WORD + MARGIN;
+
+	memset(fast, 0xee, span);
+	memset(portable, 0xee, span);
+	pp_pattern_loops()->fill(sequence, fast + start, words);
+	pp_portable_loops.fill(sequence, portable + start, words);
+	return !memcmp(fast, portable, span);
+}
+
+TEST(vector_loops_are_chosen_where_the_cpu_has_them)
+{
+	const char *wanted = "portable";
+
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2"))
+		wanted = "avx2";
+#endif
+	EXPECT_STREQ(wanted, pp_pattern_loops()->name);
+}
+
+TEST(loops_agree_at_every_alignment_and_length)
+{
+	const struct pp_pattern_loops *both[] = { pp_pattern_loops(), &pp_portable_loops };
+	uint64_t state = 3;
+
+	for (size_t start = 0; start < MARGIN; start++) {
+		for (size_t words = 0; words <= 100; words++) {
+			struct pp_sequence sequence = { next_random(&state), next_random(&state) };
+
+			ASSERT_TRUE(fills_agree(sequence, start, words));
+			/* The last round damages only what lies past the end. */
+			for (size_t bad = 0; bad <= words; bad++) {
+				uint64_t bit = next_random(&state) % 64;
+
+				fast[start + bad * PP_WORD + bit / 8] ^= 1 << bit % 8;
+				ASSERT_EQ(bad, both[0]->check(sequence, fast + start, words));
+				ASSERT_EQ(bad, both[1]->check(sequence, fast + start, words));
+				fast[start + bad * PP_WORD + bit / 8] ^= 1 << bit % 8;
+			}
+		}
+	}
+}
+
+TEST(streaming_fills_agree_at_every_alignment_and_tail)
+{
+	uint64_t state = 4;
+
+	for (size_t start = 0; start < MARGIN; start++) {
+		struct pp_sequence sequence = { next_random(&state), next_random(&state) };
+
+		for (size_t tail = 0; tail < (start % PP_WORD ? 1 : 40); tail++)
+			ASSERT_TRUE(
+				fills_agree(sequence, start, PP_STREAMING_BYTES / PP_WORD + tail));
 	}
 }
 
