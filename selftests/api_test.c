@@ -137,6 +137,36 @@ TEST_F(api, peer_writes_more_than_its_staging_area_holds)
 	peerprobe_release(imported);
 }
 
+TEST_F(api, peer_moves_more_pieces_than_one_request_holds)
+{
+	static struct peerprobe_piece pieces[PEERPROBE_MAX_RANGES + 1];
+	static uint8_t expected[16 * (PEERPROBE_MAX_RANGES + 1)], seen[sizeof(expected)];
+	struct peerprobe_location location;
+	struct peerprobe_import *imported;
+	void *memory;
+
+	ASSERT_OK(peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, PEERPROBE_ALLOC_EXPORT,
+				  sizeof(seen), &memory));
+	ASSERT_OK(peerprobe_fill(self->gpu, memory, 0, sizeof(seen)));
+	ASSERT_OK(peerprobe_query(self->context, memory, &location));
+	ASSERT_OK(import_location(self->peer, &location, &imported));
+	for (size_t i = 0; i < ARRAY_SIZE(pieces); i++) {
+		size_t at = 16 * i + i % 5;
+
+		pieces[i] = (struct peerprobe_piece){ at, expected + at, 1 + i % 11 };
+		fill_random(pieces[i].data, pieces[i].length, i);
+	}
+
+	ASSERT_OK(peerprobe_read(imported, 0, seen, 1));
+	ASSERT_OK(peerprobe_write_pieces(imported, pieces, ARRAY_SIZE(pieces)));
+	ASSERT_OK(peerprobe_copy(self->gpu, seen, memory, sizeof(seen)));
+	EXPECT_EQ(0, memcmp(expected, seen, sizeof(seen)));
+	memset(expected, 0, sizeof(expected));
+	ASSERT_OK(peerprobe_read_pieces(imported, pieces, ARRAY_SIZE(pieces)));
+	EXPECT_EQ(0, memcmp(expected, seen, sizeof(seen)));
+	peerprobe_release(imported);
+}
+
 TEST_F(api, bad_input_is_named_and_leaks_nothing)
 {
 	struct peerprobe_location location = { .fd = open("/dev/null", O_RDONLY) };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The importer's side of the dma-buf contract. */
 #include <linux/slab.h>
+#include <linux/timekeeping.h>
 
 #include "compat/compat.h"
 #include "import.h"
@@ -45,6 +46,7 @@ int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, u32 *sta
 
 static int import_map(struct pp_import *import, u32 *stage)
 {
+	u64 start = ktime_get_ns();
 	struct sg_table *sgt;
 	int err;
 
@@ -56,6 +58,7 @@ static int import_map(struct pp_import *import, u32 *stage)
 
 	/* A move or a clear may still be running. */
 	err = pp_import_wait(import, DMA_RESV_USAGE_KERNEL, stage);
+	import->map_ns = ktime_get_ns() - start;
 	if (!err)
 		err = pp_table_resolve(&import->table, sgt, import->peer->dev, import->gpu);
 	if (err) {
@@ -215,17 +218,20 @@ static int import_attach(struct pp_import *import, struct peerprobe_ioc_import *
 {
 	struct pp_peer *peer = import->peer;
 	struct dma_buf_attachment *attachment;
+	u64 start;
 	int err;
 
 	err = check_consent(import, request, true) ?: pp_peer_lock_live(peer);
 	if (err)
 		return err;
 
+	start = ktime_get_ns();
 	if (request->attach == PEERPROBE_ATTACH_STATIC)
 		attachment = dma_buf_attach(import->dmabuf, peer->dev);
 	else
 		attachment = dma_buf_dynamic_attach(import->dmabuf, peer->dev, &importer_ops,
 						    import);
+	request->out_attach_ns = ktime_get_ns() - start;
 	if (IS_ERR(attachment)) {
 		err = fail_at(&request->out_stage, PEERPROBE_STAGE_ATTACH, PTR_ERR(attachment));
 	} else {
@@ -246,13 +252,17 @@ static int import_pin_and_map(struct pp_import *import, struct peerprobe_ioc_imp
 		return err;
 
 	if (request->attach == PEERPROBE_ATTACH_PINNED) {
+		u64 start = ktime_get_ns();
+
 		err = dma_buf_pin(import->attachment);
+		request->out_pin_ns = ktime_get_ns() - start;
 		import->pinned = !err;
 	}
 	if (err)
 		fail_at(&request->out_stage, PEERPROBE_STAGE_PIN, err);
 	else
 		err = import_map(import, &request->out_stage);
+	request->out_map_ns = import->map_ns;
 
 	pp_import_unlock(import);
 	return err;

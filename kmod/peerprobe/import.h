@@ -21,6 +21,7 @@
  * @table: @sgt, resolved.
  * @generation: Counts mappings.
  * @read_generation: The last mapping through which a read succeeded.
+ * @map_ns: How long the exporter took over the last mapping.
  * @pinned: We hold a pin.
  * @invalid: The exporter took the mapping back, but it is in quarantine.
  * @quarantined: An engine may still be using the mapping.
@@ -38,6 +39,7 @@ struct pp_import {
 	struct pp_table table;
 	u64 generation;
 	u64 read_generation;
+	u64 map_ns;
 	bool pinned;
 	bool invalid;
 	bool quarantined;

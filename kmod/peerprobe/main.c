@@ -50,7 +50,7 @@ static const struct command commands[] = {
 		OUT(distance.out_distance, distance.out_distance)),
 	COMMAND(PEERPROBE_CREATE_STAGING, create_staging, staging, 0),
 	COMMAND(PEERPROBE_IMPORT, import, import, PEERPROBE_IMPORT_MAY_MOVE,
-		OUT(import.out_stage, import.out_exporter)),
+		OUT(import.out_stage, import.out_map_ns)),
 	COMMAND(PEERPROBE_RELEASE, release, release, PEERPROBE_RELEASE_AUDIT,
 		OUT(release.out_audited_pages, release.out_leak_offset)),
 	COMMAND(PEERPROBE_MAP, map, map, 0, OUT(map.out_stage, map.out_runs)),

@@ -2,6 +2,7 @@
 /* One exchange against a pool in ordinary memory, and a stand-in module that misbehaves. */
 #include "check/exchange.h"
 #include "check/known.h"
+#include "check/plan.h"
 #include "module.h"
 
 #include "kselftest_harness.h"
@@ -16,6 +17,7 @@ static struct {
 	size_t allocated;
 	uint64_t generation;
 	int writes;
+	uint64_t bytes_read;
 	/* Faults. */
 	bool forget_pool_offset;
 	void (*after_read)(const struct peerprobe_range *range, uint8_t *staged);
@@ -25,7 +27,7 @@ static struct {
 	uint8_t place;
 } world;
 
-static uint8_t staging[PP_STAGING_SIZE], scratch[PP_SCRATCH_SIZE];
+static uint8_t staging[PP_LANE_SIZE], scratch[PP_SCRATCH_SIZE];
 
 int pp_module_open(unsigned int *kernel)
 {
@@ -57,6 +59,7 @@ static int fake_transfer(bool write, struct peerprobe_ioc_transfer *request)
 		return world.read_error;
 	}
 	memcpy(staged, world.pool + range->offset, range->length);
+	world.bytes_read += range->length;
 	if (world.after_read && range->length == LENGTH)
 		world.after_read(range, staged);
 	return 0;
@@ -183,6 +186,22 @@ TEST(wrong_offset_is_corrected_by_content_even_for_one_byte)
 	EXPECT_EQ(2 * SIZE - 1, read_case.true_offset.value);
 	EXPECT_NE(NULL, strstr(read_case.finding.details[1], "bytes of the allocation at"));
 	EXPECT_EQ(0, world.writes);
+	/* The neighbour's bytes point the way. What follows is the proof, and no search. */
+	EXPECT_EQ(65 + 64 + SIZE, world.bytes_read);
+}
+
+TEST(large_allocation_is_taken_whole_unless_offsets_are_named)
+{
+	struct pp_range ranges[PP_MAX_VALUES + 1];
+	struct pp_plan plan = {}, named = {};
+
+	ASSERT_EQ(0, pp_plan_complete(&plan));
+	EXPECT_EQ(7, pp_plan_ranges(&plan, 256 * MIB, ranges));
+	ASSERT_EQ(2, pp_plan_ranges(&plan, 12 * GIB, ranges));
+	EXPECT_EQ(12 * GIB, ranges[0].length);
+	EXPECT_TRUE(ranges[1].constant);
+	ASSERT_EQ(0, pp_plan_add_offsets(&named, "1,2,3") ?: pp_plan_complete(&named));
+	EXPECT_EQ(3, pp_plan_ranges(&named, 12 * GIB, ranges));
 }
 
 static void repeat_a_page(const struct peerprobe_range *range, uint8_t *staged)

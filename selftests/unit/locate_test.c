@@ -8,7 +8,7 @@
 
 #define SIZE (9 * MIB)
 
-static uint8_t dmabuf[SIZE], wanted[SIZE], staging[PP_STAGING_SIZE];
+static uint8_t dmabuf[SIZE], wanted[SIZE], staging[PP_LANE_SIZE];
 static uint64_t bytes_read;
 
 int pp_module_open(unsigned int *kernel)

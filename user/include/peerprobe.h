@@ -436,6 +436,40 @@ int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void
 		    size_t length);
 
 /**
+ * struct peerprobe_piece - bytes of a dma-buf, and where the caller has them
+ * @offset: In the dma-buf.
+ * @data: The caller's copy.
+ * @length: Any.
+ */
+struct peerprobe_piece {
+	uint64_t offset;
+	void *data;
+	size_t length;
+};
+
+/**
+ * peerprobe_read_pieces() - as peerprobe_read(), for many ranges in few requests
+ * @import: The import.
+ * @pieces: What to read, and where to.
+ * @count: Any.
+ *
+ * Return: as peerprobe_read(). Nothing is read if any piece passes the end.
+ */
+int peerprobe_read_pieces(struct peerprobe_import *import, const struct peerprobe_piece *pieces,
+			  size_t count);
+
+/**
+ * peerprobe_write_pieces() - as peerprobe_write(), for many ranges in few requests
+ * @import: The import.
+ * @pieces: What to write. They are written in no order, so they should not overlap.
+ * @count: Any.
+ *
+ * Return: as peerprobe_write(). Nothing is written if any piece passes the end.
+ */
+int peerprobe_write_pieces(struct peerprobe_import *import, const struct peerprobe_piece *pieces,
+			   size_t count);
+
+/**
  * define PEERPROBE_CLAIM_IOVA - the claim's iova is given
  */
 #define PEERPROBE_CLAIM_IOVA (1U << 0)

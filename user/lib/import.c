@@ -137,6 +137,9 @@ int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer,
 	err = pp_module_call(peer->session, PEERPROBE_IMPORT, &request);
 	memcpy(import->exporter, request.out_exporter, sizeof(import->exporter));
 	import->peer2peer = request.out_peer2peer;
+	import->attach_ns = request.out_attach_ns;
+	import->pin_ns = request.out_pin_ns;
+	import->map_ns = request.out_map_ns;
 	if (err)
 		return explain(import, "import", request.out_stage, err);
 
@@ -174,60 +177,88 @@ uint8_t *pp_import_window(const struct peerprobe_import *import, uint64_t offset
 	return import->peer->staging + PP_PAGE + offset % (PP_PAGE / 2);
 }
 
-static int transfer(struct peerprobe_import *import, bool write, uint64_t offset, size_t length,
-		    const uint8_t *window)
+struct peerprobe_range pp_import_range(const struct peerprobe_import *import, uint64_t offset,
+				       size_t length)
 {
-	struct peerprobe_range range = { offset, window - import->peer->staging, length };
+	return (struct peerprobe_range){ offset,
+					 pp_import_window(import, offset) - import->peer->staging,
+					 length };
+}
+
+struct peerprobe_range pp_import_widen(const struct peerprobe_import *import,
+				       struct peerprobe_range range)
+{
+	uint64_t alignment = import->peer->dma ? import->peer->alignment : 1;
+	uint64_t before = range.offset % alignment;
+	uint64_t after = -(range.offset + range.length) % alignment;
+
+	return (struct peerprobe_range){ range.offset - before, range.staging_offset - before,
+					 before + range.length + after };
+}
+
+int pp_import_transfer(struct peerprobe_import *import, bool write,
+		       const struct peerprobe_range *ranges, size_t count)
+{
 	struct peerprobe_ioc_transfer request = {
 		.size = sizeof(request),
 		.flags = import->peer->dma ? 0 : PEERPROBE_TRANSFER_CPU,
 		.id = import->id,
-		.count = 1,
-		.ranges = (uintptr_t)&range,
+		.count = count,
+		.ranges = (uintptr_t)ranges,
 		.generation = write ? import->read_generation : import->generation,
 	};
 	int err = pp_module_call(import->peer->session, write ? PEERPROBE_WRITE : PEERPROBE_READ,
 				 &request);
 
-	if (!err)
-		return 0;
-	import->failed_offset = request.out_stage ? request.out_failed_offset : offset;
-	return explain(import, write ? "write" : "read", request.out_stage, err);
+	if (err) {
+		import->failed_offset = request.out_stage ? request.out_failed_offset :
+							    ranges->offset;
+		return explain(import, write ? "write" : "read", request.out_stage, err);
+	}
+	if (!write)
+		import->read_generation = import->generation;
+	return 0;
+}
+
+int pp_import_gather(struct peerprobe_import *import, const struct peerprobe_range *ranges,
+		     size_t count)
+{
+	int err = pp_import_transfer(import, false, ranges, count);
+
+	for (int tries = 0; err == -ESTALE && tries < MAX_REMAPS; tries++)
+		err = pp_import_refresh(import) ?: pp_import_transfer(import, false, ranges, count);
+	return err;
 }
 
 int pp_import_read(struct peerprobe_import *import, uint64_t offset, size_t length)
 {
-	uint64_t alignment = import->peer->dma ? import->peer->alignment : 1;
-	uint64_t before = offset % alignment, after = -(offset + length) % alignment;
-	int err = transfer(import, false, offset - before, before + length + after,
-			   pp_import_window(import, offset) - before);
+	struct peerprobe_range range = pp_import_range(import, offset, length);
 
-	if (!err)
-		import->read_generation = import->generation;
-	return err;
-}
-
-int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length)
-{
-	int err = transfer(import, true, offset, length, pp_import_window(import, offset));
-
-	if (err)
-		return err;
-	/*
-	 * PCIe writes are posted, and a read on the same path is what pushes them home.
-	 * If the buffer has moved since, that has done the same.
-	 */
-	err = pp_import_read(import, offset + length - 1, 1);
-	return err == -ESTALE ? 0 : err;
+	range = pp_import_widen(import, range);
+	return pp_import_transfer(import, false, &range, 1);
 }
 
 int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length)
 {
-	int err = pp_import_read(import, offset, length);
+	struct peerprobe_range range = pp_import_range(import, offset, length);
 
-	for (int tries = 0; err == -ESTALE && tries < MAX_REMAPS; tries++)
-		err = pp_import_refresh(import) ?: pp_import_read(import, offset, length);
-	return err;
+	range = pp_import_widen(import, range);
+	return pp_import_gather(import, &range, 1);
+}
+
+int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length)
+{
+	struct peerprobe_range range = pp_import_range(import, offset, length);
+
+	return pp_import_transfer(import, true, &range, 1);
+}
+
+int pp_import_flush(struct peerprobe_import *import, uint64_t offset)
+{
+	int err = pp_import_read(import, offset, 1);
+
+	/* If the buffer has moved since, that has done the same. */
+	return err == -ESTALE ? 0 : err;
 }
 
 int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,
@@ -258,43 +289,5 @@ int peerprobe_import_runs(struct peerprobe_import *import, const struct peerprob
 
 	*runs = import->table.runs;
 	*count = import->table.run_count;
-	return err;
-}
-
-static int check_range(const struct peerprobe_import *import, uint64_t offset, uint64_t length)
-{
-	if (length <= import->table.size && offset <= import->table.size - length)
-		return 0;
-	return pp_fail(-ERANGE, "%s at offset %#" PRIx64 " pass the end of the %s dma-buf; %s",
-		       pp_size_text(length).text, offset, pp_size_text(import->table.size).text,
-		       "lower the offset or the length");
-}
-
-int peerprobe_read(struct peerprobe_import *import, uint64_t offset, void *data, size_t length)
-{
-	int err = check_range(import, offset, length);
-
-	for (size_t done = 0; !err && done < length; done += PP_CHUNK) {
-		size_t part = pp_min(length - done, PP_CHUNK);
-
-		err = pp_import_read_current(import, offset + done, part);
-		if (!err)
-			memcpy((uint8_t *)data + done, pp_import_window(import, offset + done),
-			       part);
-	}
-	return err;
-}
-
-int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void *data,
-		    size_t length)
-{
-	int err = check_range(import, offset, length);
-
-	for (size_t done = 0; !err && done < length; done += PP_CHUNK) {
-		size_t part = pp_min(length - done, PP_CHUNK);
-
-		memcpy(pp_import_window(import, offset + done), (const uint8_t *)data + done, part);
-		err = pp_import_write(import, offset + done, part);
-	}
 	return err;
 }

@@ -14,6 +14,7 @@ struct peerprobe_import {
 	uint32_t id;
 	char exporter[PEERPROBE_NAME_SIZE];
 	bool peer2peer;
+	uint64_t attach_ns, pin_ns, map_ns;
 	uint64_t generation; /* of @table */
 	uint64_t read_generation;
 	struct pp_table table;
@@ -38,15 +39,28 @@ int pp_import_refresh(struct peerprobe_import *import);
 /* Where in the staging area a transfer that starts at @offset has its bytes. */
 uint8_t *pp_import_window(const struct peerprobe_import *import, uint64_t offset);
 
-/*
- * Move up to PP_CHUNK bytes to or from the window, through the mapping that the
- * table describes. They fail with -ESTALE once it is out of date. If the engine
- * needs alignment, a read brings the bytes around the range too.
- */
+/* Up to PP_CHUNK bytes at @offset, and their window. */
+struct peerprobe_range pp_import_range(const struct peerprobe_import *import, uint64_t offset,
+				       size_t length);
+
+/* With the bytes around it, if the engine needs alignment. Only a read may have those. */
+struct peerprobe_range pp_import_widen(const struct peerprobe_import *import,
+				       struct peerprobe_range range);
+
+/* One request, through the mapping that the table describes. -ESTALE once that is out of date. */
+int pp_import_transfer(struct peerprobe_import *import, bool write,
+		       const struct peerprobe_range *ranges, size_t count);
+
+/* A read that follows the buffer if it has moved. */
+int pp_import_gather(struct peerprobe_import *import, const struct peerprobe_range *ranges,
+		     size_t count);
+
+/* The same for one range and its window. Reads are widened. */
 int pp_import_read(struct peerprobe_import *import, uint64_t offset, size_t length);
+int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length);
 int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length);
 
-/* As pp_import_read(), but following the buffer if it has moved. */
-int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length);
+/* PCIe writes are posted, and a read on the same path, of a byte written, pushes them home. */
+int pp_import_flush(struct peerprobe_import *import, uint64_t offset);
 
 #endif

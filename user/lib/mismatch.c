@@ -58,6 +58,16 @@ void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uin
 					       length - good);
 }
 
+void pp_mismatch_merge(struct pp_mismatch *mismatch, const struct pp_mismatch *other)
+{
+	if (other->bad_bytes && (!mismatch->bad_bytes || other->position < mismatch->position)) {
+		mismatch->position = other->position;
+		mismatch->sample_length = other->sample_length;
+		memcpy(mismatch->sample, other->sample, sizeof(other->sample));
+	}
+	mismatch->bad_bytes += other->bad_bytes;
+}
+
 bool pp_mismatch_origin(const struct pp_mismatch *mismatch, struct pp_pattern *pattern,
 			uint64_t *position)
 {

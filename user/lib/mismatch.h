@@ -20,6 +20,9 @@ struct pp_mismatch {
 void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uint8_t *data,
 		      size_t length);
 
+/* Add what another scan for the same pattern found, of other pieces. */
+void pp_mismatch_merge(struct pp_mismatch *mismatch, const struct pp_mismatch *other);
+
 enum pp_observation {
 	PP_PEER_READ, /* into a staging area that held the inverse */
 	PP_PEER_WROTE, /* over the inverse, and the owner read it back */

@@ -61,6 +61,7 @@ int pp_peer_open_candidate(const struct pp_candidate *candidate, struct peerprob
 	peer->max_segment = request.out_max_segment;
 	peer->alignment = request.out_alignment;
 	peer->dma = is_channel;
+	peer->lanes = 1;
 	peer->chosen_because = "it was named";
 	*opened = peer;
 	return 0;
@@ -71,7 +72,7 @@ int pp_peer_need_staging(struct peerprobe_peer *peer)
 	uint64_t page = sysconf(_SC_PAGESIZE);
 	struct peerprobe_ioc_staging request = {
 		.size = sizeof(request),
-		.length = (PP_STAGING_SIZE + page - 1) / page * page,
+		.length = (peer->lanes * PP_LANE_SIZE + page - 1) / page * page,
 	};
 	void *staging;
 	int fd;
@@ -82,7 +83,7 @@ int pp_peer_need_staging(struct peerprobe_peer *peer)
 	if (fd < 0)
 		return pp_fail(fd, "cannot make a staging area for %s: %s", peer->id.name,
 			       strerror(-fd));
-	staging = mmap(NULL, PP_STAGING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	staging = mmap(NULL, peer->lanes * PP_LANE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 	if (staging == MAP_FAILED)
 		return pp_no_memory();
@@ -105,7 +106,7 @@ void peerprobe_peer_close(struct peerprobe_peer *peer)
 	if (!peer)
 		return;
 	if (peer->staging)
-		munmap(peer->staging, PP_STAGING_SIZE);
+		munmap(peer->staging, peer->lanes * PP_LANE_SIZE);
 	close(peer->session);
 	free(peer);
 }

@@ -33,10 +33,11 @@ struct peerprobe_peer {
 	bool dma; /* else the CPU moves the data */
 	const char *chosen_because;
 	uint8_t *staging; /* NULL until pp_peer_need_staging() */
+	unsigned int lanes; /* in the staging area; may be raised from 1 before it is made */
 };
 
 /* A chunk, and a page on either side for alignment and guard bytes. */
-#define PP_STAGING_SIZE (PP_CHUNK + 2 * PP_PAGE)
+#define PP_LANE_SIZE (PP_CHUNK + 2 * PP_PAGE)
 
 int pp_peer_open_candidate(const struct pp_candidate *candidate, struct peerprobe_peer **peer);
 int pp_peer_need_staging(struct peerprobe_peer *peer);

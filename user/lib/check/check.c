@@ -8,6 +8,7 @@
 #include "check.h"
 #include "level_zero/gpu.h"
 #include "module.h"
+#include "stream.h"
 
 static void leave_out(struct pp_check *check, const char *why)
 {
@@ -110,7 +111,7 @@ static int open_main_peer(struct pp_check *check, const struct pp_check_options 
 			       peer->id.name, "--engine cpu");
 	if (options->engine == PP_ENGINE_CPU)
 		peer->dma = false;
-	return pp_peer_need_staging(peer);
+	return 0;
 }
 
 /* A DMA pass proves that engine's route only, and the NIC's is what users care about. */
@@ -146,6 +147,16 @@ static int open_other_peers(struct pp_check *check, enum pp_engine engine)
 	return 0;
 }
 
+static int make_staging(struct pp_check *check)
+{
+	uint64_t size = pp_plan_largest_size(&check->plan);
+
+	/* The main peer, which runs the whole plan, may take as much as all others together. */
+	for (size_t i = 0; i < check->peer_count; i++)
+		check->peers[i]->lanes = pp_stream_lanes(size, i ? check->peer_count - 1 : 1);
+	return pp_peer_need_staging(check->peers[0]);
+}
+
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options)
 {
 	int err;
@@ -158,6 +169,7 @@ int pp_check_init(struct pp_check *check, const struct pp_check_options *options
 	err = err ?: open_main_peer(check, options);
 	if (!err && !options->peer)
 		err = open_other_peers(check, options->engine);
+	err = err ?: make_staging(check);
 
 	for (size_t i = 0; !err && i < check->workspace_count; i++)
 		for (size_t j = 0; j < check->peer_count; j++)

@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 
 #include "exchange.h"
-#include "mismatch.h"
 #include "numa.h"
 #include "peer_search.h"
+#include "stream.h"
 
 #define CONSTANT 0x5a
 /* Fewer matching bytes than this could be chance. */
@@ -44,42 +44,6 @@ static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int er
 	return false;
 }
 
-/*
- * Put the inverse pattern in the window and around it. A write then changes every
- * bit that it touches, and so does a read.
- */
-static void prime_window(struct exchange *exchange, uint64_t position, size_t length)
-{
-	size_t before = pp_min(position, PP_STAGING_GUARD);
-
-	pp_pattern_fill(pp_pattern_inverse(exchange->rig->target.pattern), position - before,
-			pp_import_window(exchange->import, exchange->base + position) - before,
-			before + length + PP_STAGING_GUARD);
-}
-
-static int read_range(struct exchange *exchange, uint64_t start, uint64_t end,
-		      struct pp_mismatch *data, struct pp_mismatch *guard)
-{
-	struct peerprobe_import *import = exchange->import;
-
-	for (uint64_t at = start; at < end; at += PP_CHUNK) {
-		const uint8_t *window = pp_import_window(import, exchange->base + at);
-		size_t length = pp_min(end - at, PP_CHUNK), before = pp_min(at, PP_STAGING_GUARD);
-		int err;
-
-		prime_window(exchange, at, length);
-		err = pp_import_read(import, exchange->base + at, length);
-		if (err)
-			return err;
-		pp_mismatch_scan(data, at, window, length);
-		if (import->peer->alignment > 1)
-			continue;
-		pp_mismatch_scan(guard, at - before, window - before, before);
-		pp_mismatch_scan(guard, at + length, window + length, PP_STAGING_GUARD);
-	}
-	return 0;
-}
-
 /* The dma-buf's own mmap is a third path, which tells a wrong table from a wrong offset. */
 static bool cpu_finds_it_in_place(const struct exchange *exchange)
 {
@@ -95,36 +59,47 @@ static bool cpu_finds_it_in_place(const struct exchange *exchange)
 	return found;
 }
 
+/* The bytes that came instead say whose they are, and a pool is mapped in one piece. */
+static struct pp_optional guess_base(const struct exchange *exchange,
+				     const struct pp_mismatch *data, const struct pp_buffer **owner)
+{
+	struct pp_pattern found;
+	uint64_t origin;
+
+	*owner = NULL;
+	if (pp_mismatch_origin(data, &found, &origin))
+		*owner = pp_rig_find(exchange->rig, found);
+	if (!*owner)
+		return (struct pp_optional){};
+	return pp_known(exchange->base + data->position - origin +
+			((uintptr_t)exchange->rig->target.pointer - (uintptr_t)(*owner)->pointer));
+}
+
 /* Does the peer find the whole allocation intact at another offset? */
-static bool find_true_base(const struct exchange *exchange, uint64_t *base)
+static bool find_true_base(const struct exchange *exchange, struct pp_optional hint, uint64_t *base)
 {
 	const struct pp_buffer *target = &exchange->rig->target;
 	struct pp_mismatch data = { target->pattern }, guard = {};
-	size_t length = pp_min(target->size, CONTEXT_BYTES);
-	struct exchange elsewhere = *exchange;
-	uint8_t start[CONTEXT_BYTES];
 
-	if (target->pattern.constant || length < PROOF_BYTES ||
+	if (target->pattern.constant || target->size < PROOF_BYTES ||
 	    exchange->rig->part_end - exchange->rig->part_start < target->size)
 		return false;
-	pp_pattern_fill(target->pattern, 0, start, length);
-	elsewhere.base = 0;
-	if (pp_search(exchange->import, start, length, &elsewhere.base,
-		      exchange->import->table.size - target->size) <= 0 ||
-	    elsewhere.base == exchange->base)
+	if (pp_search_pattern(exchange->import, target->pattern, target->size, hint, base) <= 0 ||
+	    *base == exchange->base)
 		return false;
-	*base = elsewhere.base;
-	return !read_range(&elsewhere, 0, target->size, &data, &guard) && !data.bad_bytes;
+	guard.expected = pp_pattern_inverse(target->pattern);
+	return !pp_stream_read(&(struct pp_stream){ exchange->import, *base, 0, target->size },
+			       &data, &guard) &&
+	       !data.bad_bytes;
 }
 
 static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch *data,
 			     struct pp_result *result)
 {
 	struct pp_finding *finding = &result->finding;
-	const struct pp_buffer *owner = NULL;
-	struct pp_pattern found;
-	uint64_t origin, base;
-	bool elsewhere = find_true_base(exchange, &base);
+	const struct pp_buffer *owner;
+	uint64_t base;
+	bool elsewhere = find_true_base(exchange, guess_base(exchange, data, &owner), &base);
 
 	if (elsewhere && cpu_finds_it_in_place(exchange)) {
 		pp_found_fault(finding, PP_PAGES_MISPLACED,
@@ -141,8 +116,6 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 		pp_add_detail(finding, "the dma-buf is %s and holds other allocations too",
 			      pp_size_text(exchange->import->table.size).text);
 	}
-	if (pp_mismatch_origin(data, &found, &origin))
-		owner = pp_rig_find(exchange->rig, found);
 	if (owner && owner != &exchange->rig->target)
 		pp_add_detail(finding, "the peer read the bytes of the allocation at %p",
 			      owner->pointer);
@@ -155,7 +128,8 @@ static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
 	struct pp_pattern pattern = exchange->rig->target.pattern;
 	struct pp_mismatch data = { pattern, &exchange->rig->target.earlier };
 	struct pp_mismatch guard = { pp_pattern_inverse(pattern) };
-	int err = read_range(exchange, start, end, &data, &guard);
+	struct pp_stream stream = { exchange->import, exchange->base, start, end };
+	int err = pp_stream_read(&stream, &data, &guard);
 
 	if (err)
 		return transfer_failed(exchange, PP_PEER_READ_FAILED, err, &result->finding);
@@ -208,20 +182,13 @@ static bool peer_reads(struct exchange *exchange, struct pp_result *result)
 
 static bool peer_writes(struct exchange *exchange, struct pp_result *result)
 {
-	uint64_t end = result->offset + result->length;
+	struct pp_stream stream = { exchange->import, exchange->base, result->offset,
+				    result->offset + result->length };
+	int err = pp_stream_write(&stream, pp_pattern_inverse(exchange->rig->target.pattern));
 	struct pp_optional position = {};
 
-	for (uint64_t at = result->offset; at < end; at += PP_CHUNK) {
-		size_t length = pp_min(end - at, PP_CHUNK);
-		int err;
-
-		prime_window(exchange, at, length);
-		err = pp_import_write(exchange->import, exchange->base + at, length);
-		if (err)
-			return transfer_failed(exchange, PP_PEER_WRITE_FAILED, err,
-					       &result->finding);
-	}
-
+	if (err)
+		return transfer_failed(exchange, PP_PEER_WRITE_FAILED, err, &result->finding);
 	if (pp_rig_verify_write(exchange->rig, result->offset, result->length, &position,
 				&result->finding))
 		return true;

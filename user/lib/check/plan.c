@@ -7,6 +7,8 @@
 
 /* Left untouched after an interior range. Odd, so that the range's end is unaligned too. */
 #define TAIL_GUARD 61
+/* Each offset costs four passes over the allocation, and shows no more in a larger one. */
+#define LARGEST_SWEPT (256 * MIB)
 /* What the pattern can number. */
 #define MAX_SIZE (512 * GIB)
 
@@ -132,6 +134,11 @@ static uint64_t largest(const struct pp_values *values, uint64_t below)
 	return found;
 }
 
+uint64_t pp_plan_largest_size(const struct pp_plan *plan)
+{
+	return largest(&plan->sizes, UINT64_MAX);
+}
+
 int pp_plan_complete(struct pp_plan *plan)
 {
 	uint64_t offset = largest(&plan->offsets, PP_LAST_BYTE);
@@ -153,7 +160,7 @@ int pp_plan_complete(struct pp_plan *plan)
 		plan->constant_fill = true;
 	}
 
-	if (offset >= largest(&plan->sizes, UINT64_MAX))
+	if (offset >= pp_plan_largest_size(plan))
 		return pp_fail(-ERANGE, "offset %" PRIu64 " is past the end of %s; raise --size",
 			       offset, "every allocation");
 	return 0;
@@ -223,7 +230,7 @@ struct pp_plan pp_plan_for_nic(const struct pp_plan *plan)
 {
 	struct pp_plan nic = pp_plan_for_pair(plan);
 
-	nic.sizes.items[0] = largest(&plan->sizes, UINT64_MAX);
+	nic.sizes.items[0] = pp_plan_largest_size(plan);
 	nic.read_only = true;
 	return nic;
 }
@@ -237,6 +244,8 @@ size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
 	for (size_t i = 0; i < plan->offsets.count; i++)
 		if (plan->offsets.items[i] == PP_LAST_BYTE || plan->offsets.items[i] < size)
 			add(&offsets, pp_min(plan->offsets.items[i], size - 1));
+	if (plan->default_offsets && size > LARGEST_SWEPT)
+		offsets = (struct pp_values){ { 0 }, 1 };
 
 	for (; count < offsets.count; count++) {
 		uint64_t offset = offsets.items[count], length = size - offset;

@@ -40,6 +40,8 @@ int pp_plan_add_sizes(struct pp_plan *plan, const char *list);
 int pp_plan_add_offsets(struct pp_plan *plan, const char *list);
 int pp_plan_add_attach_modes(struct pp_plan *plan, const char *list);
 
+uint64_t pp_plan_largest_size(const struct pp_plan *plan);
+
 /* Fill in the defaults. Fails if that leaves no case. */
 int pp_plan_complete(struct pp_plan *plan);
 

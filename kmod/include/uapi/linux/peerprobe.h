@@ -243,6 +243,9 @@ enum peerprobe_attach {
  *	of where the buffer lies.
  * @out_size: The dma-buf's size. Set once @fd is known to be a dma-buf.
  * @out_exporter: The exporter's name. Likewise.
+ * @out_attach_ns: On success, how long attaching took,
+ * @out_pin_ns: pinning (0 unless pinned),
+ * @out_map_ns: and mapping, with its fence wait and without resolving the table.
  *
  * Attach to a dma-buf on the peer's behalf, and map it.
  *
@@ -262,6 +265,9 @@ struct peerprobe_ioc_import {
 	__u32 out_peer2peer;
 	__aligned_u64 out_size;
 	char out_exporter[PEERPROBE_NAME_SIZE];
+	__aligned_u64 out_attach_ns;
+	__aligned_u64 out_pin_ns;
+	__aligned_u64 out_map_ns;
 };
 
 /**
