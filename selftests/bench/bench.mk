@@ -1,1 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
+# Benchmarks. Documentation/performance.rst has their method; run them on an idle machine.
+
+BENCH := $(O)/bench
+BENCH_LAB = $(O)/bin/peerprobe-lab --strict --timeout 1800 --rw $(BENCH)
+
+$(BENCH)/table: $(O)/obj/selftests/bench/table.o $(STATIC_LIB)
+	$(call link,$(LIBS))
+
+$(BENCH)/export_loop: $(O)/obj/selftests/bench/export_loop.o $(STATIC_LIB)
+	$(call link,-lze_loader $(LIBS))
+
+bench-programs: user $(BENCH)/table $(BENCH)/export_loop
+
+bench-setup:
+	@user/packaging/install-host-packages.sh build lab bench
+	@$(MAKE) $(PARALLEL) bench-programs
+	@$(O)/bin/peerprobe-lab --prepare
+
+bench: bench-setup
+	@selftests/bench/dmatest.sh $(KERNEL_TARBALL) $(abspath $(BENCH))/dmatest
+	$(O)/bin/peerprobe bench pattern -o $(BENCH)/host.json
+	$(BENCH_LAB) -- sh -c 'insmod $(BENCH)/dmatest/dmatest.ko && \
+		peerprobe bench transfer import -o $(BENCH)/lab.json'
+	$(BENCH)/table >$(BENCH)/rounds.txt
+	$(BENCH_LAB) -- selftests/bench/trace.sh $(BENCH)/export_loop >>$(BENCH)/rounds.txt
+	selftests/bench/boot.sh $(O)/bin/peerprobe-lab $(BENCH)/boot >>$(BENCH)/rounds.txt
+	@echo && $(O)/bin/peerprobe report $(BENCH)/lab.json && echo
+	@jq -nrR -f selftests/bench/ratios.jq $(BENCH)/rounds.txt \
+		--argjson reports "$$(jq -s . $(BENCH)/host.json $(BENCH)/lab.json)"
+
+# The guest's VRAM is the host's memory, and this touches 12 GiB of it.
+bench-size: bench-setup
+	$(BENCH_LAB) --vram 16G -- selftests/bench/size.sh >$(BENCH)/size.txt
+	@jq -nrR -f selftests/bench/ratios.jq $(BENCH)/size.txt --argjson reports '[]'
+
+-include $(wildcard $(O)/obj/selftests/bench/*.d)
+
+.PHONY: bench bench-programs bench-setup bench-size
