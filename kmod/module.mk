@@ -5,6 +5,7 @@ MODULE_SOURCE := kmod/Kbuild kmod/compat kmod/include kmod/peerprobe
 MODULE_BUILD := $(O)/kmod/$(KVER)
 MODULE := $(MODULE_BUILD)/peerprobe.ko
 INSTALLED_MODULE = $(DESTDIR)/lib/modules/$(KVER)/updates/peerprobe.ko
+MAY_INSTALL := $(DESTDIR)$(filter 0,$(shell id -u))
 
 SIGN_CERT ?= $(SIGN_KEY)
 SIGN_HASH ?= $(or $(shell sed -n 's/^CONFIG_MODULE_SIG_HASH="\(.*\)"/\1/p' $(KDIR)/.config),sha256)
@@ -33,7 +34,7 @@ endif
 
 # A module of an earlier install may be loaded, and is left so: it may be in use.
 install-module: module
-ifeq ($(DESTDIR)$(filter 0,$(shell id -u)),)
+ifeq ($(MAY_INSTALL),)
 	@$(call leave_module_out,it takes root: run 'sudo make install-module')
 else
 	install -D -m 644 $(MODULE) "$(INSTALLED_MODULE)"
@@ -45,7 +46,12 @@ module install-module:
 endif
 
 uninstall-module:
-	@if [ -e "$(INSTALLED_MODULE)" ]; then \
-		rm -f "$(INSTALLED_MODULE)" $(if $(DESTDIR),,&& depmod $(KVER)); fi
+ifeq ($(MAY_INSTALL),)
+	@[ ! -e "$(INSTALLED_MODULE)" ] || \
+		echo "The module stays: run 'sudo make uninstall-module'."
+else
+	@[ ! -e "$(INSTALLED_MODULE)" ] || \
+		{ rm "$(INSTALLED_MODULE)" $(if $(DESTDIR),,&& depmod $(KVER)); }
+endif
 
 .PHONY: module install-module uninstall-module

@@ -19,15 +19,15 @@ build_as_dkms() (
 	# shellcheck source=/dev/null
 	. root/usr/src/peerprobe-*/dkms.conf
 	cp -r "root/usr/src/$PACKAGE_NAME-$PACKAGE_VERSION" dkms
-	in_tree "$tree" "$PWD/dkms" make -j"$(nproc)" M=/mnt CONFIG_DEBUG_INFO_BTF_MODULES= \
-		-C "/lib/modules/$(<"$tree/kernel-release.txt")/build"
+	for target in clean modules; do
+		in_tree "$tree" "$PWD/dkms" make -j"$(nproc)" CONFIG_DEBUG_INFO_BTF_MODULES= \
+			-C "/lib/modules/$(<"$tree/kernel-release.txt")/build" M=/mnt $target
+	done
 	cp "dkms/${BUILT_MODULE_LOCATION[0]}/${BUILT_MODULE_NAME[0]}.ko" "$1"
 )
 
-# The cases run in the order of their names, and the later ones use these packages.
-test_a_build_gives_six_packages_that_share_no_file() {
+test_six_packages_share_no_file() {
 	local package packages=(libpeerprobe-dev libpeerprobe0 peerprobe{,-dkms,-lab,-selftests})
-	run 0 make -C "$top" deb
 	[ ! -e "$top/debian" ]
 	for package in "${packages[@]}"; do
 		list_files "$package"
@@ -78,4 +78,5 @@ test_unpacked_packages_work_from_another_directory() {
 	has out '^ok 1 selftests: peerprobe: uapi_test$'
 }
 
+make -s -C "$top" deb >&2 || exit
 run_tests

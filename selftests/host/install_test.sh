@@ -96,17 +96,19 @@ test_module_is_built_signed_and_installed_alone() {
 	clone
 	for name in ours other; do
 		run 0 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=$name -keyout $name.key \
-			-out $name.pem
+			-outform DER -out $name.der
+		openssl x509 -inform DER -in $name.der -out $name.pem
 	done
-	run 2 guest_make install-module SIGN_KEY=/mnt/other.key SIGN_CERT=/mnt/ours.pem
+	run 2 guest_make install-module SIGN_KEY=/mnt/other.key SIGN_CERT=/mnt/ours.der
 	has err 'Cannot sign the module'
 	[ ! -e root ]
 
-	run 0 guest_make module SIGN_KEY=/mnt/ours.key SIGN_CERT=/mnt/ours.pem
+	run 0 guest_make module SIGN_KEY=/mnt/ours.key SIGN_CERT=/mnt/ours.der
 	run 0 guest_make install-module
 	find root -type f >files
 	is files "$module"
 	run 0 signed_by "$module" ours.pem
+	run 4 signed_by "$module" other.pem
 
 	# As on a real machine: installed, not loaded, and 'peerprobe check' just works.
 	run 0 peerprobe-lab --timeout 120 -- sh -ec 'rmmod peerprobe

@@ -60,7 +60,7 @@ uninstall: uninstall-module
 
 # debhelper wants debian/ at the top of what it builds, so it gets a directory of its own.
 deb:
-	@user/packaging/install-host-packages.sh build deb
+	@user/packaging/install-host-packages.sh build deb $(if $(wildcard $(KSRC)),,ksrc)
 	@$(MAKE) $(PARALLEL) kselftest
 	@rm -rf $(O)/deb && mkdir -p $(O)/deb/source
 	@cp -r user/packaging/debian $(O)/deb/source
@@ -69,8 +69,8 @@ deb:
 		sed "s/@VERSION@/$(VERSION)/; s/@DATE@/$$date/" user/packaging/debian/changelog.in \
 		>$(O)/deb/source/debian/changelog
 	@echo "  DEB     $(O)/deb"
-	@env -C $(O)/deb/source -u MAKEFLAGS -u MAKELEVEL TOP='$(CURDIR)' BUILD=$(O) KSRC=$(KSRC) \
-		LEVEL_ZERO=$(LEVEL_ZERO) dpkg-buildpackage --build=binary --no-sign \
+	@env -C $(O)/deb/source -u MAKEFLAGS -u MAKELEVEL TOP='$(CURDIR)' BUILD=$(O) \
+		KSRC=$(abspath $(KSRC)) dpkg-buildpackage --build=binary --no-sign \
 		>$(O)/deb/log 2>&1 || { tail -n 30 $(O)/deb/log >&2; exit 2; }
 	@ls $(O)/deb/*.deb
 
