@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Usage: export_loop LIVE
- * Keeps LIVE small allocations. For each line of input, it allocates, exports and frees unpooled
- * memory over and over, and prints the nanoseconds that took.
+ * Keeps LIVE small allocations. For each number on its input, it allocates, exports and frees
+ * unpooled memory that many times, and prints the nanoseconds that took.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +11,6 @@
 
 #include "bench/bench.h"
 
-#define ITERATIONS 200
 /* No pool takes this much. */
 #define UNPOOLED (4 * MIB)
 
@@ -57,7 +56,7 @@ int main(int argc, char **argv)
 	while (fgets(line, sizeof(line), stdin)) {
 		uint64_t start = pp_now_ns();
 
-		for (int i = 0; i < ITERATIONS; i++)
+		for (long left = strtol(line, NULL, 0); left > 0; left--)
 			cycle(gpu);
 		printf("%" PRIu64 "\n", pp_now_ns() - start);
 		fflush(stdout);

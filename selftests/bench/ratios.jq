@@ -13,6 +13,7 @@ def row:
 	audit_250k_vs_25k: [20, "host"],
 	find_250k_vs_25k: [3, "host"],
 	traced_vs_plain: [1.1, "simulated"],
+	traced_vs_recycled: [1.1, "simulated"],
 	lab_vs_empty_init: [2, "host"],
 	"time_12G_vs_1.2G": [11, "simulated"],
 	"memory_1.2G_vs_256M": [1, "simulated"],

@@ -4,19 +4,27 @@
 # In the guest: the loop takes turns with a traced copy of itself. Prints NAME OURS BASELINE.
 set -euo pipefail
 
-live=100000 pipes=$(mktemp -d)
-mkfifo "$pipes"/{plain,traced}.{in,out}
-"$1" $live <"$pipes/plain.in" >"$pipes/plain.out" &
-exec 3>"$pipes/plain.in" 4<"$pipes/plain.out"
-peerprobe trace -o "$pipes/trace.json" -- "$1" $live <"$pipes/traced.in" >"$pipes/traced.out" 3>&- &
-exec 5>"$pipes/traced.in" 6<"$pipes/traced.out"
+loop=$1 live=100000
 
-for round in {0..41}; do
-	echo >&3 && read -r plain <&4
-	echo >&5 && read -r traced <&6
-	((round == 0)) || echo "traced_vs_plain $traced $plain"
-done
-exec 3>&- 5>&-
-wait
-# A tracer that saw nothing would cost nothing.
-jq -e ".summary.allocations > $live and .summary.exports > 0" "$pipes/trace.json" >/dev/null
+# compare NAME ITERATIONS
+compare() {
+	local dir plain traced round
+	dir=$(mktemp -d)
+	mkfifo "$dir"/{plain,traced}.{in,out}
+	"$loop" $live <"$dir/plain.in" >"$dir/plain.out" &
+	peerprobe trace -o "$dir/trace.json" -- "$loop" $live <"$dir/traced.in" >"$dir/traced.out" &
+	exec 3>"$dir/plain.in" 4<"$dir/plain.out" 5>"$dir/traced.in" 6<"$dir/traced.out"
+	for round in {0..41}; do
+		echo "$2" >&3 && read -r plain <&4
+		echo "$2" >&5 && read -r traced <&6
+		((round == 0)) || echo "$1 $traced $plain"
+	done
+	exec 3>&- 5>&-
+	wait
+	# A tracer that saw nothing would cost nothing.
+	jq -e ".summary.allocations > $live and .summary.exports > 0" "$dir/trace.json" >/dev/null
+}
+
+# By default the runtime keeps what is freed, and the loop never reaches the kernel.
+NEOReadDebugKeys=1 ExperimentalEnableDeviceAllocationCache=0 compare traced_vs_plain 40
+compare traced_vs_recycled 400

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <linux/magic.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -7,11 +8,20 @@
 
 static int stat_dmabuf(int fd, struct stat *status)
 {
+	/* All dma-bufs are on one file system, and the tracer asks at every export. */
+	static atomic_ullong known_device;
 	struct statfs file_system;
 
-	if (fstatfs(fd, &file_system) || fstat(fd, status))
+	if (fstat(fd, status))
 		return -EBADF;
-	return file_system.f_type == DMA_BUF_MAGIC ? 0 : -EMEDIUMTYPE;
+	if (status->st_dev && status->st_dev == known_device)
+		return 0;
+	if (fstatfs(fd, &file_system))
+		return -EBADF;
+	if (file_system.f_type != DMA_BUF_MAGIC)
+		return -EMEDIUMTYPE;
+	known_device = status->st_dev;
+	return 0;
 }
 
 int pp_dmabuf_size(int fd, uint64_t *size)

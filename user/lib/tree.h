@@ -18,7 +18,7 @@ struct pp_tree {
 /* Any one node that overlaps the range, or NULL. */
 void *pp_tree_find(const struct pp_tree *tree, uint64_t start, uint64_t length);
 
-/* Add a copy of the @size bytes at @node, which overlaps nothing. NULL if out of memory. */
+/* Add a copy of the @size bytes at @node. NULL if it overlaps another, or out of memory. */
 void *pp_tree_add(struct pp_tree *tree, const struct pp_node *node, size_t size);
 
 /* Also frees it. */

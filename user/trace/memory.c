@@ -139,9 +139,13 @@ static void remove_allocation(struct allocation *allocation)
 static void remove_range(uint64_t start, uint64_t length)
 {
 	struct allocation *allocation;
+	bool more = true;
 
-	while ((allocation = pp_tree_find(&allocations, start, length)))
+	while (more && (allocation = pp_tree_find(&allocations, start, length))) {
+		more = allocation->node.start > start ||
+		       allocation->node.start + allocation->node.length < start + length;
 		remove_allocation(allocation);
+	}
 }
 
 static void remove_if_in_context(void *node, void *context)
@@ -204,8 +208,11 @@ static void add_allocation(const struct pp_event *event)
 	if (dmabuf)
 		dmabuf->imported = true;
 	allocation.serial = ++serial;
-	remove_range(allocation.node.start, allocation.node.length);
-	pp_tree_add(&allocations, &allocation.node, sizeof(allocation));
+	/* What is in the way was freed unseen. */
+	if (!pp_tree_add(&allocations, &allocation.node, sizeof(allocation))) {
+		remove_range(allocation.node.start, allocation.node.length);
+		pp_tree_add(&allocations, &allocation.node, sizeof(allocation));
+	}
 	memory_unlock();
 }
 
@@ -226,7 +233,8 @@ static void join_dmabuf(struct allocation *allocation, uint64_t inode, uint64_t 
 static void exported(const struct pp_event *event)
 {
 	uint64_t size = 0, inode = pp_dmabuf_identify(event->fd, &size);
-	uint64_t id = object_id(event->context, (uintptr_t)event->pointer);
+	uint64_t id = event->properties ? event->properties->id + 1 :
+					  object_id(event->context, (uintptr_t)event->pointer);
 	struct allocation *allocation, copy = {};
 
 	pp_trace_count(trace_log, PP_COUNT_EXPORTS);

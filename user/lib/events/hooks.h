@@ -28,6 +28,7 @@ struct pp_event {
 	uint64_t size;
 	ze_physical_mem_handle_t physical;
 	uint64_t offset;
+	const ze_memory_allocation_properties_t *properties; /* of an export, if it gave them */
 	const ze_ipc_mem_handle_t *handle;
 	int fd; /* -1 if none */
 };
