@@ -80,6 +80,15 @@ test_traces_differ_by_their_kinds_of_finding() {
 	run 1 peerprobe diff "$saved/trace-0.json" blind.json
 }
 
+test_ratio_regresses_only_beyond_its_spread() {
+	edit bench '.ratios.check_vs_memcmp = 1.2 | .spreads.check_vs_memcmp.min = 1' >noisy.json
+	run 0 peerprobe diff "$saved/bench.json" noisy.json
+	has out '^noise  1: '
+	jq '.spreads.check_vs_memcmp.max = 1.4' noisy.json >slow.json
+	run 1 peerprobe diff "$saved/bench.json" slow.json
+	has out '^      ratio: 5\.31 -> 1\.2$'
+}
+
 test_comparison_is_a_report_too() {
 	hostile check-misplaced >evil.json
 	run 1 peerprobe diff "$saved/check.json" evil.json -o diff.json

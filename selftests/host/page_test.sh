@@ -61,8 +61,15 @@ test_markup_in_names_is_shown_as_text() {
 	holds '.text | contains("onerror=\"document.title=1\">]]>&amp;")'
 }
 
+test_saved_bench_has_a_point_for_each_figure() {
+	run 0 peerprobe report "$saved/bench.json" --format html
+	[ "$(grep -c '<circle.*<title>\(DMA\|CPU\)' out)" = "$(edit bench '2 * (.transfers | length)')" ]
+	has out '^<h2>Cost of a pinned import \(simulated\)</h2>$'
+	lacks out 'Cost of a static'
+}
+
 test_bandwidth_is_plotted_by_size() {
-	edit check 'del(.results) | .command = "bench" | .ratios = {} | .transfers = [
+	edit bench 'del(.imports) | .transfers = [
 		[65536, 1e8], [4096, 1e7], [1048576, 1e9], [2097152, 0] |
 		{engine: "dma", direction: "read", size: .[0], bytes_per_second: .[1]}]' >bench.json
 	view 1100 bench.json

@@ -22,9 +22,11 @@ test_format_1_opens_in_every_format() {
 		run "$status" peerprobe report --format json "$saved/$name.json"
 		[ "$(jq . out)" = "$(edit "$name" .)" ]
 	done <<-EOF
+		bench 0
 		check 0
 		check-misplaced 1
 		check-stopped 1
+		doctor 0
 		inspect 0
 		trace-0 1
 		trace-1 0
@@ -80,7 +82,7 @@ test_one_rank_of_many_can_fail_the_job() {
 
 test_names_and_messages_stay_text() {
 	local name format
-	for name in check-misplaced trace-0 inspect; do
+	for name in check-misplaced trace-0 inspect doctor bench; do
 		hostile $name >evil.json
 		for format in text json html junit ktap; do
 			peerprobe report evil.json --format $format -o $format || [ $? = 1 ]

@@ -8,7 +8,6 @@
 
 #include "report/render.h"
 
-#define FORMATS_BASIC (1U << PP_FORMAT_TEXT | 1U << PP_FORMAT_JSON)
 #define FORMATS_ALL (~0U)
 #define FORMATS_TESTS FORMATS_ALL
 

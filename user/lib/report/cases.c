@@ -80,8 +80,8 @@ static void list_inspection(json_object *cases, json_object *report)
 static void list_bench(json_object *cases, json_object *report)
 {
 	pp_for_each_key(entry, pp_get(report, "ratios")) {
-		json_object *target = pp_get(pp_get(pp_get(report, "spreads"), pp_key(entry)),
-					     "target");
+		json_object *spread = pp_get(pp_get(report, "spreads"), pp_key(entry));
+		json_object *target = pp_get(spread, "target");
 		double ratio = json_object_get_double(pp_value(entry));
 		double wanted = json_object_get_double(target);
 		const char *verdict = ratio >= wanted ? "pass" : "fail";
@@ -94,6 +94,7 @@ static void list_bench(json_object *cases, json_object *report)
 			item = add_case(cases, pp_key(entry), "skip",
 					"the ratio is %.2f, and has no target", ratio);
 		pp_put_shared(item, "ratio", pp_value(entry));
+		pp_put_shared(item, "spread", spread);
 	}
 }
 

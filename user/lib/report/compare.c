@@ -40,8 +40,22 @@ static bool lost_peer_access(json_object *before, json_object *after)
 	return pp_get_flag(before, "peer_to_peer") && !pp_get_flag(after, "peer_to_peer");
 }
 
+static double spread_end(json_object *item, const char *end)
+{
+	return json_object_get_double(pp_get(pp_get(item, "spread"), end));
+}
+
+/* A ratio near its target crosses it from one run to the next. */
+static bool is_noise(json_object *before, json_object *after)
+{
+	return pp_get(before, "spread") && pp_get(after, "spread") &&
+	       spread_end(after, "max") >= spread_end(before, "min") &&
+	       spread_end(after, "min") <= spread_end(before, "max");
+}
+
 /* The first that fits a changed case names the change. */
 static const struct rule rules[] = {
+	{ NULL, NULL, is_noise, false, "noise", "differs, but the spreads of its rounds overlap" },
 	{ "fail", "fail", has_other_kind, true, "other-fault", "fails in another way" },
 	{ "fail", "fail", NULL, false, "changed", "has the same verdict, and other values" },
 	{ NULL, "fail", NULL, true, "new-failure", "fails, and did not" },

@@ -139,6 +139,16 @@ static void print_skips(struct pp_page *page, json_object *group)
 	pp_print(page, "</div>\n");
 }
 
+static void print_findings(struct pp_page *page, json_object *cases, struct pp_totals totals)
+{
+	if (totals.failed)
+		pp_html_element(page, "h2", "Findings");
+	pp_text_groups(page, cases, "fail", "kind", print_failures);
+	if (totals.skipped)
+		pp_html_element(page, "h2", "Skips");
+	pp_text_groups(page, cases, "skip", "reason", print_skips);
+}
+
 static void print_check(struct pp_page *page, json_object *report)
 {
 	pp_html_matrix(page, pp_get(report, "results"));
@@ -151,9 +161,11 @@ static const struct layout {
 	void (*pictures)(struct pp_page *page, json_object *report);
 	/* The text format has the machine and the notes in it. */
 	bool whole_text;
+	bool findings;
 } layouts[] = {
-	{ "check", pp_text_check_summary, print_check },
-	{ "trace", pp_text_trace_summary },
+	{ "check", pp_text_check_summary, print_check, .findings = true },
+	{ "trace", pp_text_trace_summary, .findings = true },
+	{ "inspect", .whole_text = true, .findings = true },
 	{ "bench", .pictures = pp_html_plots, .whole_text = true },
 	{ NULL, .whole_text = true },
 };
@@ -211,12 +223,8 @@ void pp_render_html(struct pp_page *page, json_object *report)
 		layout->pictures(page, report);
 	if (layout->whole_text)
 		print_as_text(page, "panel wide", report, pp_render_text);
-	if (totals.failed)
-		pp_html_element(page, "h2", "Findings");
-	pp_text_groups(page, cases, "fail", "kind", print_failures);
-	if (totals.skipped)
-		pp_html_element(page, "h2", "Skips");
-	pp_text_groups(page, cases, "skip", "reason", print_skips);
+	if (layout->findings)
+		print_findings(page, cases, totals);
 	pp_print(page, "</body></html>\n");
 	json_object_put(cases);
 }

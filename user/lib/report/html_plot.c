@@ -36,7 +36,7 @@ struct axes {
 };
 
 static const char *const rates[] = { "B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL };
-static const char *const times[] = { "ns", "\u00b5s", "ms", "s", NULL };
+static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
 static const struct series bandwidths[MAX_SERIES] = {
 	{ "DMA read", "bytes_per_second", "dma", "read" },
