@@ -1,0 +1,122 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The man pages and bash completion, held against what the programs' --help says.
+# shellcheck source=selftests/lib/lib.sh
+. "$(dirname "$0")/../lib/lib.sh"
+top=$here/../..
+pages=$top/Documentation/man
+
+commands() {
+	peerprobe --help | sed -nE 's/^  ([a-z]+) .*/\1/p' | grep .
+}
+
+# options COMMAND...: the long ones that its --help lists, and that one.
+options() {
+	{ "$@" --help && echo '  --help'; } | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' | sort -u
+}
+
+# entries PAGE HEADING: the long options that have an entry under it.
+entries() {
+	sed 's/\\-/-/g' "$pages/$1" | sed -nE "/^\.S[HS] $2( |\$)/,/^\.S[HS] /p" |
+		sed -n '/^\.TP/{n;p}' | grep -oE -- '--[a-z-]+' | sort
+}
+
+# offers LINE: what Tab offers at its end goes to the file out, sorted.
+offers() {
+	bash -s "$top/user/packaging/completions" "$1" 2>err <<-'END' | sort >out
+		. /usr/share/bash-completion/bash_completion
+		for file in "$1"/*; do . "$file"; done
+		# Only readline may call the real one.
+		compopt() { :; }
+		COMP_LINE=$2 COMP_POINT=${#2}
+		read -ra COMP_WORDS <<<"${2//=/ = }"
+		[[ $2 == *' ' ]] && COMP_WORDS+=('')
+		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+		read -r _ _ function _ < <(complete -p "${COMP_WORDS[0]}")
+		"$function" "${COMP_WORDS[0]}"
+		printf '%s\n' "${COMPREPLY[@]}"
+	END
+	is err ""
+}
+
+# completes LINE WORD...
+completes() {
+	offers "$1"
+	is out "$(printf '%s\n' "${@:2}" | sort)"
+}
+
+test_man_pages_format_without_warnings() {
+	local page
+	for page in "$pages"/*.[1-8]; do
+		MANWIDTH=80 LC_ALL=C.UTF-8 run 0 man --warnings=w -l "$page"
+		is err ""
+		has out '^NAME'
+	done
+}
+
+test_each_command_has_its_options_in_the_man_page_and_no_others() {
+	local command
+	commands >all
+	entries peerprobe.1 'COMMON OPTIONS' >common
+	while read -r command; do
+		has "$pages/peerprobe.1" "^\.SS $command( |\$)"
+		options peerprobe "$command" >listed
+		has listed '^--format'
+		diff <(comm -23 listed common) <(entries peerprobe.1 "$command") || fail "in $command"
+	done <all
+}
+
+test_lab_has_its_options_in_the_man_page_and_no_others() {
+	diff <(options peerprobe-lab) <(entries peerprobe-lab.1 OPTIONS)
+}
+
+test_library_page_names_only_real_functions() {
+	local name
+	grep -oE 'peerprobe_[a-z_]+' "$pages/libpeerprobe.3" >names
+	while read -r name; do
+		has "$top/user/include/peerprobe.h" "^ \* $name\(\) - "
+	done <names
+}
+
+# shellcheck disable=SC2046
+test_commands_and_options_are_completed() {
+	local command
+	completes 'peerprobe ' $(commands) --help --version
+	for command in $(commands); do
+		completes "peerprobe $command --" $(options peerprobe "$command") \
+			$([ "$command" != trace ] || echo --)
+	done
+	completes 'peerprobe-lab --strict --' $(options peerprobe-lab) --
+	completes 'peerprobe bench ' $(peerprobe bench --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
+}
+
+test_values_are_completed() {
+	completes 'peerprobe check --attach ' dynamic pinned static
+	completes 'peerprobe check --engine=d' dma
+	completes 'peerprobe check --format j' json junit
+	completes 'peerprobe check --memory h' heap host
+	completes 'peerprobe check --memory host,s' host,shared
+	offers 'peerprobe inspect --pid '
+	has out "^$$\$"
+	completes 'peerprobe check --size '
+	completes 'peerprobe-lab --iommu ' on pt off
+	completes 'peerprobe-lab --fault table-' table-{overlap,short}
+	completes 'peerprobe-lab --vram '
+}
+
+test_files_are_completed_by_type() {
+	mkdir dir
+	touch data.json data.txt
+	completes 'peerprobe diff a.json d' data.json dir
+	completes 'peerprobe check -o da' data.json data.txt
+	completes 'peerprobe-lab --rw d' dir
+	completes 'peerprobe-lab --kernel d' default debug dir
+	completes 'peerprobe-lab --kernel-log da' data.json data.txt
+}
+
+test_command_after_two_dashes_completes_as_itself() {
+	completes 'peerprobe-lab --gpu max -- peerprobe check --attach p' pinned
+	completes 'peerprobe trace --confirm -- peerprobe-lab --topology sp' split
+}
+
+run_tests
