@@ -12,7 +12,6 @@ test_it_narrows_and_writes_files() {
 	refuses "unknown peer 'mlx5_0'; choose dma0chan0" peerprobe doctor --peer mlx5_0
 }
 
-# The module is the only one to know that a peer is of no use.
 test_refused_peer_is_explained() {
 	run 1 peerprobe doctor --peer 00:00.0
 	has out '^PROBLEM +route .* cannot be the peer'
@@ -27,6 +26,10 @@ test_sysfs_gives_the_kernels_answer_and_the_module_stays_unloaded() {
 	holds "$routes == $(jq -c "$routes" with.json) and .summary.answer == \"yes\""
 	holds '[.results[] | select(.verdict == "fail") | .name] == ["module/state"]'
 	holds 'all(.results[] | select(.peer); .evidence == "sysfs")'
+
+	# The root port is the one function here with ACS, which the IOMMU's driver has turned on.
+	run 1 peerprobe doctor --peer 00:08.0
+	has out '0000:00:08.0 .* BLOCKS: .*ACS ReqRedir\+ CmpltRedir\+$'
 	[ ! -e /sys/module/peerprobe ]
 }
 

@@ -9,7 +9,7 @@ static const char usage[] =
 	"\n"
 	"  --device GPU       only this GPU: gpu0, or a PCI address\n"
 	"  --peer PEER        only this peer: a DMA channel, an RDMA NIC or a PCI address\n"
-	"  --format FORMAT    text, json, ktap or junit\n"
+	"  --format FORMAT    text, json, ktap, junit or html\n"
 	"  -o, --output FILE  write the report there\n";
 
 static const struct option options[] = { { "device", required_argument, NULL, 'd' },
@@ -34,7 +34,7 @@ static json_object *examine(const char *gpu, const char *peer)
 
 int doctor_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_TESTS };
+	struct output output = { .formats = FORMATS_ALL };
 	const char *gpu = NULL, *peer = NULL;
 	json_object *report;
 	int key, status;

@@ -5,7 +5,7 @@
 #include "diagnosis.h"
 
 #define INSTALL "'make && sudo make install'"
-#define ENROL "enrol the key with 'sudo mokutil --import KEY.der' and reboot"
+#define ENROL "enrol the key with 'sudo mokutil --import mok.der', and reboot"
 
 static void judge_loaded(struct pp_remark *remark, const struct pp_module_facts *module)
 {
@@ -66,7 +66,8 @@ static void judge_signature(struct pp_diagnosis *diagnosis)
 		enforcer = "Secure Boot";
 
 	remark = pp_remark(diagnosis, "module/signature");
-	pp_advise(remark, "sign it as Documentation/install.rst says, then " ENROL);
+	pp_advise(remark,
+		  "build it with 'make SIGN_KEY=mok.key SIGN_CERT=mok.der', install it, " ENROL);
 	if (!*module->path) {
 		pp_say(remark, PP_STATUS_WARNING, "%s will refuse it unless it is signed",
 		       enforcer);

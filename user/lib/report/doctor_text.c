@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <stdlib.h>
 #include <string.h>
 
 #include "render.h"
@@ -111,15 +112,9 @@ static int depth_of(json_object *nodes, size_t index)
 	return (int)pp_min(pp_get_number(pp_item(nodes, index), "depth"), MAX_DEPTH);
 }
 
-/* Does the branch at @depth go on below the node at @index? */
-static bool goes_on(json_object *nodes, size_t index, int depth)
-{
-	while (depth_of(nodes, ++index) > depth)
-		;
-	return depth_of(nodes, index) == depth;
-}
-
-static void print_node(struct pp_page *page, json_object *nodes, size_t index, int deepest)
+/* Bit N of @branches says that the branch at depth N goes on below this node. */
+static void print_node(struct pp_page *page, json_object *nodes, size_t index,
+		       unsigned int branches, int deepest)
 {
 	json_object *node = pp_item(nodes, index);
 	bool blocks = pp_get_flag(node, "blocks");
@@ -127,9 +122,9 @@ static void print_node(struct pp_page *page, json_object *nodes, size_t index, i
 
 	pp_print(page, "  ");
 	for (int level = 1; level < depth; level++)
-		pp_print(page, "%s", goes_on(nodes, index, level) ? "|  " : "   ");
+		pp_print(page, "%s", branches >> level & 1 ? "|  " : "   ");
 	if (depth)
-		pp_print(page, "%s", goes_on(nodes, index, depth) ? "+- " : "`- ");
+		pp_print(page, "%s", branches >> depth & 1 ? "+- " : "`- ");
 	pp_print(page, "%-*s %-9s  %s", 3 * (deepest - depth) + 13, pp_get_text(node, "address"),
 		 pp_get_text(node, "id"), pp_get_text(node, "role"));
 	if (pp_get(node, "name") && !pp_text_is(node, "name", pp_get_text(node, "address")))
@@ -143,14 +138,22 @@ static void print_node(struct pp_page *page, json_object *nodes, size_t index, i
 static void print_tree(struct pp_page *page, json_object *tree)
 {
 	json_object *nodes = pp_get(tree, "nodes");
+	unsigned int *branches = calloc(pp_length(nodes) + 1, sizeof(*branches));
 	int deepest = 0;
 
-	for (size_t i = 0; i < pp_length(nodes); i++)
-		deepest = (int)pp_max(deepest, depth_of(nodes, i));
+	if (!branches)
+		return;
+	for (size_t i = pp_length(nodes); i-- > 1;) {
+		int depth = depth_of(nodes, i);
+
+		branches[i - 1] = (branches[i] & ((1U << depth) - 1)) | 1U << depth;
+		deepest = (int)pp_max(deepest, depth);
+	}
 	pp_print(page, "\n");
 	pp_print_in(page, PP_BOLD, "PCI paths to %s\n", pp_get_text(tree, "device"));
 	for (size_t i = 0; i < pp_length(nodes); i++)
-		print_node(page, nodes, i, deepest);
+		print_node(page, nodes, i, branches[i], deepest);
+	free(branches);
 }
 
 static void print_answer(struct pp_page *page, json_object *summary)
