@@ -94,4 +94,13 @@ TEST_F(route, system_memory_never_passes_for_vram)
 	EXPECT_FINDING(PP_SKIP, PP_SYSTEM_MEMORY_FALLBACK, "i915");
 }
 
+TEST_F(route, out_of_tree_i915_has_neither_upstreams_excuse_nor_xes)
+{
+	self->gpu.kernel_driver = (struct pp_text){ "i915" };
+	self->route.out_of_tree = true;
+	self->route.linux_version = PP_LINUX(6, 1);
+	pp_route_judge_fallback(&self->route, PEERPROBE_ATTACH_PINNED, &self->finding);
+	EXPECT_FINDING(PP_FAIL, PP_SYSTEM_MEMORY_FALLBACK, "system memory");
+}
+
 TEST_HARNESS_MAIN

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "route.h"
+#include "sysfs.h"
 
 /* From here on xe can pin in VRAM. A backport only makes an import succeed. */
 #define XE_PINS_VRAM PP_LINUX(6, 19)
@@ -12,8 +13,9 @@ struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe
 {
 	struct utsname system;
 	unsigned long major;
-	char *dot;
+	char taint[16], *dot;
 
+	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", gpu->kernel_driver.text);
 	uname(&system);
 	major = strtoul(system.release, &dot, 10);
 	return (struct pp_route){
@@ -21,12 +23,14 @@ struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe
 		.peer = peer,
 		.distance = pp_peer_distance(peer, gpu->address.text),
 		.linux_version = PP_LINUX(major, *dot ? strtoul(dot + 1, NULL, 10) : 0),
+		.out_of_tree = strchr(taint, 'O'),
 	};
 }
 
 bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
 				struct pp_finding *finding)
 {
+	bool i915 = !strcmp(route->gpu->kernel_driver.text, "i915");
 	const struct peerprobe_peer *peer = route->peer;
 
 	if (!(peer->kernel & PEERPROBE_KERNEL_P2PDMA))
@@ -37,7 +41,7 @@ bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_att
 				     "the kernel allows no route from %s to the GPU: %s",
 				     peer->id.name,
 				     "it would cross a host bridge not known to work");
-	if (!strcmp(route->gpu->kernel_driver.text, "i915"))
+	if (i915 && !route->out_of_tree)
 		return pp_found_skip(finding, PP_KIND_NONE, "use the xe driver",
 				     "upstream i915 never exports VRAM");
 	if (!(peer->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
@@ -46,7 +50,7 @@ bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_att
 	if (attach == PEERPROBE_ATTACH_STATIC)
 		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically or pinned",
 				     "a static attachment is never given VRAM");
-	if (attach == PEERPROBE_ATTACH_PINNED && route->linux_version < XE_PINS_VRAM)
+	if (attach == PEERPROBE_ATTACH_PINNED && !i915 && route->linux_version < XE_PINS_VRAM)
 		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically, or use Linux 6.19",
 				     "before Linux 6.19, xe cannot pin a buffer in VRAM");
 	return true;

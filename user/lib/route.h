@@ -17,6 +17,7 @@ struct pp_route {
 	struct peerprobe_peer *peer;
 	int distance;
 	unsigned int linux_version;
+	bool out_of_tree; /* the GPU's kernel driver; Intel's own i915 does export VRAM */
 };
 
 struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer);
