@@ -48,7 +48,7 @@ test_claimed_and_true_ranges_lie_on_their_pages() {
 
 test_wrong_offset_in_a_check_shows_its_claim() {
 	edit check '.results[0] += {verdict: "fail", kind: "offset-wrong",
-		reason: "claimed offset 0x1000, true offset 0x10000 (proved by content)"}' >run.json
+		claimed_offset: 4096}' >run.json
 	run 1 peerprobe report run.json --format html
 	has out '>claimed range 0x1000 to 0x10fff \(64 KiB\)<'
 	has out '>true range 0x10000 to 0x1ffff \(64 KiB\)<'

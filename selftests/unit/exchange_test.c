@@ -184,6 +184,7 @@ TEST(wrong_offset_is_corrected_by_content_even_for_one_byte)
 	exchange(SIZE - 1, 1);
 	EXPECT_EQ(PP_OFFSET_WRONG, read_case.finding.kind);
 	EXPECT_EQ(2 * SIZE - 1, read_case.true_offset.value);
+	EXPECT_EQ(SIZE - 1, read_case.claimed_offset.value);
 	EXPECT_NE(NULL, strstr(read_case.finding.details[1], "bytes of the allocation at"));
 	EXPECT_EQ(0, world.writes);
 	/* The neighbour's bytes point the way. What follows is the proof, and no search. */

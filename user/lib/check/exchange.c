@@ -107,6 +107,7 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 			       ", and the CPU at 0x%" PRIx64,
 			       base, exchange->base);
 	} else if (elsewhere) {
+		result->claimed_offset = pp_known(exchange->base + result->offset);
 		result->true_offset = pp_known(base + result->offset);
 		result->offset_proved = true;
 		pp_found_fault(finding, PP_OFFSET_WRONG,

@@ -27,6 +27,7 @@ struct pp_result {
 	const void *pointer;
 	struct pp_optional dmabuf_size;
 	struct pp_optional true_offset;
+	struct pp_optional claimed_offset; /* if the source gave another */
 	bool offset_proved;
 	const char *exporter;
 	struct pp_optional segments;

@@ -87,6 +87,8 @@ void pp_check_report_add(json_object *report, const struct pp_result *result)
 	pp_put_text(item, "exporter", result->exporter);
 	pp_put_number(item, "dmabuf_size", result->dmabuf_size);
 	pp_put_number(item, "true_offset", result->true_offset);
+	if (result->claimed_offset.known)
+		pp_put_number(item, "claimed_offset", result->claimed_offset);
 	pp_put_text(item, "offset_evidence", offset_evidence(result));
 	pp_put_number(item, "segments", result->segments);
 	pp_put_number(item, "longest_segment", result->longest_segment);

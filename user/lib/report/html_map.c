@@ -12,7 +12,6 @@
 #define MAX_RANGES 4
 /* Both ends of each range and of the dma-buf, each with its two neighbours. */
 #define MAX_PAGES ((MAX_RANGES + 1) * 2 * 3)
-#define CLAIM_IN_REASON "claimed offset "
 
 #define WIDTH 880
 #define LEFT 10
@@ -49,14 +48,12 @@ static void add_range(struct map *map, const char *class, const char *label, uin
 	map->ranges[map->range_count++] = (struct range){ class, label, first, last };
 }
 
-/* A check gives the peer the true offset, unless it says otherwise in its reason. */
+/* A check gives the peer the true offset, unless it found otherwise. */
 static struct pp_optional claim_of(json_object *finding)
 {
-	const char *reason = pp_get_text(finding, "reason");
-	const char *key = pp_get(finding, "call") ? "claimed_offset" : "true_offset";
+	bool claims = pp_get(finding, "call") || pp_get(finding, "claimed_offset");
+	const char *key = claims ? "claimed_offset" : "true_offset";
 
-	if (!pp_get(finding, "call") && !strncmp(reason, CLAIM_IN_REASON, strlen(CLAIM_IN_REASON)))
-		return pp_known(strtoull(reason + strlen(CLAIM_IN_REASON), NULL, 16));
 	return (struct pp_optional){ pp_get(finding, key), pp_get_number(finding, key) };
 }
 
