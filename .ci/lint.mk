@@ -2,7 +2,7 @@
 # Each C file has a stamp under $(O)/lint, so a second run looks only at what has changed.
 
 C_FILES = $(shell find kmod user selftests Documentation -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell find .ci user selftests -name '*.sh')
+SHELL_FILES = .ci/run $(wildcard user/packaging/completions/*) $(shell find .ci user selftests -name '*.sh')
 LINT := $(O)/lint
 
 lint:

@@ -92,7 +92,7 @@ int bench_main(int argc, char **argv)
 	static struct pp_bench bench = { .stop = &stopped_by };
 	static struct pp_stand stand;
 	struct request request = { .size = PP_BENCH_SIZE };
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	int unready = -ENODEV, err = 0, status = PP_EXIT_PASS;
 	json_object *report;
 

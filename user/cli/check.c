@@ -106,7 +106,7 @@ static json_object *run_check(struct pp_check *check)
 
 int check_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	struct pp_check_options wanted = {};
 	struct pp_check check;
 	json_object *report;

@@ -8,12 +8,8 @@
 
 #include "report/render.h"
 
-#define FORMATS_ALL (~0U)
-#define FORMATS_TESTS FORMATS_ALL
-
 /* Where and how a report goes. */
 struct output {
-	unsigned int formats; /* those that the subcommand offers */
 	enum pp_format format;
 	bool format_given;
 	bool verbose;

@@ -19,7 +19,7 @@ static const struct option options[] = { { "common", no_argument, NULL, 'c' }, {
 
 int diff_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	struct pp_saved_run before, after;
 	int files = 0, status;
 	bool common = false;

@@ -34,7 +34,7 @@ static json_object *examine(const char *gpu, const char *peer)
 
 int doctor_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	const char *gpu = NULL, *peer = NULL;
 	json_object *report;
 	int key, status;

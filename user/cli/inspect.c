@@ -126,7 +126,7 @@ static json_object *inspect(const struct request *request)
 int inspect_main(int argc, char **argv)
 {
 	struct request request = { .options.length = DEFAULT_DUMP, .fd = -1 };
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	json_object *report;
 	bool found_fault;
 

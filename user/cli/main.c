@@ -8,7 +8,8 @@ static const struct subcommand {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } subcommands[] = {
-	{ "doctor", doctor_main, "say whether this machine can do peer-to-peer, or what to change" },
+	{ "doctor", doctor_main,
+	  "say whether this machine can do peer-to-peer, or what to change" },
 	{ "check", check_main, "allocate, export, import and verify a matrix of cases" },
 	{ "inspect", inspect_main, "show one dma-buf's page map, and where an offset lands" },
 	{ "trace", trace_main, "judge an unmodified program's RDMA registrations" },

@@ -37,17 +37,7 @@ int must_parse(int err)
 
 static void set_format(struct output *output)
 {
-	const char *names[8] = {};
-	enum pp_format formats[8];
-	size_t count = 0;
-
-	for (int format = 0; pp_format_names[format]; format++) {
-		if (output->formats & 1U << format) {
-			formats[count] = format;
-			names[count++] = pp_format_names[format];
-		}
-	}
-	output->format = formats[must_parse(pp_parse_choice(optarg, names))];
+	output->format = must_parse(pp_parse_choice(optarg, pp_format_names));
 	output->format_given = true;
 }
 

@@ -25,9 +25,6 @@ static void choose_format_by_name(struct output *output)
 	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
 		if (!strcasecmp(extension, extensions[i].extension))
 			output->format = extensions[i].format;
-	if (!(output->formats & 1U << output->format))
-		die("-o %s: this command writes no %s; save JSON for 'peerprobe report'",
-		    output->path, pp_format_names[output->format]);
 }
 
 /* A device or a pipe is written to. A file is replaced, at the end of any links. */

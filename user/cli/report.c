@@ -36,7 +36,7 @@ static json_object *load_traces(char **paths, int count, const struct output *ou
 
 int report_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_ALL };
+	struct output output = {};
 	json_object *report;
 	int files = 0, status;
 

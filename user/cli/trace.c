@@ -124,7 +124,7 @@ static int supervise(char **argv)
 
 int trace_main(int argc, char **argv)
 {
-	struct output output = { .formats = FORMATS_ALL, .text_to_stderr = true };
+	struct output output = { .text_to_stderr = true };
 	char path[PATH_MAX], log_path[64];
 	const char *peer = NULL;
 	struct pp_trace_log *log;
