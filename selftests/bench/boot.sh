@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Usage: boot.sh PEERPROBE_LAB DIR
-# The lab takes turns with its kernel on a bare machine, whose init exits. Prints NAME OURS BASELINE.
+# The lab takes turns with its kernel on a bare machine, whose init exits.
+# Prints NAME OURS BASELINE.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/../../user/lab/scripts/common.sh"
 

@@ -230,14 +230,6 @@ int pp_import_gather(struct peerprobe_import *import, const struct peerprobe_ran
 	return err;
 }
 
-int pp_import_read(struct peerprobe_import *import, uint64_t offset, size_t length)
-{
-	struct peerprobe_range range = pp_import_range(import, offset, length);
-
-	range = pp_import_widen(import, range);
-	return pp_import_transfer(import, false, &range, 1);
-}
-
 int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length)
 {
 	struct peerprobe_range range = pp_import_range(import, offset, length);
@@ -246,16 +238,10 @@ int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, siz
 	return pp_import_gather(import, &range, 1);
 }
 
-int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length)
-{
-	struct peerprobe_range range = pp_import_range(import, offset, length);
-
-	return pp_import_transfer(import, true, &range, 1);
-}
-
 int pp_import_flush(struct peerprobe_import *import, uint64_t offset)
 {
-	int err = pp_import_read(import, offset, 1);
+	struct peerprobe_range range = pp_import_widen(import, pp_import_range(import, offset, 1));
+	int err = pp_import_transfer(import, false, &range, 1);
 
 	/* If the buffer has moved since, that has done the same. */
 	return err == -ESTALE ? 0 : err;

@@ -55,10 +55,8 @@ int pp_import_transfer(struct peerprobe_import *import, bool write,
 int pp_import_gather(struct peerprobe_import *import, const struct peerprobe_range *ranges,
 		     size_t count);
 
-/* The same for one range and its window. Reads are widened. */
-int pp_import_read(struct peerprobe_import *import, uint64_t offset, size_t length);
+/* The same for one range, widened, into its window. */
 int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length);
-int pp_import_write(struct peerprobe_import *import, uint64_t offset, size_t length);
 
 /* PCIe writes are posted, and a read on the same path, of a byte written, pushes them home. */
 int pp_import_flush(struct peerprobe_import *import, uint64_t offset);

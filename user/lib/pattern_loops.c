@@ -5,7 +5,7 @@
 #include "pattern_loops.h"
 
 /* Words between two branches. */
-#define BLOCK 32
+#define BLOCK 16
 
 static struct pp_sequence skip(struct pp_sequence sequence, size_t words)
 {
@@ -38,7 +38,7 @@ static size_t portable_check(struct pp_sequence sequence, const uint8_t *data, s
 	for (; words - at >= BLOCK; at += BLOCK, sequence = skip(sequence, BLOCK)) {
 		uint64_t wrong = 0, word = sequence.word;
 
-#pragma GCC unroll 32
+#pragma GCC unroll 16
 		for (size_t i = 0; i < BLOCK; i++, word += sequence.step)
 			wrong |= load(data, at + i) ^ word;
 		if (wrong)
@@ -51,7 +51,8 @@ static size_t portable_check(struct pp_sequence sequence, const uint8_t *data, s
 
 const struct pp_pattern_loops pp_portable_loops = { "portable", portable_fill, portable_check };
 
-#ifdef __x86_64__
+/* sparse has no vector types. */
+#if defined(__x86_64__) && !defined(__CHECKER__)
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
@@ -78,7 +79,7 @@ AVX2 static void avx2_fill(struct pp_sequence sequence, uint8_t *data, size_t wo
 
 	portable_fill(sequence, data, at);
 	for (; streaming && words - at >= BLOCK; at += BLOCK) {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
 		for (size_t i = 0; i < BLOCK; i += VECTOR, next = _mm256_add_epi64(next, step))
 			_mm256_stream_si256((void *)(data + (at + i) * PP_WORD), next);
 	}
@@ -97,10 +98,10 @@ AVX2 static size_t avx2_check(struct pp_sequence sequence, const uint8_t *data, 
 	for (; words - at >= BLOCK; at += BLOCK) {
 		__m256i wrong = _mm256_setzero_si256();
 
-#pragma GCC unroll 4
+#pragma GCC unroll 2
 		for (size_t line = 0; line < BLOCK * PP_WORD; line += CACHE_LINE)
 			__builtin_prefetch(data + at * PP_WORD + PP_PREFETCH_BYTES + line);
-#pragma GCC unroll 8
+#pragma GCC unroll 4
 		for (size_t i = 0; i < BLOCK; i += VECTOR, next = _mm256_add_epi64(next, step))
 			wrong |= _mm256_loadu_si256((const void *)(data + (at + i) * PP_WORD)) ^
 				 next;
@@ -113,7 +114,7 @@ AVX2 static size_t avx2_check(struct pp_sequence sequence, const uint8_t *data, 
 
 const struct pp_pattern_loops *pp_pattern_loops(void)
 {
-#ifdef __x86_64__
+#ifdef AVX2
 	static const struct pp_pattern_loops avx2_loops = { "avx2", avx2_fill, avx2_check };
 
 	if (__builtin_cpu_supports("avx2"))

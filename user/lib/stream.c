@@ -108,10 +108,11 @@ static int feed(struct job *job)
 {
 	struct peerprobe_import *import = job->stream->import;
 	struct peerprobe_range ranges[MAX_LANES];
-	size_t count = 0;
+	/* Less towards the end, since the engine is idle while the last request is checked. */
+	size_t most = (pp_min(job->lanes, job->chunks - job->moved) + 1) / 2, count = 0;
 	int err;
 
-	while (count < (job->lanes + 1) / 2 && job->ready[(job->moved + count) % job->lanes]) {
+	while (count < most && job->ready[(job->moved + count) % job->lanes]) {
 		struct peerprobe_range range = chunk_of(job, job->moved + count).range;
 
 		job->ready[(job->moved + count) % job->lanes] = false;
@@ -133,10 +134,13 @@ static unsigned int count_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), &cpus) ? MAX_LANES : CPU_COUNT(&cpus);
 }
 
-/* Returns how many started. The program's signals are not theirs to take. */
+/*
+ * Returns how many started. One CPU is left to the engine's interrupts and the thread that feeds it.
+ * The program's signals are not the workers' to take.
+ */
 static unsigned int start_workers(struct job *job, pthread_t *workers)
 {
-	unsigned int wanted = pp_min(count_cpus(), job->lanes / 2), started = 0;
+	unsigned int wanted = pp_min(pp_max(count_cpus() - 1, 1), job->lanes / 2), started = 0;
 	sigset_t all, saved;
 
 	sigfillset(&all);

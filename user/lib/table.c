@@ -158,10 +158,15 @@ static bool audit_run(const struct pp_table *table, const struct peerprobe_run *
 	return false;
 }
 
+/* With the key beside it, so that sorting does not chase pointers through a large table. */
+struct sorted_run {
+	uint64_t physical;
+	const struct peerprobe_run *run;
+};
+
 static int compare_physical(const void *left, const void *right)
 {
-	const struct peerprobe_run *a = *(const struct peerprobe_run *const *)left;
-	const struct peerprobe_run *b = *(const struct peerprobe_run *const *)right;
+	const struct sorted_run *a = left, *b = right;
 
 	return (a->physical > b->physical) - (a->physical < b->physical);
 }
@@ -185,7 +190,7 @@ static void report_overlap(const struct pp_table *table, const struct peerprobe_
 
 static bool audit_overlap(const struct pp_table *table, struct pp_finding *finding)
 {
-	const struct peerprobe_run **sorted = calloc(table->run_count + 1, sizeof(void *));
+	struct sorted_run *sorted = calloc(table->run_count + 1, sizeof(*sorted));
 	struct pp_finding overlap = {};
 	size_t i;
 
@@ -193,12 +198,12 @@ static bool audit_overlap(const struct pp_table *table, struct pp_finding *findi
 		return pp_found_skip(finding, PP_KIND_NONE, "free some memory",
 				     "out of memory while auditing the table");
 	for (i = 0; i < table->run_count; i++)
-		sorted[i] = &table->runs[i];
-	qsort(sorted, table->run_count, sizeof(void *), compare_physical);
+		sorted[i] = (struct sorted_run){ table->runs[i].physical, &table->runs[i] };
+	qsort(sorted, table->run_count, sizeof(*sorted), compare_physical);
 
 	for (i = 1; i < table->run_count; i++)
-		if (sorted[i]->physical - sorted[i - 1]->physical < sorted[i - 1]->length)
-			report_overlap(table, sorted[i - 1], sorted[i], &overlap);
+		if (sorted[i].physical - sorted[i - 1].physical < sorted[i - 1].run->length)
+			report_overlap(table, sorted[i - 1].run, sorted[i].run, &overlap);
 	free(sorted);
 	if (overlap.kind)
 		*finding = overlap;

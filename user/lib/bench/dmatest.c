@@ -25,7 +25,7 @@ bool pp_dmatest_is_ready(void)
 	return pp_read_line(running, sizeof(running), PARAMETER, "run") && *running == 'N';
 }
 
-static int set(const char *name, const char *value)
+static int set_parameter(const char *name, const char *value)
 {
 	char path[128];
 	int fd, err = 0;
@@ -68,14 +68,14 @@ static int run_timed(struct pp_dmatest *dmatest, const char *channel)
 	if (log < 0)
 		return pp_fail(-errno, "cannot read /dev/kmsg: %s; run as root", strerror(errno));
 	lseek(log, 0, SEEK_END);
-	err = set("channel", channel);
+	err = set_parameter("channel", channel);
 	start = pp_now_ns();
-	err = err ?: set("run", "1");
+	err = err ?: set_parameter("run", "1");
 	err = err ?: wait_for_summary(log, dmatest->transfers);
 	dmatest->bytes_per_second =
 		pp_rate_since(start, (uint64_t)dmatest->transfers * dmatest->transfer_size);
 	/* This gives the channel back. */
-	set("run", "0");
+	set_parameter("run", "0");
 	close(log);
 	return err;
 }
@@ -97,10 +97,10 @@ int pp_dmatest_run(const char *channel, void *context)
 		struct setting *setting = &settings[changed];
 
 		pp_read_line(setting->saved.text, sizeof(setting->saved), PARAMETER, setting->name);
-		err = set(setting->name, setting->value.text);
+		err = set_parameter(setting->name, setting->value.text);
 	}
 	err = err ?: run_timed(dmatest, channel);
 	while (changed--)
-		set(settings[changed].name, settings[changed].saved.text);
+		set_parameter(settings[changed].name, settings[changed].saved.text);
 	return err;
 }

@@ -8,7 +8,12 @@
 
 #define ROUNDS 15
 
-typedef uint64_t vector __attribute__((vector_size(32), may_alias));
+/* sparse has no vector types. */
+#ifdef __CHECKER__
+#define VECTOR uint64_t
+#else
+#define VECTOR uint64_t __attribute__((vector_size(32), may_alias))
+#endif
 
 struct buffers {
 	uint8_t *data;
@@ -19,19 +24,24 @@ struct buffers {
 static const struct pp_pattern pattern = { 1, 2 };
 
 #ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
+#define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_EACH_CPU
 #endif
-static uint64_t
-or_together(const vector *data, size_t size)
-{
-	vector sum = {};
 
-	for (size_t at = 0; at + 4 <= size / sizeof(vector); at += 4) {
+FOR_EACH_CPU static bool is_zero(const void *bytes, size_t size)
+{
+	const VECTOR *data = bytes;
+	VECTOR sum = data[0];
+	uint64_t words[4] = {};
+
+	for (size_t at = 0; at < size / sizeof(sum); at += 4) {
 		__builtin_prefetch((const char *)&data[at] + PP_PREFETCH_BYTES);
 		__builtin_prefetch((const char *)&data[at + 2] + PP_PREFETCH_BYTES);
 		sum |= (data[at] | data[at + 1]) | (data[at + 2] | data[at + 3]);
 	}
-	return sum[0] | sum[1] | sum[2] | sum[3];
+	memcpy(words, &sum, sizeof(sum));
+	return !(words[0] | words[1] | words[2] | words[3]);
 }
 
 /* Each says whether it found what it should. Between them, @data goes to zeros and back. */
@@ -47,7 +57,7 @@ static bool search(const struct buffers *buffers)
 
 static bool sum(const struct buffers *buffers)
 {
-	return !or_together((const vector *)buffers->data, buffers->size);
+	return is_zero(buffers->data, buffers->size);
 }
 
 static bool fill(const struct buffers *buffers)
