@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # In the guest: one whole allocation, read and written, at two sizes. Prints NAME OURS BASELINE.
 set -euo pipefail
+report=$(mktemp --suffix .json)
 
 # In KiB. Page tables, staging and anonymous memory all come out of this; the page cache does not.
 available() {
@@ -13,7 +14,7 @@ check() {
 	local before least start now
 	before=$(available) least=$before start=$(date +%s%N)
 	peerprobe check --memory device/export --attach dynamic --peer dma0chan0 --size "$1" \
-		--offset 0 -o /tmp/size.json &
+		--offset 0 -o "$report" &
 	while kill -0 $! 2>/dev/null; do
 		now=$(available)
 		((now >= least)) || least=$now
@@ -22,7 +23,7 @@ check() {
 	wait $!
 	took=$(($(date +%s%N) - start)) used=$((before - least))
 	jq -e '[.results[] | select(.verdict == "pass" and .length == .size)] | length == 2' \
-		/tmp/size.json >/dev/null
+		"$report" >/dev/null
 }
 
 check 1229M

@@ -24,13 +24,13 @@ struct bar {
 	uint64_t flags;
 };
 
-static void read_bars(const char *address, struct bar bars[STANDARD_BARS])
+static void read_bars(const char *root, const char *address, struct bar bars[STANDARD_BARS])
 {
 	char path[PATH_MAX], line[128];
 	FILE *resources;
 
 	memset(bars, 0, STANDARD_BARS * sizeof(*bars));
-	snprintf(path, sizeof(path), PP_PCI_DEVICES "/%s/resource", address);
+	snprintf(path, sizeof(path), "%s" PP_PCI_DEVICES "/%s/resource", root, address);
 	resources = fopen(path, "re");
 	if (!resources)
 		return;
@@ -44,14 +44,14 @@ static void read_bars(const char *address, struct bar bars[STANDARD_BARS])
 	fclose(resources);
 }
 
-uint64_t pp_pci_memory_bar_size(const char *address)
+uint64_t pp_pci_memory_bar_size(const char *root, const char *address)
 {
 	struct bar bars[STANDARD_BARS];
 	uint64_t largest = 0;
 
-	read_bars(address, bars);
+	read_bars(root, address, bars);
 	for (int i = 0; i < STANDARD_BARS; i++)
-		if (bars[i].flags & IORESOURCE_PREFETCH)
+		if (bars[i].start && bars[i].flags & IORESOURCE_PREFETCH)
 			largest = pp_max(largest, bars[i].end - bars[i].start + 1);
 	return largest;
 }
@@ -60,7 +60,7 @@ uint64_t pp_pci_bar_start(const char *address, unsigned int bar)
 {
 	struct bar bars[STANDARD_BARS];
 
-	read_bars(address, bars);
+	read_bars("", address, bars);
 	return bar < STANDARD_BARS ? bars[bar].start : 0;
 }
 

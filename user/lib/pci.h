@@ -10,8 +10,8 @@
 /* "" if it has none. */
 struct pp_text pp_pci_driver(const char *address);
 
-/* The size of its largest prefetchable BAR, or 0. */
-uint64_t pp_pci_memory_bar_size(const char *address);
+/* The size of its largest prefetchable BAR that has an address, or 0. @root is "" for "/". */
+uint64_t pp_pci_memory_bar_size(const char *root, const char *address);
 
 /* Where a BAR starts, or 0. */
 uint64_t pp_pci_bar_start(const char *address, unsigned int bar);

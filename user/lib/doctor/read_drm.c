@@ -9,28 +9,9 @@
 #include <xf86drm.h>
 
 #include "facts.h"
+#include "xe_abi.h"
 
 #define MAX_REGIONS 16
-
-/* Debian 12's libdrm predates xe. */
-#define XE_QUERY_MEM_REGIONS 1
-#define XE_CLASS_VRAM 1
-#define IOCTL_XE_DEVICE_QUERY DRM_IOWR(DRM_COMMAND_BASE, struct xe_query)
-
-struct xe_query {
-	uint64_t extensions;
-	uint32_t query, size;
-	uint64_t data, reserved[2];
-};
-
-struct xe_regions {
-	uint32_t count, pad;
-	struct {
-		uint16_t class, instance;
-		uint32_t page_size;
-		uint64_t size, unused[9];
-	} items[MAX_REGIONS];
-};
 
 static void add_tile(struct pp_gpu_facts *gpu, uint64_t vram_size)
 {
@@ -41,13 +22,10 @@ static void add_tile(struct pp_gpu_facts *gpu, uint64_t vram_size)
 static bool read_xe_regions(int node, struct pp_gpu_facts *gpu)
 {
 	struct xe_regions regions = {};
-	struct xe_query query = { .query = XE_QUERY_MEM_REGIONS, .data = (uintptr_t)&regions };
 
-	/* The first call gives the size, which the second must repeat. */
-	if (drmIoctl(node, IOCTL_XE_DEVICE_QUERY, &query) || query.size > sizeof(regions) ||
-	    drmIoctl(node, IOCTL_XE_DEVICE_QUERY, &query))
+	if (!xe_query_regions(node, &regions))
 		return false;
-	for (uint32_t i = 0; i < pp_min(regions.count, MAX_REGIONS); i++)
+	for (uint32_t i = 0; i < regions.count; i++)
 		if (regions.items[i].class == XE_CLASS_VRAM)
 			add_tile(gpu, regions.items[i].size);
 	return true;

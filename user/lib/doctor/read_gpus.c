@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The GPUs that Level Zero could drive, whether or not it does. */
 #include <limits.h>
-#include <linux/pci_regs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,30 +9,7 @@
 #include "pci.h"
 
 #define BASE_CLASS_DISPLAY 0x03
-#define IORESOURCE_PREFETCH 0x2000
 #define INTEGRATED_ADDRESS "0000:00:02.0"
-
-/* The largest prefetchable BAR that has been given an address. */
-static uint64_t read_bar_size(const struct pp_machine *facts, const char *address)
-{
-	char path[PATH_MAX], line[128];
-	uint64_t largest = 0;
-	FILE *resources;
-
-	snprintf(path, sizeof(path), "%s" PP_PCI_DEVICES "/%s/resource", facts->root, address);
-	resources = fopen(path, "re");
-	if (!resources)
-		return 0;
-	for (int i = 0; i < PCI_STD_NUM_BARS && fgets(line, sizeof(line), resources); i++) {
-		char *next = line;
-		uint64_t start = strtoull(next, &next, 16), end = strtoull(next, &next, 16);
-
-		if (start && strtoull(next, NULL, 16) & IORESOURCE_PREFETCH)
-			largest = pp_max(largest, end - start + 1);
-	}
-	fclose(resources);
-	return largest;
-}
 
 /* Intel's runtime tells its own i915 by the same file. */
 static enum pp_i915_origin read_i915_origin(const struct pp_machine *facts, const char *address)
@@ -55,7 +31,7 @@ static struct pp_gpu_facts read_gpu(const struct pp_machine *facts,
 	gpu.info.name = function->address;
 	gpu.info.address = function->address;
 	gpu.info.kernel_driver = function->driver;
-	gpu.info.bar_size = read_bar_size(facts, address);
+	gpu.info.bar_size = pp_pci_memory_bar_size(facts->root, address);
 	gpu.info.integrated = !strcmp(address, INTEGRATED_ADDRESS);
 	snprintf(gpu.info.model, sizeof(gpu.info.model), "device %04x:%04x", function->vendor,
 		 function->device);

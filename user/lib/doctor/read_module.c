@@ -105,7 +105,7 @@ void pp_read_module(struct pp_machine *facts)
 	module->locked_down = *lockdown && !strstr(lockdown, "[none]");
 	module->secure_boot = secure_boot_is_on(facts);
 	module->signature_enforced =
-		*pp_read_word(facts, "/sys/module/module/parameters/sig_enforce").text == 'Y';
-	module->loading_disabled = *pp_read_word(facts, "/proc/sys/kernel/modules_disabled").text ==
-				   '1';
+		!strcmp(pp_read_word(facts, "/sys/module/module/parameters/sig_enforce").text, "Y");
+	module->loading_disabled =
+		!strcmp(pp_read_word(facts, "/proc/sys/kernel/modules_disabled").text, "1");
 }

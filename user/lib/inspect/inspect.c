@@ -10,7 +10,7 @@ static struct pp_text find_gpu(size_t index)
 	struct pp_render_node node;
 
 	for (size_t i = 0; pp_render_node_at(i, &node); i++)
-		if (pp_pci_memory_bar_size(node.address.text) && !index--)
+		if (pp_pci_memory_bar_size("", node.address.text) && !index--)
 			return node.address;
 	return (struct pp_text){};
 }

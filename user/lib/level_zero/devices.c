@@ -73,7 +73,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	info->runtime_version = pp_ze_driver_version(driver);
 	info->loader_version = pp_ze_loader_version();
 	info->vram_size = info->integrated ? 0 : vram_size(handle);
-	info->bar_size = pp_pci_memory_bar_size(info->address.text);
+	info->bar_size = pp_pci_memory_bar_size("", info->address.text);
 
 	/* By address. Tiles share one, and keep their order. */
 	for (at = list->count++;
