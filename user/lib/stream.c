@@ -135,7 +135,7 @@ static unsigned int count_cpus(void)
 }
 
 /*
- * Returns how many started. One CPU is left to the engine's interrupts and the thread that feeds it.
+ * Returns how many started. One CPU is left to the engine's interrupts and its feeder.
  * The program's signals are not the workers' to take.
  */
 static unsigned int start_workers(struct job *job, pthread_t *workers)
