@@ -19,10 +19,13 @@ test_yama_is_named_and_the_socket_still_works() {
 
 # disturb SIGNAL: send it to the exporter as soon as there is one. No process may stay behind.
 disturb() {
-	local check spawner exporter status=0
+	local check spawner='' exporter='' status=0
 	peerprobe check --memory ipc/host --size 4K --format json >out &
 	check=$!
-	until spawner=$(pgrep -P "$check") && exporter=$(pgrep -oP "$spawner"); do
+	# Without a fork, which on a busy host can take longer than the exporter does to start.
+	until [ -n "$exporter" ]; do
+		read -r spawner _ <"/proc/$check/task/$check/children" || true
+		[ -z "$spawner" ] || read -r exporter _ <"/proc/$spawner/task/$spawner/children" || true
 		kill -0 "$check"
 	done
 	kill "-$1" "$exporter"
