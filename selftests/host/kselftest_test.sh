@@ -26,8 +26,8 @@ test_kernels_parser_accepts_the_output() {
 test_installed_programs_skip_with_a_reason() {
 	local program
 	cp -r "$build/kselftest" .
-	for program in {uapi,fence,transfer,importer,lifetime,race,fuzz,simgpu,simfault}_test \
-		machine_test.sh; do
+	for program in {uapi,fence,transfer,importer,lifetime,race,fuzz,simfault}_test \
+		simgpu_{memory,engine}_test machine_test.sh; do
 		run 4 unprivileged "kselftest/peerprobe/$program"
 		has out '^1\.\.0 # SKIP needs .+'
 	done
