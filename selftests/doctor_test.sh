@@ -19,11 +19,8 @@ result() {
 }
 
 test_answer_and_its_causes() {
-	local mode=off
-	case $(cat "$engine/iommu_group/type" 2>/dev/null) in
-	DMA*) mode=translating ;;
-	identity) mode=passthrough ;;
-	esac
+	local mode
+	mode=$(iommu_mode "$engine")
 	run $status peerprobe doctor --format json
 	holds ".format == 1 and .summary.answer == \"$answer\" and .machine.iommu == \"$mode\""
 	holds "(.machine.devices | length) == ${#gpus[@]} and (.trees | length) == ${#gpus[@]}"

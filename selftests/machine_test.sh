@@ -10,11 +10,8 @@ gpus=(/sys/bus/pci/drivers/simgpu/0000:*)
 gpu=$(realpath "${gpus[0]}")
 
 test_iommu_mode_is_reported() {
-	local mode=off
-	case $(cat "$engine/iommu_group/type" 2>/dev/null) in
-	DMA*) mode=translating ;;
-	identity) mode=passthrough ;;
-	esac
+	local mode
+	mode=$(iommu_mode "$engine")
 	run 0 peerprobe check --size 4K --format json
 	holds ".machine | .iommu == \"$mode\" and .simulated and .devices[0].address == \"${gpu##*/}\""
 }

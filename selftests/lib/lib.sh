@@ -22,6 +22,15 @@ require_lab() {
 		skip_all "needs the simulated devices of peerprobe-lab"
 }
 
+# iommu_mode DEVICE: from its sysfs directory, as reports name it.
+iommu_mode() {
+	case $(cat "$1/iommu_group/type" 2>/dev/null) in
+	DMA*) echo translating ;;
+	identity) echo passthrough ;;
+	*) echo off ;;
+	esac
+}
+
 fail() {
 	echo "$*"
 	return 1

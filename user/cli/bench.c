@@ -43,29 +43,26 @@ struct request {
 static void parse(int argc, char **argv, struct request *request, struct output *output)
 {
 	static const char *const names[] = { "pattern", "transfer", "import", NULL };
-	bool named = false;
+	int key, named = 0;
 
-	for (;;) {
-		int key = next_option(argc, argv, options, usage, output), part;
-
-		if (key == 's') {
+	while ((key = next_option_among_files(argc, argv, options, usage, output, &named)) != -1) {
+		if (key == 's')
 			must_parse(pp_parse_size(optarg, &request->size));
-		} else if (key == 'm') {
+		else if (key == 'm')
 			must_parse(pp_plan_add_memory(&request->check.plan, optarg));
-		} else if (key == 'd') {
+		else if (key == 'd')
 			request->check.device = optarg;
-		} else if (key == 'p') {
+		else
 			request->check.peer = optarg;
-		} else if (optind < argc) {
-			part = pp_parse_choice(argv[optind++], names);
-			if (part < 0)
-				die("bench: %s", peerprobe_error());
-			request->parts[part] = true;
-			named = true;
-		} else {
-			break;
-		}
 		request->insists |= key != 's';
+	}
+	for (int i = 1; i <= named; i++) {
+		int part = pp_parse_choice(argv[i], names);
+
+		if (part < 0)
+			die("bench: %s", peerprobe_error());
+		request->parts[part] = true;
+		request->insists = true;
 	}
 	for (int part = 0; !named && part < PARTS; part++)
 		request->parts[part] = true;

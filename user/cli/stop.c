@@ -1,27 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include <signal.h>
-#include <time.h>
 
 #include "cli.h"
 
 /* timeout(1) and job launchers send one signal both to a process and to its group. */
-#define SAME_SIGNAL_MS 500
+#define SAME_SIGNAL_NS (PP_NS_PER_SECOND / 2)
 
 volatile sig_atomic_t stopped_by;
 
 /* The first signal ends the run after the case at hand. A second ends it at once. */
 static void note_signal(int number)
 {
-	static int64_t first_ms;
-	struct timespec now;
-	int64_t now_ms;
+	static uint64_t first;
+	uint64_t now = pp_now_ns();
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
 	if (!stopped_by) {
 		stopped_by = number;
-		first_ms = now_ms;
-	} else if (now_ms - first_ms > SAME_SIGNAL_MS) {
+		first = now;
+	} else if (now - first > SAME_SIGNAL_NS) {
 		signal(number, SIG_DFL);
 		raise(number);
 	}

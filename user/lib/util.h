@@ -21,6 +21,7 @@
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 #define PP_PAGE (4 * KIB)
+#define PP_NS_PER_SECOND 1000000000
 
 static inline uint64_t pp_min(uint64_t a, uint64_t b)
 {
@@ -47,6 +48,9 @@ PP_PRINTF(1, 2) void pp_set_error(const char *format, ...);
 
 /* Add to the string in @text, cutting it short where @size ends. */
 PP_PRINTF(3, 4) void pp_append(char *text, size_t size, const char *format, ...);
+
+/* On a clock that is never set. Safe in a signal handler. */
+uint64_t pp_now_ns(void);
 
 bool pp_path_within(const char *path, const char *directory);
 

@@ -71,7 +71,6 @@ int pp_bench_imports(struct pp_bench *bench, struct pp_stand *stand);
 struct pp_optional pp_bench_crossover(const struct pp_bench *bench, bool write);
 
 /* samples.c */
-uint64_t pp_now_ns(void);
 double pp_rate_since(uint64_t start_ns, uint64_t bytes);
 void pp_samples_add(struct pp_samples *samples, double value);
 struct pp_spread pp_samples_spread(const struct pp_samples *samples);

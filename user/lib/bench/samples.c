@@ -3,23 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "bench.h"
 
-#define NS_PER_SECOND 1000000000
-
-uint64_t pp_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 double pp_rate_since(uint64_t start_ns, uint64_t bytes)
 {
-	return (double)bytes * NS_PER_SECOND / (double)pp_max(pp_now_ns() - start_ns, 1);
+	return (double)bytes * PP_NS_PER_SECOND / (double)pp_max(pp_now_ns() - start_ns, 1);
 }
 
 void pp_samples_add(struct pp_samples *samples, double value)

@@ -11,12 +11,6 @@ static const struct {
 	[PP_STATUS_PROBLEM] = { "problem", "fail" },
 };
 
-static const char *const iommu_names[] = {
-	[PEERPROBE_IOMMU_OFF] = "off",
-	[PEERPROBE_IOMMU_PASSTHROUGH] = "passthrough",
-	[PEERPROBE_IOMMU_TRANSLATING] = "translating",
-};
-
 static const char *answer_name(enum pp_answer answer)
 {
 	static const char *const names[] = { "no", "unknown", "yes" };
@@ -96,7 +90,7 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 	pp_put_text(item, "address", peer->id.address.text);
 	pp_put_text(item, "driver", peer->function->driver.text);
 	pp_put_text(item, "engine", peer->id.type == PP_PEER_CHANNEL ? "dma" : "cpu");
-	pp_put_text(item, "iommu", iommu_names[peer->function->iommu]);
+	pp_put_text(item, "iommu", pp_iommu_names[peer->function->iommu]);
 	pp_put_number(item, "max_segment", (struct pp_optional){});
 	pp_put_number(item, "distance", distance);
 	pp_put_text(item, "chosen_because", peer->chosen_because);
@@ -109,7 +103,7 @@ static void put_machine(json_object *machine, const struct pp_diagnosis *diagnos
 	if (facts->runtime.count)
 		pp_put_text(machine, "runtime", facts->runtime.devices[0].runtime_version.text);
 	pp_put_text(machine, "loader", facts->runtime.loader_version.text);
-	pp_put_text(machine, "iommu", iommu_names[diagnosis->iommu]);
+	pp_put_text(machine, "iommu", pp_iommu_names[diagnosis->iommu]);
 	for (size_t i = 0; i < facts->gpu_count; i++)
 		put_gpu(pp_push_object(pp_get(machine, "devices")), facts, &facts->gpus[i]);
 	for (size_t i = 0; i < facts->peer_count; i++)

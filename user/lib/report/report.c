@@ -12,7 +12,7 @@ static const char *const verdict_names[] = {
 	[PP_SKIP] = "skip",
 };
 
-static const char *const iommu_names[] = {
+const char *const pp_iommu_names[] = {
 	[PEERPROBE_IOMMU_OFF] = "off",
 	[PEERPROBE_IOMMU_PASSTHROUGH] = "passthrough",
 	[PEERPROBE_IOMMU_TRANSLATING] = "translating",
@@ -88,11 +88,11 @@ void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, 
 	json_object *item = push_named(pp_get(machine, "peers"), peer->id.name);
 
 	if (!pp_get(machine, "iommu"))
-		pp_put_text(machine, "iommu", iommu_names[peer->iommu]);
+		pp_put_text(machine, "iommu", pp_iommu_names[peer->iommu]);
 	pp_put_text(item, "address", peer->id.address.text);
 	pp_put_text(item, "driver", peer->driver.text);
 	pp_put_text(item, "engine", peer->dma ? "dma" : "cpu");
-	pp_put_text(item, "iommu", iommu_names[peer->iommu]);
+	pp_put_text(item, "iommu", pp_iommu_names[peer->iommu]);
 	pp_put_number(item, "max_segment", pp_known(peer->max_segment));
 	pp_put_number(item, "distance",
 		      (struct pp_optional){ distance != PP_UNREACHABLE, distance });

@@ -18,6 +18,9 @@ enum pp_exit_status {
 	PP_EXIT_SKIP = 4,
 };
 
+/* By enum peerprobe_iommu. */
+extern const char *const pp_iommu_names[];
+
 /* With the machine described. Free it with json_object_put(). NULL if out of memory. */
 json_object *pp_report_create(const char *command);
 
