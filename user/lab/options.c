@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../kmod/simfault/kinds.h"
+#include "../../kmod/lab/simfault/kinds.h"
 #include "lab.h"
 #include "parse.h"
 #include "util.h"

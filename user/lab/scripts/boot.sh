@@ -20,8 +20,12 @@ cp "$init" "$partial/initramfs/init"
 cd "$partial/initramfs"
 
 mapfile -t ours < <(sed -E 's#.*/##; s/\.k?o$//' "$work/modules.order")
-mapfile -t needed < <(in_tree "$tree" "$work" sh -c 'modinfo -F depends /mnt/*/*.ko' | tr , '\n' |
-	grep -vxFf <(printf '%s\n' "${ours[@]}" ''))
+for name in "${ours[@]}"; do
+	[ "$name" = peerprobe ] && directory=$work || directory=$work/lab
+	cp "$directory/$name/$name.ko" modules/
+done
+mapfile -t needed < <(in_tree "$tree" "$PWD/modules" sh -c 'modinfo -F depends /mnt/*.ko' |
+	tr , '\n' | grep -vxFf <(printf '%s\n' "${ours[@]}" ''))
 
 # Stock modules first, in dependency order. Unpacking them here spares the emulated CPU.
 in_tree "$tree" "$kernel" modprobe -d /mnt -S "$release" -a --show-depends \
@@ -31,10 +35,7 @@ in_tree "$tree" "$kernel" modprobe -d /mnt -S "$release" -a --show-depends \
 	xz -dcf "$kernel${path#/mnt}" >"modules/$name"
 	echo "${name%.ko}"
 done >modules/order
-for name in "${ours[@]}"; do
-	cp "$work/$name/$name.ko" modules/
-	echo "$name"
-done >>modules/order
+printf '%s\n' "${ours[@]}" >>modules/order
 
 find . | cpio --quiet -o -H newc -R 0:0 >../initramfs.cpio
 cd "$partial"

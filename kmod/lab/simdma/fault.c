@@ -5,7 +5,7 @@
 #include <linux/mm.h>
 
 #include "simdma.h"
-#include "simfault/simfault.h"
+#include "lab/simfault/simfault.h"
 
 #define DEFAULT_BURST 64
 #define PCI_DEFAULT_SEGMENT SZ_64K

@@ -9,7 +9,7 @@
 #include <drm/drm_mm.h>
 
 #include "compat/compat.h"
-#include "simfault/simfault.h"
+#include "lab/simfault/simfault.h"
 
 #define SIMGPU_VRAM_PAGE SZ_64K
 #define SIMGPU_VRAM_BANKS 4
