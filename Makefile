@@ -27,7 +27,7 @@ include user/user.mk
 include user/examples/examples.mk
 include kmod/module.mk
 include selftests/host/tests.mk
-include selftests/trace/clients.mk
+include selftests/cli/clients/clients.mk
 include selftests/bench/bench.mk
 include user/packaging/install.mk
 include Documentation/docs.mk

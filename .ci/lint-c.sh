@@ -42,7 +42,7 @@ lint_file() {
 	selftests/*)
 		# As the harness's own macros do, ours skip, log and repeat their arguments.
 		ignore+=,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE,COMPLEX_MACRO
-		flags+=(-isystem "$KSRC/tools/testing/selftests" -isystem "$BUILD/selftests/include"
+		flags+=(-iquote selftests -isystem "$KSRC/tools/testing/selftests" -isystem "$BUILD/selftests/include"
 			-isystem /usr/include/libdrm)
 		;;
 	esac

@@ -9,7 +9,11 @@ SELFTESTS := $(if $(KSRC),$(KSRC)/tools/testing/selftests,../..)
 PEERPROBE ?= ..
 PEERPROBE_BUILD ?= $(PEERPROBE)/build
 
-TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+# The programs of all these folders are built, or copied, into one directory beside lib.
+FOLDERS := module api cli lab
+vpath %_test.c $(FOLDERS)
+SCRIPTS := $(wildcard $(FOLDERS:=/*_test.sh))
+TEST_GEN_PROGS := $(notdir $(basename $(wildcard $(FOLDERS:=/*_test.c))))
 # In a kernel tree the library may be absent, and then its tests are left out.
 ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
 TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
@@ -17,7 +21,7 @@ endif
 ifeq ($(LEVEL_ZERO),n)
 TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
 endif
-TEST_PROGS := $(wildcard *_test.sh)
+TEST_GEN_PROGS += $(notdir $(SCRIPTS))
 TEST_FILES := lib
 
 ifeq ($(wildcard $(SELFTESTS)/lib.mk),)
@@ -25,8 +29,8 @@ $(error No kselftest lib.mk: run 'make selftests' in the directory above, or set
 endif
 include $(SELFTESTS)/lib.mk
 
-CFLAGS += -O2 -g -Wall -Wno-format-truncation -I$(selfdir) -I$(OUTPUT)/include $(KHDR_INCLUDES) \
-	-I/usr/include/libdrm -I$(PEERPROBE)/kmod/include/uapi -I$(PEERPROBE)/user/include
+CFLAGS += -O2 -g -Wall -Wno-format-truncation -iquote . -I$(selfdir) -I$(OUTPUT)/include \
+	$(KHDR_INCLUDES) -I/usr/include/libdrm -I$(PEERPROBE)/kmod/include/uapi -I$(PEERPROBE)/user/include
 LDLIBS += -ldrm -pthread
 
 HELPERS := $(patsubst lib/%.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
@@ -42,7 +46,11 @@ $(HELPERS): $(OUTPUT)/%.o: lib/%.c $(wildcard lib/*.h $(PEERPROBE)/kmod/include/
 	$(call msg,CC,,$@)
 	$(Q)$(COMPILE.c) $< -o $@
 
-$(TEST_GEN_PROGS): $(HELPERS)
+$(foreach script,$(SCRIPTS),$(eval $(OUTPUT)/$(notdir $(script)): $(script)))
+$(filter %.sh,$(TEST_GEN_PROGS)):
+	$(Q)cp $< $@
+
+$(filter-out %.sh,$(TEST_GEN_PROGS)): $(HELPERS)
 $(filter %/api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
 
 # The library's unit tests need no kernel of their own, and are not installed.

@@ -38,7 +38,7 @@ test_directory_builds_and_runs_in_a_kernel_tree() {
 	mkdir -p $directory include/uapi usr/include
 	cp -r "$KSRC"/tools/testing/selftests/{kselftest*,lib.mk} tools/testing/selftests
 	cp -r "$KSRC/include/uapi/drm" include/uapi
-	cp -r "$project"/selftests/{Makefile,config,settings,lib,*.[ch],*.sh} $directory
+	cp -r "$project"/selftests/{Makefile,config,settings,lib,module,api,cli,lab} $directory
 	# As 'make headers' would, were the module in the tree.
 	cp -r "$project/kmod/include/uapi/linux" usr/include
 

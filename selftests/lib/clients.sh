@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# For tests that run the clients of selftests/trace on a software NIC.
+# For tests that run the clients of selftests/cli/clients on a software NIC.
 
 require_lab
 build=/run/peerprobe-lab/prefix

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154,SC2016
-# For tests of saved reports. Those in host/format1 were written by release 0.1.0 in the lab.
+# For tests of saved reports. Those in release/format1 were written by release 0.1.0 in the lab.
 # Never edit them or make them again: every later release must open them as they are.
 
-saved=$here/format1
+saved=$here/../release/format1
 
 # edit NAME FILTER: a saved report as jq changes it, on standard output.
 edit() {

@@ -8,16 +8,16 @@ endif
 $(O)/clients/debugging.rst: Documentation/debugging.rst
 	@install -D -m 644 $< $@
 
-$(O)/clients/client: $(call objects,selftests/trace/client.c selftests/trace/scenarios.c)
+$(O)/clients/client: $(call objects,selftests/cli/clients/client.c selftests/cli/clients/scenarios.c)
 	$(call link,-lze_loader -libverbs -pthread)
 
-$(O)/clients/dlopen_client: $(O)/obj/selftests/trace/dlopen_client.o | $(O)/clients/transport.so
+$(O)/clients/dlopen_client: $(O)/obj/selftests/cli/clients/dlopen_client.o | $(O)/clients/transport.so
 	$(call link,-ldl)
 
-$(O)/clients/transport.so: $(O)/obj/selftests/trace/transport.o
+$(O)/clients/transport.so: $(O)/obj/selftests/cli/clients/transport.o
 	$(call link,-shared -libverbs)
 
-$(O)/clients/accepting_nic.so: $(O)/obj/selftests/trace/accepting_nic.o
+$(O)/clients/accepting_nic.so: $(O)/obj/selftests/cli/clients/accepting_nic.o
 	$(call link,-shared -ldl)
 
--include $(wildcard $(O)/obj/selftests/trace/*.d)
+-include $(wildcard $(O)/obj/selftests/cli/clients/*.d)
