@@ -15,7 +15,7 @@ format: $(O)/obj/faults-page
 	@clang-format -i $(C_FILES)
 	@$< >Documentation/faults.rst
 
-$(O)/obj/faults-page: $(O)/obj/Documentation/faults-page.o $(O)/obj/user/lib/kind.o
+$(O)/obj/faults-page: $(O)/obj/Documentation/faults-page.o $(O)/obj/user/lib/judge/kind.o
 	$(call link)
 
 lint-format: $(O)/obj/faults-page

@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kind.h"
+#include "judge/kind.h"
 
 int main(void)
 {
 	const char *family = "";
 
-	puts(".. Generated from user/lib/kind.c by 'make format'.\n\n"
+	puts(".. Generated from user/lib/judge/kind.c by 'make format'.\n\n"
 	     "===========\nFault kinds\n===========\n\n"
 	     "Every failure has one of these kinds, and so has a skip where one fits. Their names\n"
 	     "never change.");

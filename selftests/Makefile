@@ -57,7 +57,7 @@ $(filter %/api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpee
 UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))
 unit_tests: $(UNIT_TESTS)
 $(UNIT_TESTS): $(HELPERS) $(PEERPROBE_BUILD)/obj/libpeerprobe.a | $(OUTPUT)/unit
-$(UNIT_TESTS): private CFLAGS += -iquote $(PEERPROBE)/user/lib
+$(UNIT_TESTS): private CFLAGS += -iquote $(PEERPROBE)/user/lib -iquote $(PEERPROBE)/user
 $(UNIT_TESTS): LDLIBS += -ljson-c
 $(OUTPUT)/unit:
 	$(Q)mkdir -p $@

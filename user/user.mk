@@ -7,7 +7,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 # Level Zero's headers include each other from their own directory.
 LEVEL_ZERO_INCLUDE ?= /usr/include/level_zero
 USER_CPPFLAGS := -idirafter $(LEVEL_ZERO_INCLUDE) -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
-	-Iuser/include -iquoteuser/lib -Ikmod/include/uapi -isystem /usr/include/libdrm
+	-Iuser/include -iquoteuser/lib -iquoteuser -Ikmod/include/uapi -isystem /usr/include/libdrm
 LIBS := -ljson-c -ldrm -ldl -pthread
 SONAME := libpeerprobe.so.0
 SHARED_LIB := libpeerprobe.so.$(VERSION)
@@ -21,8 +21,8 @@ LEFT_OUT := %/no_level_zero.c
 TRACER := $(O)/lib/peerprobe/trace.so
 else ifeq ($(LEVEL_ZERO),n)
 # The files named no_level_zero.c stand in for these.
-LEFT_OUT := $(filter-out %/fds.c %/take_fd.c,$(wildcard user/lib/level_zero/*.c)) \
-	user/lib/events/% user/lib/claim/prove.c user/lib/sources/virtual.c user/cli/trace.c
+LEFT_OUT := $(filter-out %/fds.c %/take_fd.c %/no_level_zero.c,$(wildcard user/lib/level_zero/*.c)) \
+	user/lib/claim/prove.c user/harness/sources/virtual.c user/cli/trace/command.c
 USER_CPPFLAGS += -DPP_NO_LEVEL_ZERO
 else
 $(error LEVEL_ZERO is '$(LEVEL_ZERO)'; use y or n)
@@ -31,9 +31,12 @@ endif
 CONFIGURED := $(O)/obj/.level-zero-$(LEVEL_ZERO)
 
 objects = $(patsubst %.c,$(O)/obj/%.o,$(filter-out $(LEFT_OUT),$(wildcard $(1))))
-LIB_OBJECTS := $(call objects,user/lib/*.c user/lib/*/*.c)
-CLI_OBJECTS := $(call objects,user/cli/*.c)
-TRACE_OBJECTS := $(call objects,user/trace/*.c)
+objects_under = $(call objects,$(sort $(shell find $(1) -name '*.c')))
+LIB_OBJECTS := $(call objects_under,user/lib)
+MAIN_OBJECT := $(call objects,user/cli/main.c)
+PRELOAD_OBJECTS := $(call objects_under,user/trace/preload)
+INTERNAL_OBJECTS := $(filter-out $(MAIN_OBJECT) $(PRELOAD_OBJECTS), \
+	$(call objects_under,user/harness user/report user/trace user/cli))
 LAB_OBJECTS := $(call objects,user/lab/*.c)
 INIT_OBJECTS := $(call objects,user/lab/guest/*.c user/lab/protocol.c)
 
@@ -60,11 +63,11 @@ define link
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(1)
 endef
 
-$(STATIC_LIB): $(LIB_OBJECTS)
+$(STATIC_LIB): $(LIB_OBJECTS) $(INTERNAL_OBJECTS)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
-$(O)/lib/$(SHARED_LIB): $(LIB_OBJECTS) user/lib/libpeerprobe.map
+$(O)/lib/$(SHARED_LIB): $(LIB_OBJECTS) $(STATIC_LIB) user/lib/libpeerprobe.map
 	$(call link,-shared -Xlinker -soname=$(SONAME) \
 		-Xlinker --version-script=user/lib/libpeerprobe.map -z defs $(LIBS))
 
@@ -74,11 +77,11 @@ $(O)/lib/$(SONAME): $(O)/lib/$(SHARED_LIB)
 $(O)/lib/libpeerprobe.so: $(O)/lib/$(SONAME)
 	@ln -sf $(SONAME) $@
 
-$(O)/bin/peerprobe: $(CLI_OBJECTS) $(STATIC_LIB) | $(TRACER)
+$(O)/bin/peerprobe: $(MAIN_OBJECT) $(STATIC_LIB) | $(TRACER)
 	$(call link,$(LIBS))
 
 # It exports only what it stands in for, and brings no other library into the program.
-$(O)/lib/peerprobe/trace.so: $(TRACE_OBJECTS) $(STATIC_LIB)
+$(O)/lib/peerprobe/trace.so: $(PRELOAD_OBJECTS) $(STATIC_LIB)
 	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections -z defs -ldl -pthread)
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \
@@ -97,6 +100,6 @@ $(O)/share/peerprobe/kmod:
 	@mkdir -p $(@D)
 	@ln -sfnr kmod $@
 
--include $(wildcard $(O)/obj/*/*.d $(O)/obj/user/*/*.d $(O)/obj/user/*/*/*.d)
+-include $(if $(wildcard $(O)/obj),$(shell find $(O)/obj -name '*.d'))
 
 .PHONY: user

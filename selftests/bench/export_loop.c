@@ -9,7 +9,7 @@
 
 #include <level_zero/ze_api.h>
 
-#include "bench/bench.h"
+#include "cli/bench/bench.h"
 
 /* No pool takes this much. */
 #define UNPOOLED (4 * MIB)

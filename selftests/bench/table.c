@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/bench.h"
+#include "cli/bench/bench.h"
 
 #define SEGMENTS 250000
 #define ROUNDS 15

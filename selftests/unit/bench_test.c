@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The benchmarks' arithmetic, on figures that are given. */
-#include "bench/bench.h"
+#include "cli/bench/bench.h"
 
 #include "kselftest_harness.h"
 

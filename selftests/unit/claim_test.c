@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "claim/claim.h"
-#include "tree.h"
+#include "judge/claim.h"
+#include "base/tree.h"
 
 #include "kselftest_harness.h"
 

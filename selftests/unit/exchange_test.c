@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One exchange against a pool in ordinary memory, and a stand-in module that misbehaves. */
-#include "check/exchange.h"
-#include "check/known.h"
-#include "check/plan.h"
-#include "module.h"
+#include "harness/exchange.h"
+#include "harness/known.h"
+#include "harness/plan.h"
+#include "peer/module.h"
 
 #include "kselftest_harness.h"
 

@@ -22,7 +22,7 @@
 
 #include <drm/xe_drm.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define AER_AT 0x100
 #define ACS_AT 0x148

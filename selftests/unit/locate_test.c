@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding bytes by content, in a dma-buf that is ordinary memory. */
 #include "claim/locate.h"
-#include "module.h"
+#include "peer/module.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"

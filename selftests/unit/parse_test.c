@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "parse.h"
+#include "base/parse.h"
 
 #include "kselftest_harness.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pattern.h"
-#include "pattern_loops.h"
+#include "judge/pattern.h"
+#include "judge/pattern_loops.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Documented behaviour is a skip with its cause, on machines that the lab cannot be. */
-#include "route.h"
+#include "judge/route.h"
 
 #include "kselftest_harness.h"
 

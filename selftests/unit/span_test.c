@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dlpack/dlpack.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"

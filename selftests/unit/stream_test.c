@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Streams, pieces and searches, on a stand-in module that counts what it is asked. */
-#include "module.h"
-#include "peer_search.h"
-#include "stream.h"
+#include "peer/module.h"
+#include "peer/search.h"
+#include "harness/stream.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"

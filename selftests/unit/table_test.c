@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "table.h"
+#include "judge/audit.h"
 
 #include "kselftest_harness.h"
 

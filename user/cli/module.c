@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "module.h"
+#include "peer/module.h"
 
 /* If this does not help, opening the device says what is wrong. */
 void load_module_if_installed(void)

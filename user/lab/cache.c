@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "lab.h"
-#include "sysfs.h"
+#include "base/sysfs.h"
 
 #define RESULT_FD 3
 

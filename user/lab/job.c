@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "lab.h"
-#include "util.h"
+#include "base/util.h"
 
 #define RUNNING (-1)
 

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "lab.h"
-#include "util.h"
+#include "base/util.h"
 
 #define QEMU "qemu-system-x86_64"
 #define SCRATCH_DISK_SIZE (64 * MIB)

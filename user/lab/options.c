@@ -10,8 +10,8 @@
 
 #include "../../kmod/lab/simfault/kinds.h"
 #include "lab.h"
-#include "parse.h"
-#include "util.h"
+#include "base/parse.h"
+#include "base/util.h"
 
 #define RUNTIME "libze_intel_gpu.so.1"
 #define COMMAND_TIMEOUT 600

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "locate.h"
-#include "peer_search.h"
+#include "peer/search.h"
 
 /* Content that repeats this quickly is a fill, and may well be somewhere else too. */
 #define LONGEST_PERIOD 16

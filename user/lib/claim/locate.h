@@ -3,7 +3,7 @@
 #ifndef PP_LOCATE_H
 #define PP_LOCATE_H
 
-#include "import.h"
+#include "peer/import.h"
 
 /* Bytes as their owner sees them. */
 struct pp_content {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "claim.h"
+#include "judge/claim.h"
 #include "level_zero/gpu.h"
 #include "locate.h"
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "claim.h"
-#include "dmabuf.h"
+#include "judge/claim.h"
+#include "base/dmabuf.h"
 #include "level_zero/offset.h"
 
 static struct pp_facts gather(const struct peerprobe_claim *claim,

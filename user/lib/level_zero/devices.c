@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "devices.h"
-#include "pci.h"
-#include "render_node.h"
+#include "base/pci.h"
+#include "base/render_node.h"
 
 #define MAX_DRIVERS 8
 #define MAX_DEVICES 64

@@ -2,7 +2,7 @@
 #ifndef PP_LEVEL_ZERO_DEVICES_H
 #define PP_LEVEL_ZERO_DEVICES_H
 
-#include "gpu_info.h"
+#include "base/gpu_info.h"
 #include "loader.h"
 
 struct pp_ze_device {

@@ -3,7 +3,7 @@
 #ifndef PP_LEVEL_ZERO_FDS_H
 #define PP_LEVEL_ZERO_FDS_H
 
-#include "dmabuf.h"
+#include "base/dmabuf.h"
 
 /* How many of this process's fds are that dma-buf, or a negative errno. */
 int pp_fd_count(uint64_t inode);

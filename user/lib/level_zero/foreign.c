@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Someone else's dma-buf as Level Zero memory. */
-#include "dmabuf.h"
+#include "base/dmabuf.h"
 #include "fds.h"
 #include "gpu.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dmabuf.h"
+#include "base/dmabuf.h"
 #include "fds.h"
 #include "handle.h"
 #include "offset.h"

@@ -6,7 +6,7 @@
 #ifndef PP_LEVEL_ZERO_LOADER_H
 #define PP_LEVEL_ZERO_LOADER_H
 
-#include "parse.h"
+#include "base/parse.h"
 
 #ifdef PP_NO_LEVEL_ZERO
 /* Enough for the files that only pass handles on. no_level_zero.c has the functions. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "dmabuf.h"
+#include "base/dmabuf.h"
 #include "handle.h"
 #include "offset.h"
 

@@ -2,8 +2,8 @@
 /* Fetch the dma-buf of an IPC handle from its exporter. */
 #include <unistd.h>
 
-#include "dmabuf.h"
-#include "pidfd.h"
+#include "base/dmabuf.h"
+#include "base/pidfd.h"
 
 static int explain(const struct peerprobe_ipc_handle *handle, int err)
 {

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+
+#include "json.h"
+#include "judge/pattern_loops.h"
+
+static const struct {
+	const char *name;
+	double target;
+} ratios[PP_RATIO_COUNT] = {
+	[PP_CHECK_VS_READ] = { "check_vs_read", 0.9 },
+	[PP_CHECK_VS_MEMCMP] = { "check_vs_memcmp", 1.5 },
+	[PP_FILL_VS_MEMSET] = { "fill_vs_memset", 0.9 },
+	[PP_VERIFIED_VS_RAW] = { "verified_vs_raw", 0.7 },
+	[PP_VERIFIED_VS_DMATEST] = { "verified_vs_dmatest", 3 },
+};
+
+/* No benchmark is good for more digits. */
+static void put_ratio(json_object *object, const char *key, double ratio)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.3f", ratio);
+	if (object)
+		json_object_object_add(object, key, json_object_new_double_s(ratio, text));
+}
+
+static void add_ratios(json_object *report, const struct pp_bench *bench)
+{
+	json_object *medians = pp_put_object(report, "ratios");
+	json_object *spreads = pp_put_object(report, "spreads");
+
+	for (int id = 0; id < PP_RATIO_COUNT; id++) {
+		const struct pp_ratio *ratio = &bench->ratios[id];
+		struct pp_spread spread = pp_ratio_spread(ratio);
+		json_object *item;
+
+		if (!spread.rounds)
+			continue;
+		put_ratio(medians, ratios[id].name, spread.median);
+		item = pp_put_object(spreads, ratios[id].name);
+		put_ratio(item, "min", spread.min);
+		put_ratio(item, "max", spread.max);
+		pp_put_number(item, "rounds", pp_known(spread.rounds));
+		put_ratio(item, "target", ratios[id].target);
+		pp_put_number(item, "bytes_per_second",
+			      pp_known(pp_samples_spread(&ratio->ours).median));
+		pp_put_number(item, "baseline_bytes_per_second",
+			      pp_known(pp_samples_spread(&ratio->baseline).median));
+	}
+}
+
+static void add_transfers(json_object *report, const struct pp_bench *bench)
+{
+	json_object *transfers = pp_put_array(report, "transfers");
+	json_object *crossover = pp_put_object(report, "crossover");
+
+	for (size_t i = 0; i < bench->transfer_count; i++) {
+		const struct pp_transfer_point *point = &bench->transfers[i];
+		json_object *item = pp_push_object(transfers);
+
+		pp_put_text(item, "engine", point->dma ? "dma" : "cpu");
+		pp_put_text(item, "direction", point->write ? "write" : "read");
+		pp_put_number(item, "size", pp_known(point->size));
+		pp_put_number(item, "bytes_per_second", pp_known(point->bytes_per_second));
+		pp_put_number(item, "latency_ns", pp_known(point->latency_ns));
+	}
+	pp_put_number(crossover, "read", pp_bench_crossover(bench, false));
+	pp_put_number(crossover, "write", pp_bench_crossover(bench, true));
+}
+
+static void add_imports(json_object *report, const struct pp_bench *bench)
+{
+	json_object *imports = pp_put_array(report, "imports");
+
+	for (size_t i = 0; i < bench->import_count; i++) {
+		const struct pp_import_point *point = &bench->imports[i];
+		json_object *item = pp_push_object(imports);
+
+		pp_put_text(item, "attach", pp_attach_names[point->attach]);
+		pp_put_number(item, "size", pp_known(point->size));
+		pp_put_number(item, "attach_ns", pp_known(point->attach_ns));
+		pp_put_number(item, "pin_ns", pp_known(point->pin_ns));
+		pp_put_number(item, "map_ns", pp_known(point->map_ns));
+		pp_put_number(item, "unmap_ns", pp_known(point->unmap_ns));
+	}
+}
+
+json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
+			     const struct pp_stand *stand)
+{
+	json_object *report = pp_report_create("bench");
+
+	pp_put_flag(report, "simulated", pp_get_flag(pp_get(report, "machine"), "simulated"));
+	pp_put_number(report, "size", pp_known(size));
+	pp_put_text(report, "pattern_code", pp_pattern_loops()->name);
+	if (stand && stand->import.peer && stand->check.routes->peer) {
+		pp_report_add_route(report, stand->check.routes);
+		pp_put_text(report, "memory", stand->proof.memory);
+		pp_put_text(report, "style", stand->proof.style);
+		pp_put_text(report, "placement", pp_placement_names[stand->proof.placement]);
+		pp_put_number(report, "staging_size",
+			      pp_known(stand->check.routes->peer->lanes * PP_CHUNK));
+	}
+	add_ratios(report, bench);
+	if (bench->transfer_count)
+		add_transfers(report, bench);
+	if (bench->import_count)
+		add_imports(report, bench);
+	for (size_t i = 0; i < bench->note_count; i++)
+		pp_push_text(pp_get(report, "notes"), "%s", bench->notes[i]);
+	return report;
+}

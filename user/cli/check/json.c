@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: MIT
+/* Write a check's results into its report. */
+#include <stdio.h>
+
+#include "json.h"
+#include "peer/import.h"
+
+#define MAX_NUMA_NODES 1024
+
+static void list_candidates(json_object *names, int (*list)(size_t index, char *name))
+{
+	char name[PEERPROBE_NAME_SIZE];
+
+	for (size_t i = 0; !list(i, name); i++)
+		pp_push_text(names, "%s", name);
+}
+
+static void add_gpu_skip(json_object *report, const char *reason)
+{
+	struct pp_result result = { .name = "gpu", .memory = "device" };
+
+	pp_found_skip(&result.finding, PP_KIND_NONE,
+		      "run the Level Zero cases where it finds a GPU", "%s", reason);
+	pp_check_report_add(report, &result);
+}
+
+json_object *pp_check_report_create(const struct pp_check *check)
+{
+	json_object *report = pp_report_create("check"), *machine = pp_get(report, "machine");
+	json_object *candidates = pp_put_object(machine, "candidates");
+	json_object *gpus = pp_put_array(candidates, "devices");
+	json_object *peers = pp_put_array(candidates, "peers");
+
+	for (size_t i = 0; i < check->route_count; i++)
+		pp_report_add_route(report, &check->routes[i]);
+	if (check->workspaces[0].gpu)
+		list_candidates(gpus, peerprobe_gpu_list);
+	if (check->peer_count)
+		list_candidates(peers, peerprobe_peer_list);
+	pp_put_object(report, "summary");
+	pp_put_array(report, "results");
+	if (*check->no_gpu)
+		add_gpu_skip(report, check->no_gpu);
+	return report;
+}
+
+static const char *offset_evidence(const struct pp_result *result)
+{
+	if (!result->true_offset.known)
+		return NULL;
+	return result->offset_proved ? "content" : "derived";
+}
+
+static const char *data_name(const struct pp_result *result)
+{
+	if (!result->direction)
+		return NULL;
+	return result->constant ? "constant" : "pattern";
+}
+
+void pp_check_report_add(json_object *report, const struct pp_result *result)
+{
+	json_object *item = pp_push_object(pp_get(report, "results"));
+
+	pp_put_text(item, "name", result->name);
+	pp_report_put_finding(item, &result->finding);
+	pp_put_text(item, "known_fault", result->known_fault);
+	pp_put_text(item, "memory", result->memory);
+	pp_put_text(item, "style", result->style);
+	pp_put_number(item, "size", pp_known(result->size));
+	pp_put_number(item, "offset", pp_known(result->offset));
+	pp_put_number(item, "length", pp_known(result->length));
+	pp_put_number(item, "part", result->part);
+	pp_put_number(item, "part_start", result->part_start);
+	pp_put_text(item, "attach", pp_attach_names[result->attach]);
+	pp_put_text(item, "direction", result->direction);
+	pp_put_text(item, "data", data_name(result));
+	pp_put_text(item, "device", result->gpu);
+	pp_put_text(item, "peer", result->peer);
+	pp_put_text(item, "engine", result->dma ? "dma" : "cpu");
+	pp_put_text(item, "placement", pp_placement_names[result->placement]);
+	pp_put_number(item, "numa_node", result->numa_node);
+	pp_put_flag(item, "peer_to_peer",
+		    result->finding.verdict == PP_PASS && result->dma &&
+			    result->placement == PP_PLACEMENT_VRAM);
+	pp_put_address(item, "pointer", (uintptr_t)result->pointer);
+	pp_put_text(item, "exporter", result->exporter);
+	pp_put_number(item, "dmabuf_size", result->dmabuf_size);
+	pp_put_number(item, "true_offset", result->true_offset);
+	if (result->claimed_offset.known)
+		pp_put_number(item, "claimed_offset", result->claimed_offset);
+	pp_put_text(item, "offset_evidence", offset_evidence(result));
+	pp_put_number(item, "segments", result->segments);
+	pp_put_number(item, "longest_segment", result->longest_segment);
+}
+
+static void add_notes(json_object *report, const struct peerprobe_peer *peer)
+{
+	json_object *notes = pp_get(report, "notes"), *results = pp_get(report, "results");
+	uint64_t longest = 0;
+
+	for (size_t i = 0; i < pp_length(results); i++)
+		if (pp_text_is(pp_item(results, i), "peer", peer->id.name))
+			longest = pp_max(longest,
+					 pp_get_number(pp_item(results, i), "longest_segment"));
+
+	if (!peer->dma)
+		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping",
+			     peer->id.name);
+	if (peer->max_segment == PP_DEFAULT_MAX_SEGMENT && longest > peer->max_segment)
+		pp_push_text(notes,
+			     "segments of up to %s exceed PCI's default limit, which %s keeps",
+			     pp_size_text(longest).text, peer->id.name);
+}
+
+static void note_numa_nodes(json_object *report)
+{
+	json_object *results = pp_get(report, "results");
+	bool seen[MAX_NUMA_NODES] = {};
+	char nodes[128] = "";
+
+	for (size_t i = 0; i < pp_length(results); i++)
+		if (pp_get(pp_item(results, i), "numa_node"))
+			seen[pp_get_number(pp_item(results, i), "numa_node") % MAX_NUMA_NODES] =
+				true;
+	for (int node = 0; node < MAX_NUMA_NODES; node++)
+		if (seen[node])
+			pp_append(nodes, sizeof(nodes), "%s%d", *nodes ? ", " : "", node);
+	if (*nodes)
+		pp_push_text(pp_get(report, "notes"), "system memory lay on NUMA node %s", nodes);
+}
+
+/* Why no case was peer-to-peer, as far as the route tells. */
+static void explain_no_peer_access(json_object *summary, const struct pp_route *route)
+{
+	struct pp_finding why = {};
+
+	if (!*route->gpu->name.text)
+		pp_put_text(summary, "cause", "Level Zero has no GPU");
+	else if (route->gpu->integrated)
+		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
+	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
+		pp_put_text(summary, "cause", why.reason);
+	else if (!route->peer->dma)
+		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
+	else
+		pp_put_text(summary, "cause", "no case in VRAM passed");
+}
+
+static size_t summarise(json_object *report)
+{
+	json_object *summary = pp_get(report, "summary"), *results = pp_get(report, "results");
+	struct pp_totals totals = pp_totals_of(results);
+	size_t peer_to_peer = 0, known = 0;
+
+	for (size_t i = 0; i < pp_length(results); i++) {
+		peer_to_peer += pp_get_flag(pp_item(results, i), "peer_to_peer");
+		known += !!pp_get(pp_item(results, i), "known_fault");
+	}
+	pp_put_number(summary, "passed", pp_known(totals.passed));
+	pp_put_number(summary, "failed", pp_known(totals.failed));
+	pp_put_number(summary, "known_faults", pp_known(known));
+	pp_put_number(summary, "skipped", pp_known(totals.skipped));
+	pp_put_number(summary, "peer_to_peer", pp_known(peer_to_peer));
+	return peer_to_peer;
+}
+
+void pp_check_report_finish(json_object *report, const struct pp_check *check)
+{
+	for (size_t i = 0; i < check->route_count; i++)
+		if (check->routes[i].gpu == check->routes[0].gpu)
+			add_notes(report, check->routes[i].peer);
+	note_numa_nodes(report);
+	if (*check->left_out)
+		pp_push_text(pp_get(report, "notes"), "%s", check->left_out);
+	if (!summarise(report))
+		explain_no_peer_access(pp_get(report, "summary"), &check->routes[0]);
+}
+
+json_object *pp_check_report_skipped(const char *reason)
+{
+	json_object *report = pp_check_report_create(&(struct pp_check){});
+
+	add_gpu_skip(report, reason);
+	summarise(report);
+	pp_put_text(pp_get(report, "summary"), "cause", reason);
+	return report;
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <string.h>
+
+#include "report/cases.h"
+#include "compare.h"
+
+/*
+ * Not pointers, segments, NUMA nodes or reasons: those differ between any two runs.
+ * The last two follow from the verdict, and so are news only if that has stayed.
+ */
+static const char *const compared_keys[] = {
+	"verdict",	  "kind",	 "placement", "engine",	      "true_offset",
+	"claimed_offset", "dmabuf_size", "ratio",     "peer_to_peer", "offset_evidence",
+};
+
+struct rule {
+	/* Verdicts: "" where the run lacks the case, and NULL for any. */
+	const char *before;
+	const char *after;
+	bool (*applies)(json_object *before, json_object *after);
+	bool regression;
+	const char *change;
+	const char *reason;
+};
+
+static bool has_other_kind(json_object *before, json_object *after)
+{
+	return !pp_same_value(before, after, "kind");
+}
+
+static bool left_vram(json_object *before, json_object *after)
+{
+	return pp_text_is(before, "placement", "vram") &&
+	       !pp_same_value(before, after, "placement");
+}
+
+static bool lost_peer_access(json_object *before, json_object *after)
+{
+	return pp_get_flag(before, "peer_to_peer") && !pp_get_flag(after, "peer_to_peer");
+}
+
+static double spread_end(json_object *item, const char *end)
+{
+	return json_object_get_double(pp_get(pp_get(item, "spread"), end));
+}
+
+/* A ratio near its target crosses it from one run to the next. */
+static bool is_noise(json_object *before, json_object *after)
+{
+	return pp_get(before, "spread") && pp_get(after, "spread") &&
+	       spread_end(after, "max") >= spread_end(before, "min") &&
+	       spread_end(after, "min") <= spread_end(before, "max");
+}
+
+/* The first that fits a changed case names the change. */
+static const struct rule rules[] = {
+	{ NULL, NULL, is_noise, false, "noise", "differs, but the spreads of its rounds overlap" },
+	{ "fail", "fail", has_other_kind, true, "other-fault", "fails in another way" },
+	{ "fail", "fail", NULL, false, "changed", "has the same verdict, and other values" },
+	{ NULL, "fail", NULL, true, "new-failure", "fails, and did not" },
+	{ "pass", "skip", NULL, true, "now-skipped", "passed, and is skipped" },
+	{ "pass", "", NULL, true, "not-run", "passed, and was not run" },
+	{ "pass", "pass", left_vram, true, "left-vram", "passes, but no longer in VRAM" },
+	{ "pass", "pass", lost_peer_access, true, "not-dma", "passes, but no longer by DMA" },
+	{ "fail", "pass", NULL, false, "fixed", "failed, and passes" },
+	{ "fail", "skip", NULL, false, "now-untried", "failed, and is skipped" },
+	{ "skip", "pass", NULL, false, "now-passes", "was skipped, and passes" },
+	{ NULL, "", NULL, false, "removed", "is only in the first run" },
+	{ "", NULL, NULL, false, "added", "is only in the second run" },
+	{ NULL, NULL, NULL, false, "changed", "has the same verdict, and other values" },
+};
+
+static const struct rule *rule_for(json_object *before, json_object *after)
+{
+	const struct rule *rule = rules;
+
+	while ((rule->before && !pp_text_is(before, "verdict", rule->before)) ||
+	       (rule->after && !pp_text_is(after, "verdict", rule->after)) ||
+	       (rule->applies && !rule->applies(before, after)))
+		rule++;
+	return rule;
+}
+
+static void add_difference(json_object *list, const char *key, json_object *before,
+			   json_object *after)
+{
+	json_object *item = json_object_equal(before, after) ? NULL : pp_push_object(list);
+
+	pp_put_text(item, "key", key);
+	pp_put_shared(item, "before", before);
+	pp_put_shared(item, "after", after);
+}
+
+static bool differs(json_object *before, json_object *after)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(compared_keys); i++)
+		if (!pp_same_value(before, after, compared_keys[i]))
+			return true;
+	return false;
+}
+
+static void compare_case(json_object *diff, json_object *before, json_object *after)
+{
+	const struct rule *rule = rule_for(before, after);
+	size_t keys = ARRAY_SIZE(compared_keys);
+	json_object *item, *fields;
+
+	if (!differs(before, after))
+		return;
+	item = pp_push_object(pp_get(diff, "changes"));
+	pp_put_shared(item, "name", pp_get(after ?: before, "name"));
+	pp_put_text(item, "change", rule->change);
+	pp_put_text(item, "verdict", rule->regression ? "fail" : "pass");
+	pp_put_text(item, "reason", rule->reason);
+	if (after && !pp_text_is(after, "verdict", "pass"))
+		pp_push_text(pp_put_array(item, "details"), "%s", pp_get_text(after, "reason"));
+
+	/* Of a case that one run lacks, the verdict and kind say enough. */
+	if (!before || !after)
+		keys = 2;
+	else if (!pp_same_value(before, after, "verdict"))
+		keys -= 2;
+	fields = pp_put_array(item, "fields");
+	for (size_t i = 0; i < keys; i++)
+		add_difference(fields, compared_keys[i], pp_get(before, compared_keys[i]),
+			       pp_get(after, compared_keys[i]));
+}
+
+static json_object *cases_by_name(json_object *report)
+{
+	json_object *cases = pp_report_cases(report), *named = json_object_new_object();
+
+	for (size_t i = 0; i < pp_length(cases); i++)
+		if (!pp_get_flag(pp_item(cases, i), "repeat"))
+			pp_put_shared(named, pp_get_text(pp_item(cases, i), "name"),
+				      pp_item(cases, i));
+	json_object_put(cases);
+	return named;
+}
+
+/* Returns how many cases both have. */
+static size_t compare_cases(json_object *diff, json_object *first, json_object *second, bool common)
+{
+	json_object *before = cases_by_name(first), *after = cases_by_name(second);
+	size_t compared = 0;
+
+	pp_for_each_key(entry, after) {
+		json_object *earlier = pp_get(before, pp_key(entry));
+
+		compared += !!earlier;
+		if (earlier || !common || pp_text_is(pp_value(entry), "verdict", "fail"))
+			compare_case(diff, earlier, pp_value(entry));
+	}
+	pp_for_each_key(entry, before)
+		if (!common && !pp_get(after, pp_key(entry)))
+			compare_case(diff, pp_value(entry), NULL);
+	json_object_put(before);
+	json_object_put(after);
+	return compared;
+}
+
+/* Each plain value under its path, as in "devices.gpu0.driver". */
+static void flatten(json_object *flat, const char *path, json_object *value)
+{
+	const char *dot = *path ? "." : "";
+	char inner[256];
+
+	for (size_t i = 0; i < pp_length(value); i++) {
+		json_object *item = pp_item(value, i);
+
+		if (pp_get(item, "name"))
+			snprintf(inner, sizeof(inner), "%s.%s", path, pp_get_text(item, "name"));
+		else
+			snprintf(inner, sizeof(inner), "%s.%zu", path, i);
+		flatten(flat, inner, item);
+	}
+	pp_for_each_key(entry, value) {
+		snprintf(inner, sizeof(inner), "%s%s%s", path, dot, pp_key(entry));
+		if (strcmp(pp_key(entry), "name") != 0 &&
+		    strcmp(pp_key(entry), "chosen_because") != 0)
+			flatten(flat, inner, pp_value(entry));
+	}
+	if (!json_object_is_type(value, json_type_array) &&
+	    !json_object_is_type(value, json_type_object))
+		pp_put_shared(flat, path, value);
+}
+
+static json_object *environment_of(json_object *report)
+{
+	json_object *flat = json_object_new_object();
+
+	pp_put_shared(flat, "peerprobe", pp_get(report, "version"));
+	flatten(flat, "", pp_get(report, "machine"));
+	return flat;
+}
+
+static void compare_environments(json_object *list, json_object *first, json_object *second)
+{
+	json_object *before = environment_of(first), *after = environment_of(second);
+
+	pp_for_each_key(entry, before)
+		add_difference(list, pp_key(entry), pp_value(entry), pp_get(after, pp_key(entry)));
+	pp_for_each_key(entry, after)
+		if (!json_object_object_get_ex(before, pp_key(entry), NULL))
+			add_difference(list, pp_key(entry), NULL, pp_value(entry));
+	json_object_put(before);
+	json_object_put(after);
+}
+
+static void describe_run(json_object *item, struct pp_saved_run run)
+{
+	static const char *const keys[] = { "command", "date", "complete" };
+
+	pp_put_text(item, "file", run.file);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		pp_put_shared(item, keys[i], pp_get(run.report, keys[i]));
+}
+
+/* What it did not reach might have failed. */
+static void add_incompleteness(json_object *diff)
+{
+	json_object *item = pp_push_object(pp_get(diff, "changes"));
+
+	pp_put_text(item, "name", "complete");
+	pp_put_text(item, "change", "incomplete");
+	pp_put_text(item, "verdict", "fail");
+	pp_put_text(item, "reason", "the second run was stopped");
+	pp_put_array(item, "fields");
+}
+
+json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, bool common)
+{
+	json_object *diff = pp_report_create("diff"), *summary, *changes;
+	size_t compared;
+
+	/* Where the comparison is made is of no interest. */
+	pp_put_shared(diff, "machine", pp_get(after.report, "machine"));
+	describe_run(pp_put_object(diff, "before"), before);
+	describe_run(pp_put_object(diff, "after"), after);
+	summary = pp_put_object(diff, "summary");
+	compare_environments(pp_put_array(diff, "environment"), before.report, after.report);
+
+	changes = pp_put_array(diff, "changes");
+	if (!pp_get_flag(after.report, "complete"))
+		add_incompleteness(diff);
+	if (!pp_get_flag(before.report, "complete"))
+		pp_push_text(pp_get(diff, "notes"), "the first run was stopped, and is incomplete");
+	compared = compare_cases(diff, before.report, after.report, common);
+
+	pp_put_number(summary, "compared", pp_known(compared));
+	pp_put_number(summary, "regressions", pp_known(pp_totals_of(changes).failed));
+	pp_put_number(summary, "other_changes", pp_known(pp_totals_of(changes).passed));
+	return diff;
+}

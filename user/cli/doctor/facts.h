@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What can be learnt of a machine without changing it. The read_*.c files look under a root
+ * directory, and the ask_*.c files ask the running module and Level Zero. None of them judges.
+ */
+#ifndef PP_DOCTOR_FACTS_H
+#define PP_DOCTOR_FACTS_H
+
+#include <glob.h>
+
+#include "judge/route.h"
+
+#define PP_VENDOR_INTEL 0x8086
+/* From here on there is no CONFIG_DMABUF_MOVE_NOTIFY, and moves are always announced. */
+#define PP_ALWAYS_NOTIFIES PP_LINUX(7, 1)
+
+/* In this order, so that the least of several is their conjunction. */
+enum pp_answer {
+	PP_NO = -1,
+	PP_UNKNOWN,
+	PP_YES,
+};
+
+struct pp_kernel_facts {
+	char release[72];
+	unsigned int version; /* PP_LINUX() */
+	enum pp_answer p2pdma;
+	enum pp_answer move_notify;
+	char source[128]; /* of those two */
+	bool amd_zen;
+	bool virtual_machine;
+	int ptrace_scope; /* -1 without Yama */
+};
+
+struct pp_module_facts {
+	bool loaded;
+	int open_error; /* from pp_module_open() */
+	char open_message[256];
+	char path[256]; /* where it is installed for this kernel, or "" */
+	char built_for[72]; /* the release in that file, or else another that has the module */
+	enum pp_answer is_signed;
+	bool has_headers;
+	bool loading_disabled;
+	bool secure_boot;
+	bool locked_down;
+	bool signature_enforced;
+};
+
+struct pp_runtime_facts {
+	int error;
+	char message[256];
+	struct pp_text loader_version;
+	bool masked; /* by ZE_AFFINITY_MASK */
+	struct pp_gpu_info *devices; /* cards and tiles */
+	size_t count;
+};
+
+struct pp_function {
+	struct pp_text address;
+	struct pp_text root_bus; /* such as "pci0000:00" */
+	const struct pp_function *bridge; /* above it; NULL on a root bus */
+	struct pp_text driver;
+	uint16_t vendor;
+	uint16_t device;
+	uint16_t class; /* and subclass */
+	int acs; /* the ACS control register, 0 if it has none, or -1 if it may not be read */
+	int iommu_group; /* or -1 */
+	enum peerprobe_iommu iommu;
+};
+
+enum pp_i915_origin {
+	PP_I915_UPSTREAM,
+	PP_I915_INTEL, /* Intel's out-of-tree driver */
+	PP_I915_OTHER, /* out of tree, and not recognised */
+};
+
+struct pp_gpu_facts {
+	const struct pp_function *function;
+	struct pp_gpu_info info; /* named by its address unless Level Zero lists it */
+	struct pp_text render_node; /* or "" */
+	int open_error; /* of that node */
+	struct pp_text interface; /* the driver's name in DRM, or else in sysfs */
+	enum pp_i915_origin i915;
+	unsigned int tiles; /* with VRAM of their own, or 0 if unknown */
+	bool listed; /* by Level Zero */
+};
+
+struct pp_peer_facts {
+	const struct pp_function *function;
+	struct pp_candidate id;
+	bool busy; /* a channel that has a client */
+	const char *chosen_because; /* NULL if its routes are of no interest */
+	char refusal[256]; /* why the module will not borrow it, or "" */
+	int *distances; /* to each GPU, as the kernel has them; NULL if it was not asked */
+};
+
+/* An Intel DSA device, which has a DMA channel for each work queue given to the kernel. */
+struct pp_dsa_facts {
+	unsigned int number;
+	bool enabled;
+	bool needs_driver_name;
+	struct pp_text kernel_queue; /* the one with the lowest limit, or "" */
+	uint64_t max_transfer;
+};
+
+struct pp_machine {
+	const char *root; /* "" for this machine */
+	struct pp_kernel_facts kernel;
+	struct pp_module_facts module;
+	struct pp_runtime_facts runtime;
+	struct pp_function *functions; /* by address */
+	size_t function_count;
+	struct pp_gpu_facts *gpus;
+	size_t gpu_count;
+	struct pp_peer_facts *peers; /* channels, RDMA NICs, then every function */
+	size_t peer_count;
+	struct pp_dsa_facts *dsas;
+	size_t dsa_count;
+};
+
+/**
+ * pp_machine_read() - gather what sysfs, procfs, /boot, /lib/modules and DRM say
+ * @facts: Filled in. The caller calls pp_machine_fini(), even after a failure.
+ * @root: The directory that stands for "/", or "". It must outlive @facts.
+ *
+ * Return: 0 or -ENOMEM. What cannot be read is left unknown.
+ */
+int pp_machine_read(struct pp_machine *facts, const char *root);
+void pp_machine_fini(struct pp_machine *facts);
+
+/**
+ * pp_machine_choose() - settle which GPUs and peers are of interest
+ * @facts: With Level Zero's devices already added, since GPUs go by their names.
+ * @gpu: A name or PCI address, or NULL for all.
+ * @peer: The same. NULL stands for each DMA engine and RDMA NIC, or else the nearest function.
+ *
+ * Return: 0, or -ENOENT with a message that lists the valid names.
+ */
+int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *peer);
+
+/* These return 0 or -ENOMEM. A module or runtime that does not answer is a fact. */
+int pp_ask_level_zero(struct pp_machine *facts);
+int pp_ask_module(struct pp_machine *facts);
+
+/* Add one of Level Zero's cards or tiles, and match it to its GPU. Returns 0 or -ENOMEM. */
+int pp_machine_add_device(struct pp_machine *facts, const struct pp_gpu_info *device);
+
+bool pp_is_vfio(const struct pp_function *function);
+bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *gpu);
+
+/* NULL if there is none at @address. */
+const struct pp_function *pp_find_function(const struct pp_machine *facts, const char *address);
+
+/* The parts of pp_machine_read(). */
+void pp_read_kernel(struct pp_machine *facts);
+void pp_read_module(struct pp_machine *facts);
+int pp_read_functions(struct pp_machine *facts);
+int pp_read_gpus(struct pp_machine *facts);
+void pp_read_drm(const struct pp_machine *facts, struct pp_gpu_facts *gpu);
+int pp_read_peers(struct pp_machine *facts);
+int pp_read_dsas(struct pp_machine *facts);
+
+/* These take a path under the root, as for printf(). The caller frees @found with globfree(). */
+PP_PRINTF(3, 4)
+size_t pp_find(const struct pp_machine *facts, glob_t *found, const char *path, ...);
+PP_PRINTF(2, 3) bool pp_exists(const struct pp_machine *facts, const char *path, ...);
+PP_PRINTF(2, 3) struct pp_text pp_read_word(const struct pp_machine *facts, const char *path, ...);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "json.h"
+#include "base/pci.h"
+
+static const char *const place_names[] = {
+	[PEERPROBE_PLACE_UNMAPPED] = "unmapped", [PEERPROBE_PLACE_RAM] = "ram",
+	[PEERPROBE_PLACE_VRAM] = "vram",	 [PEERPROBE_PLACE_BAR] = "bar",
+	[PEERPROBE_PLACE_OTHER] = "other",
+};
+
+static bool is_in_bar(const struct peerprobe_run *run)
+{
+	return run->place == PEERPROBE_PLACE_VRAM || run->place == PEERPROBE_PLACE_BAR;
+}
+
+/* Where the byte that is @skip into @run leads. */
+static void put_run(json_object *item, const struct peerprobe_run *run, uint64_t skip)
+{
+	pp_put_number(item, "offset", pp_known(run->offset + skip));
+	pp_put_number(item, "length", pp_known(run->length - skip));
+	pp_put_number(item, "segment", pp_known(run->segment));
+	pp_put_address(item, "dma_address", run->dma_address + skip);
+	pp_put_address(item, "physical", run->physical ? run->physical + skip : 0);
+	pp_put_text(item, "place",
+		    run->place < ARRAY_SIZE(place_names) ? place_names[run->place] : NULL);
+	if (is_in_bar(run)) {
+		pp_put_text(item, "device", pp_pci_run_owner(run).text);
+		pp_put_number(item, "bar", pp_known(run->bar));
+	} else if (run->place == PEERPROBE_PLACE_RAM) {
+		pp_put_number(item, "numa_node", pp_known(run->numa_node));
+	}
+}
+
+static void put_table(json_object *report, const struct pp_table *table)
+{
+	json_object *segments = pp_put_array(report, "segments"),
+		    *runs = pp_put_array(report, "runs");
+
+	for (size_t i = 0; i < table->segment_count; i++) {
+		json_object *item = pp_push_object(segments);
+
+		pp_put_number(item, "offset", pp_known(table->segments[i].offset));
+		pp_put_number(item, "length", pp_known(table->segments[i].length));
+		pp_put_address(item, "dma_address", table->segments[i].dma_address);
+	}
+	for (size_t i = 0; i < table->run_count; i++)
+		put_run(pp_push_object(runs), &table->runs[i], 0);
+}
+
+static void put_chain(json_object *at, const struct pp_inspection *inspection)
+{
+	uint64_t offset = inspection->offset.value;
+	const struct peerprobe_run *run = pp_table_find(&inspection->import.table, offset);
+	char *hex = calloc(2, inspection->byte_count + 1);
+
+	pp_put_number(at, "offset", inspection->offset);
+	if (run)
+		put_run(at, run, offset - run->offset);
+	if (run && is_in_bar(run))
+		pp_put_number(at, "bar_offset",
+			      pp_known(run->physical + (offset - run->offset) -
+				       pp_pci_bar_start(pp_pci_run_owner(run).text, run->bar)));
+
+	for (size_t i = 0; hex && i < inspection->byte_count; i++)
+		snprintf(hex + 2 * i, 3, "%02x", inspection->bytes[i]);
+	pp_put_text(at, "engine", inspection->peer->dma ? "dma" : "cpu");
+	pp_put_text(at, "bytes", hex);
+	free(hex);
+}
+
+json_object *pp_inspect_report(const struct pp_inspection *inspection)
+{
+	const struct peerprobe_import *import = &inspection->import;
+	json_object *report = pp_report_create("inspect"),
+		    *dmabuf = pp_put_object(report, "dmabuf");
+	json_object *findings = pp_put_array(report, "findings");
+
+	pp_report_add_peer(report, inspection->peer,
+			   pp_peer_distance(inspection->peer, inspection->gpu.text));
+	pp_put_number(dmabuf, "inode", pp_known(inspection->inode));
+	pp_put_text(dmabuf, "exporter", import->exporter);
+	pp_put_number(dmabuf, "size", pp_known(import->table.size));
+	pp_put_flag(dmabuf, "peer2peer", import->peer2peer);
+	pp_put_text(dmabuf, "placement",
+		    pp_placement_names[pp_table_placement(&import->table, 0, import->table.size)]);
+	pp_put_number(dmabuf, "page_size", pp_known(pp_table_page_size(&import->table)));
+
+	if (inspection->finding.verdict != PP_PASS)
+		pp_report_put_finding(pp_push_object(findings), &inspection->finding);
+	if (inspection->offset.known)
+		put_chain(pp_put_object(report, "at"), inspection);
+	put_table(report, &import->table);
+	return report;
+}
+
+json_object *pp_process_report(int pid, const struct pp_held_dmabuf *list, size_t count)
+{
+	json_object *report = pp_report_create("inspect"), *dmabufs;
+
+	pp_put_number(report, "pid", pp_known(pid));
+	dmabufs = pp_put_array(report, "dmabufs");
+	for (size_t i = 0; i < count; i++) {
+		json_object *item = pp_push_object(dmabufs);
+
+		pp_put_number(item, "fd", pp_known(list[i].fd));
+		pp_put_number(item, "inode", pp_known(list[i].inode));
+		pp_put_number(item, "size", pp_known(list[i].size));
+		pp_put_text(item, "exporter", list[i].exporter);
+	}
+	return report;
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+#include <sys/mman.h>
+
+#include "exchange.h"
+#include "numa.h"
+#include "peer/search.h"
+#include "stream.h"
+
+#define CONSTANT 0x5a
+/* Fewer matching bytes than this could be chance. */
+#define PROOF_BYTES 8
+#define CONTEXT_BYTES 64
+#define MAX_ATTEMPTS 4
+
+struct exchange {
+	struct pp_rig *rig;
+	struct peerprobe_import *import;
+	const struct pp_route *route;
+	uint64_t base; /* position + base is the dma-buf's offset; it wraps for a later part */
+	bool moved; /* the buffer moved under this attempt, which then proves nothing */
+	bool evicted; /* on purpose, so system memory is no fault */
+};
+
+bool pp_rig_is_vram(const struct pp_rig *rig, const struct pp_route *route)
+{
+	return rig->target.source->type == PEERPROBE_MEMORY_DEVICE && !route->gpu->integrated;
+}
+
+static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int err,
+			    struct pp_finding *finding)
+{
+	struct peerprobe_import *import = exchange->import;
+
+	exchange->moved = err == -ESTALE;
+	if (exchange->moved)
+		return pp_found_skip(finding, PP_KIND_NONE, "stop other work on the GPU",
+				     "the buffer kept moving");
+	if (import->failed_stage == PEERPROBE_STAGE_ALIGNMENT)
+		return pp_found_skip(finding, PP_KIND_NONE, "use --engine cpu for such ranges",
+				     "the engine copies only multiples of %u bytes",
+				     import->peer->alignment);
+	pp_found_fault(finding, kind, "%s", peerprobe_error());
+	pp_table_mark(&import->table, import->failed_offset, finding);
+	return false;
+}
+
+/* The dma-buf's own mmap is a third path, which tells a wrong table from a wrong offset. */
+static bool cpu_finds_it_in_place(const struct exchange *exchange)
+{
+	const struct pp_buffer *target = &exchange->rig->target;
+	size_t size = exchange->import->table.size, length = pp_min(target->size, CONTEXT_BYTES);
+	uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, exchange->rig->location.fd, 0);
+	bool found;
+
+	if (bytes == MAP_FAILED)
+		return false;
+	found = pp_pattern_check(target->pattern, 0, bytes + exchange->base, length) == length;
+	munmap(bytes, size);
+	return found;
+}
+
+/* The bytes that came instead say whose they are, and a pool is mapped in one piece. */
+static struct pp_optional guess_base(const struct exchange *exchange,
+				     const struct pp_mismatch *data, const struct pp_buffer **owner)
+{
+	struct pp_pattern found;
+	uint64_t origin;
+
+	*owner = NULL;
+	if (pp_mismatch_origin(data, &found, &origin))
+		*owner = pp_rig_find(exchange->rig, found);
+	if (!*owner)
+		return (struct pp_optional){};
+	return pp_known(exchange->base + data->position - origin +
+			((uintptr_t)exchange->rig->target.pointer - (uintptr_t)(*owner)->pointer));
+}
+
+/* Does the peer find the whole allocation intact at another offset? */
+static bool find_true_base(const struct exchange *exchange, struct pp_optional hint, uint64_t *base)
+{
+	const struct pp_buffer *target = &exchange->rig->target;
+	struct pp_mismatch data = { target->pattern }, guard = {};
+
+	if (target->pattern.constant || target->size < PROOF_BYTES ||
+	    exchange->rig->part_end - exchange->rig->part_start < target->size)
+		return false;
+	if (pp_search_pattern(exchange->import, target->pattern, target->size, hint, base) <= 0 ||
+	    *base == exchange->base)
+		return false;
+	guard.expected = pp_pattern_inverse(target->pattern);
+	return !pp_stream_read(&(struct pp_stream){ exchange->import, *base, 0, target->size },
+			       &data, &guard) &&
+	       !data.bad_bytes;
+}
+
+static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch *data,
+			     struct pp_result *result)
+{
+	struct pp_finding *finding = &result->finding;
+	const struct pp_buffer *owner;
+	uint64_t base;
+	bool elsewhere = find_true_base(exchange, guess_base(exchange, data, &owner), &base);
+
+	if (elsewhere && cpu_finds_it_in_place(exchange)) {
+		pp_found_fault(finding, PP_PAGES_MISPLACED,
+			       "the peer finds the allocation at offset 0x%" PRIx64
+			       ", and the CPU at 0x%" PRIx64,
+			       base, exchange->base);
+	} else if (elsewhere) {
+		result->claimed_offset = pp_known(exchange->base + result->offset);
+		result->true_offset = pp_known(base + result->offset);
+		result->offset_proved = true;
+		pp_found_fault(finding, PP_OFFSET_WRONG,
+			       "claimed offset %#" PRIx64 ", true offset %#" PRIx64
+			       " (proved by content)",
+			       exchange->base + result->offset, base + result->offset);
+		pp_add_detail(finding, "the dma-buf is %s and holds other allocations too",
+			      pp_size_text(exchange->import->table.size).text);
+	}
+	if (owner && owner != &exchange->rig->target)
+		pp_add_detail(finding, "the peer read the bytes of the allocation at %p",
+			      owner->pointer);
+	pp_table_mark(&exchange->import->table, exchange->base + data->position, finding);
+}
+
+static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
+			struct pp_result *result)
+{
+	struct pp_pattern pattern = exchange->rig->target.pattern;
+	struct pp_mismatch data = { pattern, &exchange->rig->target.earlier };
+	struct pp_mismatch guard = { pp_pattern_inverse(pattern) };
+	struct pp_stream stream = { exchange->import, exchange->base, start, end };
+	int err = pp_stream_read(&stream, &data, &guard);
+
+	if (err)
+		return transfer_failed(exchange, PP_PEER_READ_FAILED, err, &result->finding);
+	if (!pp_mismatch_judge(&data, PP_PEER_READ, &result->finding)) {
+		explain_bad_read(exchange, &data, result);
+		return false;
+	}
+	if (!pp_mismatch_judge(&guard, PP_GUARD, &result->finding)) {
+		pp_add_detail(&result->finding, "it was a read, and overran in the staging area");
+		return false;
+	}
+	result->offset_proved |= end - start >= PROOF_BYTES && !pattern.constant;
+	return true;
+}
+
+static bool check_mapping(struct exchange *exchange, struct pp_result *result)
+{
+	struct peerprobe_import *import = exchange->import;
+	bool vram = pp_rig_is_vram(exchange->rig, exchange->route);
+	int err = pp_import_refresh(import);
+
+	if (err)
+		return pp_route_judge_refusal(exchange->route, vram, result->attach,
+					      import->failed_stage, err, &result->finding);
+
+	result->segments = pp_known(import->table.segment_count);
+	result->longest_segment = pp_known(pp_table_longest_segment(&import->table));
+	result->placement = pp_table_placement(&import->table, exchange->base + result->offset,
+					       result->length);
+	result->numa_node = pp_numa_node(&import->table, exchange->base + result->offset);
+	if (!pp_table_audit(&import->table, import->peer->max_segment, &result->finding))
+		return false;
+	if (vram && result->placement != PP_PLACEMENT_VRAM && !exchange->evicted)
+		return pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
+	return true;
+}
+
+static bool peer_reads(struct exchange *exchange, struct pp_result *result)
+{
+	uint64_t start = result->offset, end = start + result->length;
+	const struct pp_rig *rig = exchange->rig;
+
+	/* A few bytes could match by chance, and a write is to follow: look around them too. */
+	if (result->length < CONTEXT_BYTES &&
+	    !verify_read(exchange, start - pp_min(start - rig->part_start, CONTEXT_BYTES),
+			 pp_min(end + CONTEXT_BYTES, rig->part_end), result))
+		return false;
+	return verify_read(exchange, start, end, result);
+}
+
+static bool peer_writes(struct exchange *exchange, struct pp_result *result)
+{
+	struct pp_stream stream = { exchange->import, exchange->base, result->offset,
+				    result->offset + result->length };
+	int err = pp_stream_write(&stream, pp_pattern_inverse(exchange->rig->target.pattern));
+	struct pp_optional position = {};
+
+	if (err)
+		return transfer_failed(exchange, PP_PEER_WRITE_FAILED, err, &result->finding);
+	if (pp_rig_verify_write(exchange->rig, result->offset, result->length, &position,
+				&result->finding))
+		return true;
+	if (position.known)
+		pp_table_mark(&exchange->import->table, exchange->base + position.value,
+			      &result->finding);
+	return false;
+}
+
+static void attempt(struct exchange *exchange, struct pp_result *read, struct pp_result *write)
+{
+	bool passed;
+
+	exchange->moved = false;
+	read->finding = (struct pp_finding){};
+	passed = pp_rig_rewrite(&exchange->rig->target, read->constant ? CONSTANT : 0,
+				&read->finding) &&
+		 check_mapping(exchange, read) && peer_reads(exchange, read);
+	if (!write)
+		return;
+
+	write->true_offset = read->true_offset;
+	write->offset_proved = read->offset_proved;
+	write->segments = read->segments;
+	write->longest_segment = read->longest_segment;
+	write->placement = read->placement;
+	write->numa_node = read->numa_node;
+	write->finding = read->finding;
+	if (passed)
+		peer_writes(exchange, write);
+	else if (read->finding.verdict == PP_FAIL)
+		pp_found_skip(&write->finding, PP_KIND_NONE, "mend the read first",
+			      "the read failed, so a write could hit someone else's memory");
+}
+
+void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const struct pp_route *route,
+		 struct pp_result *read, struct pp_result *write)
+{
+	struct exchange exchange = { rig, import, route, rig->location.offset - rig->part_start };
+	int attempts = 0;
+
+	do
+		attempt(&exchange, read, write);
+	while (exchange.moved && ++attempts < MAX_ATTEMPTS);
+}
+
+bool pp_exchange_reread(struct pp_rig *rig, struct peerprobe_import *import,
+			const struct pp_route *route, struct pp_result *read)
+{
+	struct exchange exchange = { rig, import, route, rig->location.offset, .evicted = true };
+
+	return check_mapping(&exchange, read) && peer_reads(&exchange, read);
+}

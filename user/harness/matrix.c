@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/* Walk a plan: source x size x part x attach mode x range x direction. */
+#include <stdio.h>
+#include <string.h>
+
+#include "exchange.h"
+#include "known.h"
+#include "lifetime.h"
+#include "matrix.h"
+#include "base/pci.h"
+
+static bool record(const struct pp_matrix *matrix, struct pp_result *result)
+{
+	pp_append(result->name, sizeof(result->name), "%s", matrix->suffix);
+	pp_mark_known_fault(result, matrix->route->gpu->runtime_version.text);
+	return matrix->record(matrix->context, result);
+}
+
+/* The case for as much of @range as lies between @start and @end. */
+static struct pp_result describe(const struct pp_result *common, const struct pp_range *range,
+				 uint64_t start, uint64_t end, const char *direction)
+{
+	struct pp_result result = *common;
+	char where[32];
+
+	result.direction = direction;
+	result.offset = pp_max(range->offset, start);
+	result.length = pp_min(range->offset + range->length, end) - result.offset;
+	result.constant = range->constant;
+	result.true_offset.value += (int64_t)(result.offset - start);
+
+	snprintf(where, sizeof(where), "+%" PRIu64, range->offset);
+	snprintf(result.name, sizeof(result.name), "%s/%s/%s/%s/%s", result.memory, result.style,
+		 pp_size_word(result.size).text, pp_attach_names[result.attach],
+		 range->name ?: where);
+	if (direction)
+		pp_append(result.name, sizeof(result.name), "/%s", direction);
+	if (result.part.known)
+		pp_append(result.name, sizeof(result.name), "/part%" PRId64, result.part.value);
+	return result;
+}
+
+/* If @common already has a verdict, every case gets it and nothing is tried. */
+static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
+		       struct peerprobe_import *import, const struct pp_result *common)
+{
+	struct pp_range ranges[PP_MAX_VALUES + 1];
+	size_t count = pp_plan_ranges(matrix->plan, common->size, ranges);
+	uint64_t start = rig->part_start, end = rig->part_end ?: common->size;
+
+	for (const struct pp_range *range = ranges; range < ranges + count; range++) {
+		struct pp_result read = describe(common, range, start, end, "read");
+		struct pp_result write = describe(common, range, start, end, "write");
+		bool writes = pp_plan_writes(matrix->plan, range);
+
+		if (range->offset >= end || range->offset + range->length <= start)
+			continue;
+		if (common->finding.verdict == PP_PASS)
+			pp_exchange(rig, import, matrix->route, &read, writes ? &write : NULL);
+		if (!record(matrix, &read) || (writes && !record(matrix, &write)))
+			return false;
+	}
+	return true;
+}
+
+/* A case about the import as a whole. */
+static struct pp_result describe_whole(const struct pp_rig *rig, const struct pp_result *common,
+				       const char *what, const char *direction)
+{
+	struct pp_range whole = { 0, common->size, .name = what };
+
+	return describe(common, &whole, rig->part_start, rig->part_end ?: common->size, direction);
+}
+
+/* Every import's unmapping is audited, but one case for it is enough unless it fails. */
+static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
+			 struct peerprobe_import *import, const struct pp_result *common)
+{
+	bool named = common->finding.verdict == PP_PASS && rig->target.source->ops->movable &&
+		     common->attach != PEERPROBE_ATTACH_STATIC && !matrix->plan->read_only;
+	struct pp_result move = describe_whole(rig, common, "move", "read");
+	struct pp_result unmap = describe_whole(rig, common, "unmap", NULL);
+
+	if (named) {
+		pp_check_move(rig, import, matrix->route, &move);
+		if (!record(matrix, &move))
+			return false;
+	}
+	if (import->id)
+		pp_check_unmap(import, &unmap);
+	return (!named && unmap.finding.verdict != PP_FAIL) || record(matrix, &unmap);
+}
+
+static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
+			    struct pp_result common)
+{
+	const struct pp_route *route = matrix->route;
+	struct peerprobe_import import = {};
+	bool go_on;
+
+	if (common.finding.verdict == PP_PASS) {
+		int err = pp_import_init(&import, route->peer, rig->location.fd,
+					 route->gpu->address.text, common.attach,
+					 PEERPROBE_IMPORT_MAY_MOVE);
+
+		common.exporter = import.exporter;
+		if (err)
+			pp_route_judge_refusal(route, pp_rig_is_vram(rig, route), common.attach,
+					       import.failed_stage, err, &common.finding);
+	}
+	go_on = run_ranges(matrix, rig, &import, &common) &&
+		run_lifetime(matrix, rig, &import, &common);
+	pp_import_fini(&import);
+	return go_on;
+}
+
+static bool run_part(struct pp_matrix matrix, struct pp_rig *rig, struct pp_result common)
+{
+	const struct pp_values *modes = &matrix.plan->attach_modes;
+	struct pp_gpu_info owner = {};
+	struct pp_route route;
+
+	if (common.finding.verdict == PP_PASS) {
+		common.dmabuf_size = pp_known(rig->location.dmabuf_size);
+		common.true_offset = pp_known(rig->location.offset);
+	}
+	/* A kernel driver has VRAM to offer even where Level Zero finds no GPU. */
+	if (!matrix.workspace->gpu && *rig->location.gpu) {
+		snprintf(owner.address.text, sizeof(owner.address.text), "%s", rig->location.gpu);
+		owner.kernel_driver = pp_pci_driver(owner.address.text);
+		route = pp_route_between(&owner, matrix.route->peer);
+		matrix.route = &route;
+	}
+
+	for (size_t i = 0; i < modes->count; i++) {
+		common.attach = modes->items[i];
+		if (!run_attach_mode(&matrix, rig, common))
+			return false;
+	}
+	return true;
+}
+
+static bool run_parts(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result common)
+{
+	for (int part = 0;; part++) {
+		bool more = rig->part_end && rig->part_end < common.size;
+
+		if (part || more) {
+			common.part = pp_known(part);
+			common.part_start = pp_known(rig->part_start);
+		}
+		if (!run_part(*matrix, rig, common))
+			return false;
+		if (!more)
+			return true;
+		pp_rig_next_part(rig, &common.finding);
+	}
+}
+
+static bool run_cycles(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result result)
+{
+	snprintf(result.name, sizeof(result.name), "%s/%s/%s/cycles", result.memory, result.style,
+		 pp_size_word(result.size).text);
+	if (result.finding.verdict == PP_PASS)
+		pp_rig_cycle(rig, &result.finding);
+	return record(matrix, &result);
+}
+
+static bool run_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
+			   uint64_t size)
+{
+	struct pp_result common = {
+		.memory = source->memory,
+		.style = source->style,
+		.gpu = matrix->route->gpu->name.text,
+		.peer = matrix->route->peer->id.name,
+		.dma = matrix->route->peer->dma,
+		.size = size,
+	};
+	struct pp_rig rig;
+	bool go_on;
+
+	pp_rig_init(&rig, matrix->workspace, source, size, &common.finding);
+	common.pointer = rig.target.pointer;
+	go_on = run_parts(matrix, &rig, common);
+	/* They involve no peer, so once is enough. */
+	if (go_on && source->ops->cycle && !*matrix->suffix)
+		go_on = run_cycles(matrix, &rig, common);
+	pp_rig_fini(&rig);
+	return go_on;
+}
+
+static bool run_source(struct pp_matrix matrix, const struct pp_source *source)
+{
+	struct pp_plan plan = pp_plan_for_source(matrix.plan, source);
+	struct pp_range ranges[PP_MAX_VALUES + 1];
+
+	matrix.plan = &plan;
+	for (size_t i = 0; i < plan.sizes.count; i++)
+		if (pp_plan_ranges(&plan, plan.sizes.items[i], ranges) &&
+		    !run_allocation(&matrix, source, plan.sizes.items[i]))
+			return false;
+	return true;
+}
+
+bool pp_matrix_run(const struct pp_matrix *matrix)
+{
+	const struct pp_values *sources = &matrix->plan->sources;
+
+	for (size_t i = 0; i < sources->count; i++)
+		if (!run_source(*matrix, &pp_sources[sources->items[i]]))
+			return false;
+	return true;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PP_MATRIX_H
+#define PP_MATRIX_H
+
+#include "plan.h"
+#include "result.h"
+#include "judge/route.h"
+
+/* Is given each result, and returns false to stop the run. */
+typedef bool pp_result_fn(void *context, const struct pp_result *result);
+
+/* One plan, on one route. */
+struct pp_matrix {
+	const struct pp_plan *plan;
+	const struct pp_route *route;
+	struct pp_workspace *workspace;
+	char suffix[104]; /* of the results' names, for any route but the main one */
+	pp_result_fn *record;
+	void *context;
+};
+
+/* False if it was stopped. */
+bool pp_matrix_run(const struct pp_matrix *matrix);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/* Which cases a check runs. */
+#ifndef PP_PLAN_H
+#define PP_PLAN_H
+
+#include "harness/sources/source.h"
+
+#define PP_MAX_VALUES 64
+/* As an offset: the allocation's last byte, whatever its size. */
+#define PP_LAST_BYTE UINT64_MAX
+
+struct pp_values {
+	uint64_t items[PP_MAX_VALUES];
+	size_t count;
+};
+
+/* What the user asked for. Whatever is left empty takes its default. */
+struct pp_plan {
+	struct pp_values sources; /* indices of pp_sources[] */
+	struct pp_values sizes;
+	struct pp_values offsets;
+	struct pp_values attach_modes;
+	bool full;
+	bool read_only;
+	bool constant_fill;
+	/* Which were left empty. A source may have defaults of its own for those. */
+	bool default_sources, default_sizes, default_offsets, default_attach_modes;
+};
+
+struct pp_range {
+	uint64_t offset;
+	uint64_t length;
+	bool constant;
+	const char *name; /* if its offset is not what sets it apart */
+};
+
+/* Each takes a comma-separated list, and adds to the plan. */
+int pp_plan_add_memory(struct pp_plan *plan, const char *list);
+int pp_plan_add_sizes(struct pp_plan *plan, const char *list);
+int pp_plan_add_offsets(struct pp_plan *plan, const char *list);
+int pp_plan_add_attach_modes(struct pp_plan *plan, const char *list);
+
+uint64_t pp_plan_largest_size(const struct pp_plan *plan);
+
+/* Fill in the defaults. Fails if that leaves no case. */
+int pp_plan_complete(struct pp_plan *plan);
+
+/* Leave out what needs Level Zero, and unless sources were named, take the others instead. */
+void pp_plan_without_gpu(struct pp_plan *plan);
+
+struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source);
+
+/* The few cases that show whether one more pair of GPU and peer works, within @plan. */
+struct pp_plan pp_plan_for_pair(const struct pp_plan *plan);
+
+/* The few cases that show what mapping a NIC would get, within @plan. */
+struct pp_plan pp_plan_for_nic(const struct pp_plan *plan);
+
+/* The ranges to try in an allocation of @size. Returns how many. */
+size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
+		      struct pp_range ranges[PP_MAX_VALUES + 1]);
+
+/* A constant cannot show whose bytes the peer has read, so no write may follow it. */
+static inline bool pp_plan_writes(const struct pp_plan *plan, const struct pp_range *range)
+{
+	return !plan->read_only && !range->constant;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PP_RESULT_H
+#define PP_RESULT_H
+
+#include "judge/finding.h"
+#include "judge/audit.h"
+
+/* One case of a check. The strings are borrowed. */
+struct pp_result {
+	char name[224];
+	const char *memory;
+	const char *style;
+	const char *direction;
+	const char *gpu;
+	const char *peer;
+	enum peerprobe_attach attach;
+	bool dma;
+	bool constant;
+	uint64_t size; /* of the allocation */
+	uint64_t offset; /* of the range in it */
+	uint64_t length;
+	/* Of an allocation that spans several dma-bufs. */
+	struct pp_optional part;
+	struct pp_optional part_start;
+
+	/* Filled in as far as the case got. */
+	const void *pointer;
+	struct pp_optional dmabuf_size;
+	struct pp_optional true_offset;
+	struct pp_optional claimed_offset; /* if the source gave another */
+	bool offset_proved;
+	const char *exporter;
+	struct pp_optional segments;
+	struct pp_optional longest_segment;
+	enum pp_placement placement;
+	struct pp_optional numa_node;
+	struct pp_finding finding;
+	const char *known_fault; /* of the runtime, which this failure is; or NULL */
+};
+
+#endif

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: MIT
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "judge/mismatch.h"
+#include "rig.h"
+
+/* No driver pools more than this, so larger neighbours would only cost time and memory. */
+#define LARGEST_POOLED (2 * MIB)
+#define SMALL_NEIGHBOUR (64 * KIB)
+#define CYCLES 16
+
+/* What a source means by an errno. */
+static const struct {
+	int err;
+	enum pp_verdict verdict;
+	enum pp_kind kind;
+	const char *remedy;
+} meanings[] = {
+	{ -ENOMEM, PP_SKIP, PP_KIND_NONE, "choose a smaller --size" },
+	{ -EOPNOTSUPP, PP_SKIP, PP_KIND_NONE, "choose another --memory" },
+	{ -EPERM, PP_SKIP, PP_FD_TRANSFER_DENIED },
+	{ -ESTALE, PP_FAIL, PP_STALE_HANDLE },
+	{ -EFAULT, PP_FAIL, PP_OFFSET_WRONG },
+};
+
+static bool judge_error(int err, enum pp_kind otherwise, struct pp_finding *finding)
+{
+	pp_found_fault(finding, otherwise, "%s", peerprobe_error());
+	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++) {
+		if (meanings[i].err == err) {
+			finding->verdict = meanings[i].verdict;
+			finding->kind = meanings[i].kind;
+			finding->remedy = meanings[i].remedy;
+		}
+	}
+	return false;
+}
+
+static bool source_failed(struct pp_finding *finding)
+{
+	return pp_found_fault(finding, PP_SOURCE_FAILED, "%s", peerprobe_error());
+}
+
+bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding)
+{
+	struct pp_pattern next = buffer->pattern;
+
+	/* Odd generations are the peer's. */
+	next.generation = (next.generation + 2) % PP_GENERATIONS;
+	next.constant = constant;
+	return !pp_buffer_write(buffer, next) || source_failed(finding);
+}
+
+/* It is written before it is exported, because untouched memory may have no pages yet. */
+static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
+		   const struct pp_source *source, uint64_t size, struct pp_finding *finding)
+{
+	static atomic_uint serial;
+	int err;
+
+	*buffer = (struct pp_buffer){ source, workspace, NULL, size, { .buffer = ++serial } };
+	err = source->ops->alloc(buffer);
+	if (!err)
+		return pp_rig_rewrite(buffer, 0, finding);
+
+	buffer->pointer = NULL;
+	return judge_error(err, PP_SOURCE_FAILED, finding);
+}
+
+bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding)
+{
+	struct pp_buffer *target = &rig->target;
+	int err;
+
+	if (rig->location.fd >= 0)
+		close(rig->location.fd);
+	rig->location.fd = -1;
+	rig->part_start = rig->part_end;
+	rig->part_end = target->size;
+
+	err = target->source->ops->locate(target, rig->part_start, &rig->location);
+	if (err)
+		return judge_error(err, PP_EXPORT_FAILED, finding);
+	if (rig->location.fd < 0 && rig->part_start)
+		return pp_found_skip(finding, PP_RANGE_NOT_COVERED,
+				     "set ZE_FLAT_DEVICE_HIERARCHY=FLAT", "%s",
+				     rig->location.why_no_fd);
+	if (rig->location.fd < 0)
+		return pp_found_skip(finding, PP_KIND_NONE, "give a peer device or host memory",
+				     "%s memory has no dma-buf: %s", target->source->memory,
+				     rig->location.why_no_fd);
+	rig->part_end = pp_min(rig->part_start + rig->location.covered, target->size);
+	return true;
+}
+
+bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding)
+{
+	int first = 0, last = 0;
+	/* The first round may fill the driver's caches. */
+	int err = rig->target.source->ops->cycle(&rig->target, &first);
+
+	for (int i = 0; !err && i < CYCLES; i++)
+		err = rig->target.source->ops->cycle(&rig->target, &last);
+	if (err)
+		return judge_error(err, PP_SOURCE_FAILED, finding);
+	if (last != first)
+		return pp_found_fault(finding, last > first ? PP_FD_LEAK : PP_FD_WRONG_CLOSE,
+				      "the dma-buf's fds went from %d to %d in %d cycles", first,
+				      last, CYCLES);
+	snprintf(finding->reason, sizeof(finding->reason),
+		 "the dma-buf's fds stayed at %d for %d cycles", first, CYCLES);
+	return true;
+}
+
+bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
+		 uint64_t size, struct pp_finding *finding)
+{
+	uint64_t beside = size <= LARGEST_POOLED ? size : SMALL_NEIGHBOUR;
+
+	*rig = (struct pp_rig){ .location.fd = -1 };
+	/* Second, since a pool's first allocation is at offset 0 and hides offset bugs. */
+	return create(&rig->neighbours[0], workspace, source, beside, finding) &&
+	       create(&rig->target, workspace, source, size, finding) &&
+	       create(&rig->neighbours[1], workspace, source, beside, finding) &&
+	       pp_rig_next_part(rig, finding);
+}
+
+static void destroy(struct pp_buffer *buffer)
+{
+	if (buffer->pointer)
+		buffer->source->ops->free(buffer);
+}
+
+void pp_rig_fini(struct pp_rig *rig)
+{
+	if (rig->location.fd >= 0)
+		close(rig->location.fd);
+	destroy(&rig->target);
+	for (int i = 0; i < PP_NEIGHBOURS; i++)
+		destroy(&rig->neighbours[i]);
+}
+
+const struct pp_buffer *pp_rig_find(const struct pp_rig *rig, struct pp_pattern pattern)
+{
+	for (int i = 0; i < PP_NEIGHBOURS; i++)
+		if (rig->neighbours[i].pattern.buffer == pattern.buffer)
+			return &rig->neighbours[i];
+	return rig->target.pattern.buffer == pattern.buffer ? &rig->target : NULL;
+}
+
+static int read_back(struct pp_buffer *buffer, uint64_t start, uint64_t end,
+		     struct pp_mismatch *mismatch)
+{
+	for (uint64_t at = start; at < end; at += PP_SCRATCH_SIZE) {
+		size_t length = pp_min(end - at, PP_SCRATCH_SIZE);
+		int err = buffer->source->ops->load(buffer, at, length);
+
+		if (err)
+			return err;
+		pp_mismatch_scan(mismatch, at, buffer->workspace->scratch, length);
+	}
+	return 0;
+}
+
+static bool verify_neighbour(struct pp_buffer *neighbour, struct pp_finding *finding)
+{
+	struct pp_mismatch guard = { neighbour->pattern };
+
+	if (read_back(neighbour, 0, neighbour->size, &guard))
+		return source_failed(finding);
+	if (pp_mismatch_judge(&guard, PP_GUARD, finding))
+		return true;
+	pp_add_detail(finding, "that byte belongs to the allocation at %p", neighbour->pointer);
+	return false;
+}
+
+static bool verify_all(struct pp_rig *rig, uint64_t offset, uint64_t length,
+		       struct pp_optional *position, struct pp_finding *finding)
+{
+	struct pp_buffer *target = &rig->target;
+	struct pp_mismatch written = { pp_pattern_inverse(target->pattern) };
+	struct pp_mismatch guard = { target->pattern };
+
+	if (read_back(target, 0, offset, &guard) ||
+	    read_back(target, offset, offset + length, &written) ||
+	    read_back(target, offset + length, target->size, &guard))
+		return source_failed(finding);
+
+	if (!pp_mismatch_judge(&written, PP_PEER_WROTE, finding) ||
+	    !pp_mismatch_judge(&guard, PP_GUARD, finding)) {
+		*position = pp_known(written.bad_bytes ? written.position : guard.position);
+		return false;
+	}
+	return verify_neighbour(&rig->neighbours[0], finding) &&
+	       verify_neighbour(&rig->neighbours[1], finding);
+}
+
+bool pp_rig_verify_write(struct pp_rig *rig, uint64_t offset, uint64_t length,
+			 struct pp_optional *position, struct pp_finding *finding)
+{
+	struct pp_finding ignored;
+
+	if (verify_all(rig, offset, length, position, finding))
+		return true;
+	/* The damage must not be blamed on the cases that follow. */
+	for (int i = 0; i < PP_NEIGHBOURS; i++)
+		pp_rig_rewrite(&rig->neighbours[i], 0, &ignored);
+	return false;
+}

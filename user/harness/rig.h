@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* The allocation under test, live between two others so that a stray access has a victim. */
+#ifndef PP_RIG_H
+#define PP_RIG_H
+
+#include "judge/finding.h"
+#include "harness/sources/source.h"
+
+#define PP_NEIGHBOURS 2
+
+struct pp_rig {
+	struct pp_buffer target;
+	struct pp_buffer neighbours[PP_NEIGHBOURS];
+	/* The part of the target that one dma-buf holds, and where its first byte is. */
+	uint64_t part_start;
+	uint64_t part_end;
+	struct peerprobe_location location;
+};
+
+/* Allocate, write and export. On false, @finding says why not. Call pp_rig_fini() either way. */
+bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
+		 uint64_t size, struct pp_finding *finding);
+void pp_rig_fini(struct pp_rig *rig);
+
+/* Export the part that follows. There is one while part_end is below the target's size. */
+bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding);
+
+/* Share the target over and over, and see that the fds of its dma-buf stay as many. */
+bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding);
+
+/* Have the owner write the next generation, or @constant if it is not 0. */
+bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding);
+
+/* The rig's buffer that has this pattern, or NULL. */
+const struct pp_buffer *pp_rig_find(const struct pp_rig *rig, struct pp_pattern pattern);
+
+/*
+ * Have the owner read everything back: the inverse pattern in the range that the peer wrote,
+ * and nothing changed around it. @position receives where in the target a fault shows, if there.
+ */
+bool pp_rig_verify_write(struct pp_rig *rig, uint64_t offset, uint64_t length,
+			 struct pp_optional *position, struct pp_finding *finding);
+
+#endif

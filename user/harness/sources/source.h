@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A source makes buffers that have a dma-buf behind them, and reaches their bytes
+ * by a path that does not go through the peer's mapping.
+ */
+#ifndef PP_SOURCE_H
+#define PP_SOURCE_H
+
+#include "judge/pattern.h"
+
+#define PP_SCRATCH_SIZE (4 * MIB)
+
+/* What all buffers of a run share. */
+struct pp_workspace {
+	struct peerprobe_gpu *gpu; /* NULL on a machine without one */
+	uint8_t *scratch; /* PP_SCRATCH_SIZE bytes that both the CPU and the GPU reach */
+	/* Made and ended by the sources that need them. */
+	struct peerprobe_gpu *other_gpu;
+	struct pp_workers *workers;
+};
+
+struct pp_buffer {
+	const struct pp_source *source;
+	struct pp_workspace *workspace;
+	uint8_t *pointer;
+	uint64_t size;
+	struct pp_pattern pattern; /* what its owner last wrote */
+	struct pp_pattern earlier; /* and before that */
+	void *state; /* the source's own */
+};
+
+/*
+ * All return 0, or a negative errno with a message. -EOPNOTSUPP says that the machine does not
+ * offer this memory; rig.c has the others that mean something.
+ */
+struct pp_source_ops {
+	/* Set the pointer, given the rest. */
+	int (*alloc)(struct pp_buffer *buffer);
+	void (*free)(struct pp_buffer *buffer);
+	/* As peerprobe_query(), for the byte at @position. */
+	int (*locate)(struct pp_buffer *buffer, uint64_t position,
+		      struct peerprobe_location *location);
+	/* From and to the start of the workspace's scratch. */
+	int (*store)(struct pp_buffer *buffer, uint64_t position, size_t length);
+	int (*load)(struct pp_buffer *buffer, uint64_t position, size_t length);
+
+	/* The rest is optional. */
+	int (*fill)(struct pp_buffer *buffer, uint8_t value);
+	/* Share the buffer once more and undo that; then count its dma-buf's fds. */
+	int (*cycle)(struct pp_buffer *buffer, int *fds);
+	/* Before Level Zero is initialised, and at the end. Both may be called repeatedly. */
+	int (*prepare)(struct pp_workspace *workspace);
+	void (*finish)(struct pp_workspace *workspace);
+	/* Ends with 0. If set, these sizes and fewer ranges replace the plan's defaults. */
+	const uint64_t *sizes;
+	bool needs_gpu;
+	bool movable; /* its VRAM may go to system memory, and come back */
+};
+
+/* When a source runs without being named. --full runs them all. */
+enum pp_when {
+	PP_WHEN_ALWAYS,
+	PP_WHEN_NO_GPU,
+	PP_WHEN_FULL,
+};
+
+struct pp_source {
+	const char *memory;
+	const char *style;
+	const struct pp_source_ops *ops;
+	enum peerprobe_memory type;
+	enum pp_when when;
+	unsigned int flags; /* for @ops alone */
+};
+
+/* Ends with an entry that has no name. */
+extern const struct pp_source pp_sources[];
+
+/* checkpatch: MACRO_ARG_UNUSED,TRAILING_SEMICOLON, since this picks one column of a table. */
+#define SOURCE(memory, style, ops, ...) extern const struct pp_source_ops pp_##ops##_ops;
+#include "sources.def"
+#undef SOURCE
+
+/* One size that runtimes pool, and one that they do not. */
+extern const uint64_t pp_brief_sizes[];
+
+static inline uint64_t pp_round_up(uint64_t size, uint64_t unit)
+{
+	return (size + unit - 1) / unit * unit;
+}
+
+/* Have the owner write @pattern over the whole buffer. */
+int pp_buffer_write(struct pp_buffer *buffer, struct pp_pattern pattern);
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+/* An xe buffer object made without the runtime: a fault that shows here too is the kernel's. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/sources/mapped.h"
+#include "base/render_node.h"
+#include "xe_abi.h"
+
+static int open_if_xe(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	drmVersionPtr version;
+
+	if (fd < 0)
+		return -1;
+	version = drmGetVersion(fd);
+	if (!version || strcmp(version->name, "xe") != 0) {
+		close(fd);
+		fd = -1;
+	}
+	drmFreeVersion(version);
+	return fd;
+}
+
+/* The run's GPU, or without one the first. */
+static int open_device(const struct peerprobe_gpu *gpu, struct pp_text *address)
+{
+	struct pp_render_node node;
+	int fd = -1;
+
+	for (size_t i = 0; fd < 0 && pp_render_node_at(i, &node); i++) {
+		*address = node.address;
+		if (!gpu || !strcmp(address->text, peerprobe_gpu_address(gpu)))
+			fd = open_if_xe(node.path.text);
+	}
+	return fd >= 0 ? fd : pp_fail(-EOPNOTSUPP, "no GPU in use here has the xe driver");
+}
+
+static int find_region(int device, uint16_t class, struct xe_region *region)
+{
+	struct xe_regions regions = {};
+
+	if (!xe_query_regions(device, &regions))
+		return pp_fail(-EIO, "xe does not list its memory regions");
+	for (uint32_t i = 0; i < regions.count; i++) {
+		*region = regions.items[i];
+		if (region->class == class)
+			return 0;
+	}
+	return pp_fail(-EOPNOTSUPP, "the GPU has no VRAM");
+}
+
+static int create(struct pp_buffer *buffer, int device, struct pp_mapped mapped)
+{
+	bool vram = buffer->source->type == PEERPROBE_MEMORY_DEVICE;
+	struct xe_create object = {
+		.flags = vram ? XE_NEEDS_VISIBLE_VRAM : 0,
+		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
+	};
+	struct xe_mmap_offset map = {};
+	struct xe_region region = {}, system = {};
+	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
+
+	if (!err && buffer->source->ops->movable) {
+		err = find_region(device, XE_CLASS_SYSTEM, &system);
+		object.placement = 1U << system.instance;
+	}
+	if (err)
+		return err;
+	mapped.length = pp_round_up(buffer->size, pp_max(region.page_size, PP_PAGE));
+	object.size = mapped.length;
+	object.placement |= 1U << region.instance;
+	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
+		return pp_mapped_refused("an xe buffer object");
+	map.handle = object.handle;
+	if (drmCommandWriteRead(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
+	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &mapped.dmabuf))
+		return pp_mapped_refused("an xe buffer object's dma-buf");
+	return pp_mapped_adopt(buffer, mapped, device, map.offset);
+}
+
+static int alloc(struct pp_buffer *buffer)
+{
+	struct pp_mapped mapped = {};
+	int device = open_device(buffer->workspace->gpu, &mapped.gpu), err;
+
+	if (device < 0)
+		return device;
+	err = create(buffer, device, mapped);
+	close(device);
+	return err;
+}
+
+const struct pp_source_ops pp_xe_ops = {
+	.alloc = alloc,
+	PP_MAPPED_OPS,
+	.sizes = pp_brief_sizes,
+};
+
+const struct pp_source_ops pp_xe_movable_ops = {
+	.alloc = alloc,
+	PP_MAPPED_OPS,
+	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
+	.movable = true,
+};

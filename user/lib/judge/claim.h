@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Judging a claim. peerprobe_verify() and the tracer differ only in where they get the facts. */
+#ifndef PP_CLAIM_H
+#define PP_CLAIM_H
+
+#include "audit.h"
+
+/* What is known of the memory behind a claim, apart from the claim itself. */
+struct pp_facts {
+	enum peerprobe_memory type;
+	struct _ze_device_handle_t *device;
+	uintptr_t base;
+	uint64_t length;
+	bool is_mapping; /* from zeVirtualMemMap() */
+	bool other_dmabuf; /* the claim's fd is known not to be this memory's */
+	uint64_t dmabuf_size; /* of the claim's fd; 0 if that is no dma-buf */
+	enum peerprobe_evidence evidence;
+	uint64_t true_offset;
+	/* Whose bytes the claim reaches, if someone else's. */
+	uintptr_t peer_got;
+	uintptr_t peer_got_base;
+	/* Once a peer has read: by what, and where the claimed range lay. */
+	bool dma;
+	enum pp_placement placement;
+};
+
+/* By arithmetic alone. True if the claim is right; a skip in @finding means undecided. */
+bool pp_claim_judge(const struct peerprobe_claim *claim, const struct pp_facts *facts,
+		    struct pp_finding *finding);
+
+/*
+ * Have @peer look for the pointer's bytes, improve @facts by what it finds, and judge.
+ * Returns -EIO if a tag could not be taken back; whatever else goes wrong is a skip.
+ */
+int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
+		   struct pp_facts *facts, struct pp_finding *finding);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The outcome of one judgement. All zeros is a pass. */
+#ifndef PP_FINDING_H
+#define PP_FINDING_H
+
+#include "kind.h"
+#include "base/util.h"
+
+#define PP_MAX_DETAILS 5
+
+enum pp_verdict {
+	PP_PASS,
+	PP_FAIL,
+	PP_SKIP,
+};
+
+/* A number that may be unknown. */
+struct pp_optional {
+	bool known;
+	int64_t value;
+};
+
+#define pp_known(number) ((struct pp_optional){ true, (int64_t)(number) })
+
+struct pp_finding {
+	enum pp_verdict verdict;
+	enum pp_kind kind;
+	char reason[256];
+	char details[PP_MAX_DETAILS][128];
+	unsigned int detail_count;
+	const char *remedy; /* static; NULL for the kind's own */
+
+	/* Where the fault first shows. */
+	struct pp_optional offset; /* in the dma-buf */
+	struct pp_optional segment;
+	struct pp_optional displacement; /* where the bytes found there belong, from there */
+	struct pp_optional bad_bytes;
+};
+
+/* Both start the finding afresh, and return false so that a check can end with them. */
+PP_PRINTF(3, 4)
+bool pp_found_fault(struct pp_finding *finding, enum pp_kind kind, const char *reason, ...);
+PP_PRINTF(4, 5)
+bool pp_found_skip(struct pp_finding *finding, enum pp_kind kind, const char *remedy,
+		   const char *reason, ...);
+PP_PRINTF(2, 3) void pp_add_detail(struct pp_finding *finding, const char *detail, ...);
+
+#endif

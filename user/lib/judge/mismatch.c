@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+
+#include "mismatch.h"
+#include "base/parse.h"
+
+#define BYTES_SHOWN 8
+
+static uint64_t count_bad_bytes(struct pp_pattern pattern, uint64_t position, const uint8_t *data,
+				size_t length)
+{
+	uint8_t expected[PP_PAGE];
+	uint64_t bad = 0;
+
+	for (size_t at = 0; at < length;) {
+		size_t part;
+
+		at += pp_pattern_check(pattern, position + at, data + at, length - at);
+		part = pp_min(length - at, sizeof(expected));
+		pp_pattern_fill(pattern, position + at, expected, part);
+		for (size_t i = 0; i < part; i++)
+			bad += data[at + i] != expected[i];
+		at += part;
+	}
+	return bad;
+}
+
+/* Displaced words can begin with the right byte by chance, so see where they really start. */
+static size_t start_of_fault(uint64_t position, const uint8_t *data, size_t length,
+			     size_t first_bad)
+{
+	struct pp_pattern found;
+	uint64_t origin;
+
+	if (!pp_pattern_decode(data + first_bad, length - first_bad, &found, &origin) ||
+	    origin == position + first_bad)
+		return first_bad;
+	while (first_bad && origin-- && (position + first_bad) % sizeof(uint64_t) &&
+	       pp_pattern_check(found, origin, data + first_bad - 1, 1))
+		first_bad--;
+	return first_bad;
+}
+
+void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uint8_t *data,
+		      size_t length)
+{
+	size_t good = pp_pattern_check(mismatch->expected, position, data, length);
+
+	if (good == length)
+		return;
+	if (!mismatch->bad_bytes) {
+		good = start_of_fault(position, data, length, good);
+		mismatch->position = position + good;
+		mismatch->sample_length = pp_min(length - good, sizeof(mismatch->sample));
+		memcpy(mismatch->sample, data + good, mismatch->sample_length);
+	}
+	mismatch->bad_bytes += count_bad_bytes(mismatch->expected, position + good, data + good,
+					       length - good);
+}
+
+void pp_mismatch_merge(struct pp_mismatch *mismatch, const struct pp_mismatch *other)
+{
+	if (other->bad_bytes && (!mismatch->bad_bytes || other->position < mismatch->position)) {
+		mismatch->position = other->position;
+		mismatch->sample_length = other->sample_length;
+		memcpy(mismatch->sample, other->sample, sizeof(other->sample));
+	}
+	mismatch->bad_bytes += other->bad_bytes;
+}
+
+bool pp_mismatch_origin(const struct pp_mismatch *mismatch, struct pp_pattern *pattern,
+			uint64_t *position)
+{
+	return pp_pattern_decode(mismatch->sample, mismatch->sample_length, pattern, position);
+}
+
+/* Is every wrong byte of the sample what @other has there? A fault may be one byte long. */
+static bool is_left_from(const struct pp_mismatch *mismatch, struct pp_pattern other)
+{
+	uint8_t expected[sizeof(mismatch->sample)], left[sizeof(expected)];
+
+	pp_pattern_fill(mismatch->expected, mismatch->position, expected, sizeof(expected));
+	pp_pattern_fill(other, mismatch->position, left, sizeof(left));
+	for (size_t i = 0; i < mismatch->sample_length; i++)
+		if (mismatch->sample[i] != expected[i] && mismatch->sample[i] != left[i])
+			return false;
+	return true;
+}
+
+static bool is_untouched(const struct pp_mismatch *mismatch)
+{
+	return is_left_from(mismatch, pp_pattern_inverse(mismatch->expected));
+}
+
+/* The peer may have written the inverse since. */
+static bool is_stale(const struct pp_mismatch *mismatch)
+{
+	return mismatch->earlier &&
+	       (is_left_from(mismatch, *mismatch->earlier) ||
+		is_left_from(mismatch, pp_pattern_inverse(*mismatch->earlier)));
+}
+
+static void name_stale_bytes(const struct pp_mismatch *mismatch, struct pp_finding *finding)
+{
+	pp_found_fault(finding, PP_DATA_STALE,
+		       "at byte 0x%" PRIx64 " is what an earlier write left there",
+		       mismatch->position);
+}
+
+static void name_foreign_bytes(const struct pp_mismatch *mismatch, struct pp_pattern found,
+			       uint64_t origin, struct pp_finding *finding)
+{
+	int64_t displacement = (int64_t)(origin - mismatch->position);
+
+	if (found.buffer != mismatch->expected.buffer) {
+		pp_found_fault(finding, PP_PAGES_MISPLACED,
+			       "at byte %#" PRIx64
+			       " are the bytes of another allocation, from %#" PRIx64,
+			       mismatch->position, origin);
+	} else if (displacement) {
+		pp_found_fault(finding, PP_PAGES_MISPLACED,
+			       "at byte %#" PRIx64 " are this allocation's bytes from %s %s",
+			       mismatch->position,
+			       pp_size_text(displacement < 0 ? -displacement : displacement).text,
+			       displacement < 0 ? "earlier" : "later");
+		finding->displacement = pp_known(displacement);
+	} else {
+		name_stale_bytes(mismatch, finding);
+	}
+}
+
+static void show_bytes(const struct pp_mismatch *mismatch, struct pp_finding *finding)
+{
+	size_t length = pp_min(mismatch->sample_length, BYTES_SHOWN);
+	char wanted[3 * BYTES_SHOWN + 1] = "", found[sizeof(wanted)] = "";
+	uint8_t expected[BYTES_SHOWN];
+
+	pp_pattern_fill(mismatch->expected, mismatch->position, expected, length);
+	for (size_t i = 0; i < length; i++) {
+		pp_append(wanted, sizeof(wanted), " %02x", expected[i]);
+		pp_append(found, sizeof(found), " %02x", mismatch->sample[i]);
+	}
+	finding->bad_bytes = pp_known(mismatch->bad_bytes);
+	pp_add_detail(finding, "%" PRIu64 " wrong; expected%s, found%s", mismatch->bad_bytes,
+		      wanted, found);
+}
+
+bool pp_mismatch_judge(const struct pp_mismatch *mismatch, enum pp_observation observation,
+		       struct pp_finding *finding)
+{
+	uint64_t at = mismatch->position, origin;
+	struct pp_pattern found;
+
+	if (!mismatch->bad_bytes)
+		return true;
+
+	if (observation == PP_GUARD)
+		pp_found_fault(finding, PP_WRITE_OVERRUN,
+			       "guard byte %#" PRIx64 ", outside the transfer, has changed", at);
+	else if (is_untouched(mismatch) && observation == PP_PEER_WROTE)
+		pp_found_fault(finding, PP_WRITE_LOST,
+			       "the write reported success, and byte %#" PRIx64 " is unchanged",
+			       at);
+	else if (is_untouched(mismatch))
+		pp_found_fault(finding, PP_PEER_READ_FAILED,
+			       "the read reported success, and byte %#" PRIx64 " never arrived",
+			       at);
+	else if (is_stale(mismatch))
+		name_stale_bytes(mismatch, finding);
+	else if (pp_mismatch_origin(mismatch, &found, &origin))
+		name_foreign_bytes(mismatch, found, origin, finding);
+	else
+		pp_found_fault(finding, PP_DATA_CORRUPT,
+			       "byte %#" PRIx64 " is wrong, and is no allocation's pattern", at);
+	show_bytes(mismatch, finding);
+	return false;
+}

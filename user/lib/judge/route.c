@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "route.h"
+#include "base/sysfs.h"
+
+/* From here on xe can pin in VRAM. A backport only makes an import succeed. */
+#define XE_PINS_VRAM PP_LINUX(6, 19)
+
+struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer)
+{
+	struct utsname system;
+	unsigned long major;
+	char taint[16], *dot;
+
+	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", gpu->kernel_driver.text);
+	uname(&system);
+	major = strtoul(system.release, &dot, 10);
+	return (struct pp_route){
+		.gpu = gpu,
+		.peer = peer,
+		.distance = pp_peer_distance(peer, gpu->address.text),
+		.linux_version = PP_LINUX(major, *dot ? strtoul(dot + 1, NULL, 10) : 0),
+		.out_of_tree = strchr(taint, 'O'),
+	};
+}
+
+bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
+				struct pp_finding *finding)
+{
+	bool i915 = !strcmp(route->gpu->kernel_driver.text, "i915");
+	const struct peerprobe_peer *peer = route->peer;
+
+	if (!(peer->kernel & PEERPROBE_KERNEL_P2PDMA))
+		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
+				     "the kernel lacks CONFIG_PCI_P2PDMA");
+	if (route->distance == PP_UNREACHABLE)
+		return pp_found_skip(finding, PP_PEER_UNREACHABLE, NULL,
+				     "the kernel allows no route from %s to the GPU: %s",
+				     peer->id.name,
+				     "it would cross a host bridge not known to work");
+	if (i915 && !route->out_of_tree)
+		return pp_found_skip(finding, PP_KIND_NONE, "use the xe driver",
+				     "upstream i915 never exports VRAM");
+	if (!(peer->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
+		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
+				     "the kernel lacks CONFIG_DMABUF_MOVE_NOTIFY");
+	if (attach == PEERPROBE_ATTACH_STATIC)
+		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically or pinned",
+				     "a static attachment is never given VRAM");
+	if (attach == PEERPROBE_ATTACH_PINNED && !i915 && route->linux_version < XE_PINS_VRAM)
+		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically, or use Linux 6.19",
+				     "before Linux 6.19, xe cannot pin a buffer in VRAM");
+	return true;
+}
+
+bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerprobe_attach attach,
+			    enum peerprobe_stage stage, int err, struct pp_finding *finding)
+{
+	/* The two ways in which exporters say "not like this". Anything else is their failure. */
+	bool declined = stage != PEERPROBE_STAGE_NONE && (err == -EOPNOTSUPP || err == -EINVAL);
+
+	if (!vram || !declined)
+		return pp_found_fault(finding, PP_IMPORT_FAILED, "%s", peerprobe_error());
+	if (!pp_route_should_reach_vram(route, attach, finding))
+		return false;
+	if (stage == PEERPROBE_STAGE_MAP && route->gpu->bar_size < route->gpu->vram_size)
+		return pp_found_skip(finding, PP_PEER_UNREACHABLE,
+				     "enable Resizable BAR in the firmware",
+				     "the buffer lies beyond the GPU's BAR of %s",
+				     pp_size_text(route->gpu->bar_size).text);
+
+	pp_found_fault(finding,
+		       stage == PEERPROBE_STAGE_ATTACH ? PP_PEER_UNREACHABLE : PP_IMPORT_FAILED,
+		       "%s", peerprobe_error());
+	pp_add_detail(finding, "the kernel allows this route: the distance is %d", route->distance);
+	finding->remedy = "report it to the GPU's kernel driver";
+	return false;
+}
+
+bool pp_route_judge_fallback(const struct pp_route *route, enum peerprobe_attach attach,
+			     struct pp_finding *finding)
+{
+	if (pp_route_should_reach_vram(route, attach, finding))
+		return pp_found_fault(finding, PP_SYSTEM_MEMORY_FALLBACK,
+				      "the peer was given system memory, at a distance of %d",
+				      route->distance);
+
+	pp_append(finding->reason, sizeof(finding->reason),
+		  ", so the buffer went to system memory");
+	if (!finding->kind)
+		finding->kind = PP_SYSTEM_MEMORY_FALLBACK;
+	return false;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Should this peer reach this GPU's memory? Tells documented behaviour, which
+ * is a skip with its cause, from a fault.
+ */
+#ifndef PP_ROUTE_H
+#define PP_ROUTE_H
+
+#include "finding.h"
+#include "base/gpu_info.h"
+#include "peer/peer.h"
+
+#define PP_LINUX(major, minor) ((major) << 8 | (minor))
+
+struct pp_route {
+	const struct pp_gpu_info *gpu;
+	struct peerprobe_peer *peer;
+	int distance;
+	unsigned int linux_version;
+	bool out_of_tree; /* the GPU's kernel driver; Intel's own i915 does export VRAM */
+};
+
+struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer);
+
+/* True if such an attachment should get VRAM. Otherwise @finding is a skip that says why not. */
+bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
+				struct pp_finding *finding);
+
+/* Judge an import's failure, whose message is in peerprobe_error(). Returns false. */
+bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerprobe_attach attach,
+			    enum peerprobe_stage stage, int err, struct pp_finding *finding);
+
+/* Judge VRAM that the peer was given in system memory. Returns false. */
+bool pp_route_judge_fallback(const struct pp_route *route, enum peerprobe_attach attach,
+			     struct pp_finding *finding);
+
+#endif

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+/* Stands in for the files that user.mk leaves out of a build without Level Zero. */
+#include "judge/claim.h"
+#include "gpu.h"
+#include "handle.h"
+#include "offset.h"
+#include "harness/sources/source.h"
+
+/* The errno of a machine without the loader, so callers go on to the other exporters. */
+int pp_ze_load(void)
+{
+	return pp_fail(-ENODEV, "peerprobe was built without Level Zero; %s",
+		       "install libze-dev and build it again");
+}
+
+int pp_ze_find_device(const char *name, struct pp_ze_device *device)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_gpu_list(size_t index, char name[PEERPROBE_NAME_SIZE])
+{
+	return pp_ze_load();
+}
+
+int peerprobe_gpu_open(const char *name, struct peerprobe_gpu **gpu)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_alloc(struct peerprobe_gpu *gpu, enum peerprobe_memory type, unsigned int flags,
+		    size_t size, void **pointer)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_alloc_from_fd(struct peerprobe_gpu *gpu, enum peerprobe_memory type, int fd,
+			    void **pointer)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, size_t length)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_query(ze_context_handle_t context, const void *pointer,
+		    struct peerprobe_location *location)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_query_parts(ze_context_handle_t context, const void *pointer, uint64_t length,
+			  struct peerprobe_location *parts, size_t *count)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_note_mapping(ze_context_handle_t context, const void *pointer, uint64_t offset)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
+		      struct peerprobe_ipc_handle *handle)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_ipc_put(ze_context_handle_t context, const struct peerprobe_ipc_handle *handle)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_ipc_open(ze_context_handle_t context, ze_device_handle_t device,
+		       const struct peerprobe_ipc_handle *handle, int fd, void **pointer)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_ipc_close(ze_context_handle_t context, void *pointer)
+{
+	return pp_ze_load();
+}
+
+int peerprobe_watch_start(void (*callback)(const struct peerprobe_event *event, void *data),
+			  void *data, struct peerprobe_watch **watch)
+{
+	return pp_ze_load();
+}
+
+int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
+		   struct pp_facts *facts, struct pp_finding *finding)
+{
+	return pp_ze_load();
+}
+
+/* The rest are of use only after one of the above has succeeded. */
+const struct pp_source_ops pp_virtual_ops = { .needs_gpu = true };
+
+void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
+{
+}
+
+void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer)
+{
+}
+
+void peerprobe_watch_stop(struct peerprobe_watch *watch)
+{
+}
+
+ze_context_handle_t peerprobe_gpu_context(const struct peerprobe_gpu *gpu)
+{
+	return NULL;
+}
+
+ze_device_handle_t peerprobe_gpu_device(const struct peerprobe_gpu *gpu)
+{
+	return NULL;
+}
+
+const char *peerprobe_gpu_address(const struct peerprobe_gpu *gpu)
+{
+	return NULL;
+}
+
+const struct pp_gpu_info *pp_gpu_info(const struct peerprobe_gpu *gpu)
+{
+	return NULL;
+}
+
+struct pp_text pp_ze_loader_version(void)
+{
+	return (struct pp_text){};
+}
+
+bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t length)
+{
+	return false;
+}
+
+bool pp_ze_handle_is_opaque(const ze_ipc_mem_handle_t *handle, int exporter_pid)
+{
+	return false;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* checkpatch: MACRO_ARG_REUSE, since a loop names its variable more than once. */
+/* Short forms of json-c's calls. A missing key reads as "", 0, false or empty. */
+#ifndef PP_JSON_H
+#define PP_JSON_H
+
+#include <json-c/json.h>
+
+#include "judge/finding.h"
+
+/* NULL and "" become null. */
+void pp_put_text(json_object *object, const char *key, const char *text);
+void pp_put_number(json_object *object, const char *key, struct pp_optional number);
+void pp_put_flag(json_object *object, const char *key, bool flag);
+void pp_put_address(json_object *object, const char *key, uint64_t address);
+json_object *pp_put_object(json_object *object, const char *key);
+json_object *pp_put_array(json_object *object, const char *key);
+json_object *pp_push_object(json_object *array);
+PP_PRINTF(2, 3) void pp_push_text(json_object *array, const char *format, ...);
+/* These two take references, so the values then belong to both documents. */
+void pp_put_shared(json_object *object, const char *key, json_object *value);
+void pp_push_all(json_object *array, json_object *items);
+
+json_object *pp_get(json_object *object, const char *key);
+const char *pp_as_text(json_object *value);
+const char *pp_get_text(json_object *object, const char *key);
+int64_t pp_get_number(json_object *object, const char *key);
+bool pp_get_flag(json_object *object, const char *key);
+bool pp_text_is(json_object *object, const char *key, const char *text);
+bool pp_same_value(json_object *a, json_object *b, const char *key);
+
+size_t pp_length(json_object *array);
+/* NULL past the end. */
+json_object *pp_item(json_object *array, size_t index);
+
+/* In the document's order. Whatever is no object has no keys. */
+#define pp_for_each_key(entry, object)                                    \
+	for (struct lh_entry * (entry) = pp_first_entry(object); (entry); \
+	     (entry) = lh_entry_next(entry))
+#define pp_key(entry) ((const char *)lh_entry_k(entry))
+#define pp_value(entry) ((json_object *)lh_entry_v(entry))
+struct lh_entry *pp_first_entry(json_object *object);
+
+#endif

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+/* From the bytes of a file, as any editor or shell saved them, to a JSON document. */
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "load.h"
+#include "base/parse.h"
+#include "schema.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+#define SPACE " \t\r\n"
+/* A double holds every integer below it. */
+#define EXACT 0x1p53
+#define NARROW "; save a narrower run"
+
+struct content {
+	char *bytes; /* with a NUL after them */
+	size_t length;
+};
+
+/* Pages that are never filled cost nothing, and a pipe does not tell its size. */
+static int read_all(const char *path, struct content *content)
+{
+	FILE *stream = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	int err = 0;
+
+	if (!stream)
+		return pp_fail(-errno, "%s", strerror(errno));
+	content->bytes = calloc(1, PP_MAX_REPORT_SIZE + 2);
+	if (content->bytes)
+		content->length = fread(content->bytes, 1, PP_MAX_REPORT_SIZE + 1, stream);
+	if (!content->bytes || ferror(stream))
+		err = pp_fail(-errno, "%s", strerror(errno));
+	else if (content->length > PP_MAX_REPORT_SIZE)
+		err = pp_fail(-E2BIG, "it is too large: a report has at most %s" NARROW,
+			      pp_size_text(PP_MAX_REPORT_SIZE).text);
+	if (stream != stdin)
+		fclose(stream);
+	return err;
+}
+
+/* Which is what '>' writes in Windows PowerShell. */
+static int convert_utf16(struct content *content)
+{
+	size_t size = content->length / 2 * 3, room = size;
+	char *from = content->bytes, *converted, *to;
+	iconv_t converter;
+	int err = 0;
+
+	if (strncmp(from, "\xff\xfe", 2) != 0 && strncmp(from, "\xfe\xff", 2) != 0)
+		return 0;
+	converter = iconv_open("UTF-8", "UTF-16");
+	if ((intptr_t)converter == -1)
+		return pp_fail(-EINVAL,
+			       "it is UTF-16, which cannot be read here; save it as UTF-8");
+	converted = calloc(1, size + 1);
+	to = converted;
+	if (!converted)
+		err = pp_no_memory();
+	else if (iconv(converter, &from, &content->length, &to, &room) == (size_t)-1)
+		err = pp_fail(-EINVAL, "its UTF-16 is damaged or cut short; copy it again");
+	iconv_close(converter);
+	free(content->bytes);
+	*content = (struct content){ converted, size - room };
+	return err;
+}
+
+/* Before the parser spends memory on them. */
+static int check_limits(const char *text)
+{
+	size_t containers = 0, values = 0;
+	bool quoted = false;
+	int depth = 0;
+
+	for (; *text; text++) {
+		if (*text == '\\' && text[1]) {
+			text++;
+			continue;
+		}
+		quoted ^= *text == '"';
+		if (quoted)
+			continue;
+		values += *text == ',';
+		containers += *text == '{' || *text == '[';
+		depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
+		if (depth > PP_MAX_REPORT_DEPTH)
+			return pp_fail(-E2BIG, "it is too deep: a report has at most %d levels",
+				       PP_MAX_REPORT_DEPTH);
+	}
+	if (containers > PP_MAX_REPORT_CONTAINERS || values + containers > PP_MAX_REPORT_VALUES)
+		return pp_fail(-E2BIG, "it is too large: a report has at most %d values, %d %s",
+			       PP_MAX_REPORT_VALUES, PP_MAX_REPORT_CONTAINERS,
+			       "of them objects and lists" NARROW);
+	return 0;
+}
+
+static size_t line_at(const char *text, size_t end)
+{
+	size_t line = 1;
+
+	for (size_t i = 0; i < end; i++)
+		line += text[i] == '\n';
+	return line;
+}
+
+static int parse(const char *text, size_t length, json_object **document)
+{
+	json_tokener *parser = json_tokener_new_ex(PP_MAX_REPORT_DEPTH + 1);
+	enum json_tokener_error error;
+	size_t end;
+
+	if (!parser)
+		return pp_no_memory();
+	json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	*document = json_tokener_parse_ex(parser, text, (int)length);
+	error = json_tokener_get_error(parser);
+	end = json_tokener_get_parse_end(parser);
+	json_tokener_free(parser);
+
+	if (error == json_tokener_continue)
+		return pp_fail(-EINVAL, "it is truncated at line %zu; copy or save it again",
+			       line_at(text, length));
+	if (error != json_tokener_success)
+		return pp_fail(-EINVAL, "line %zu is not valid JSON (%s); copy or save it again",
+			       line_at(text, end), json_tokener_error_desc(error));
+	end += strspn(text + end, SPACE);
+	if (end < length)
+		return pp_fail(-EINVAL,
+			       "more follows the report, at line %zu; keep one in each file",
+			       line_at(text, end));
+	return 0;
+}
+
+/* Tools that have only one type of number write 4096 back as 4096.0. */
+static json_object *as_integer(json_object *value)
+{
+	double number = json_object_get_double(value);
+
+	if (json_object_is_type(value, json_type_double) && number > -EXACT && number < EXACT &&
+	    number == (double)(int64_t)number)
+		return json_object_new_int64((int64_t)number);
+	return NULL;
+}
+
+static void restore_integers(json_object *value)
+{
+	for (size_t i = 0; i < pp_length(value); i++)
+		restore_integers(pp_item(value, i));
+	pp_for_each_key(entry, value) {
+		json_object *integer = as_integer(pp_value(entry));
+
+		if (integer)
+			json_object_object_add(value, pp_key(entry), integer);
+		else
+			restore_integers(pp_value(entry));
+	}
+}
+
+static int decode(const struct content *content, json_object **document)
+{
+	size_t mark = strncmp(content->bytes, UTF8_MARK, 3) ? 0 : 3;
+	const char *text = content->bytes + mark;
+	size_t length = content->length - mark, start = strspn(text, SPACE);
+	int err;
+
+	if (start == length)
+		return pp_fail(-EINVAL, "it is empty; " PP_HOW_TO_SAVE);
+	if (text[start] != '{')
+		return pp_fail(-EINVAL, "it is not a peerprobe report in JSON; " PP_HOW_TO_SAVE);
+	err = check_limits(text) ?: parse(text, length, document);
+	if (!err)
+		restore_integers(*document);
+	return err;
+}
+
+int pp_report_load(const char *path, json_object **report)
+{
+	struct content content = {};
+	json_object *document = NULL;
+	int err = read_all(path, &content);
+
+	if (content.bytes && !err)
+		err = convert_utf16(&content);
+	if (content.bytes && !err)
+		err = decode(&content, &document) ?: pp_report_validate(document);
+	free(content.bytes);
+	if (err) {
+		json_object_put(document);
+		return pp_fail(err, "%.250s: %s", strcmp(path, "-") ? path : "standard input",
+			       peerprobe_error());
+	}
+	*report = document;
+	return 0;
+}

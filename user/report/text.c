@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include "base/parse.h"
+#include "text.h"
+
+#define INDENT "      "
+/* One broken table fails hundreds of cases in the same way. */
+#define FAILURES_SHOWN_PER_KIND 3
+
+static void print_gpu(struct pp_page *page, const char *prefix, json_object *gpu)
+{
+	pp_print(page, "%sGPU     %s  %s  %s, driver %s\n", prefix, pp_get_text(gpu, "name"),
+		 pp_get_text(gpu, "address"), pp_get_text(gpu, "model"),
+		 pp_get_text(gpu, "driver"));
+}
+
+static void print_peer(struct pp_page *page, const char *prefix, json_object *peer)
+{
+	pp_print(page, "%sPeer    %s  ", prefix, pp_get_text(peer, "name"));
+	if (!pp_text_is(peer, "address", pp_get_text(peer, "name")))
+		pp_print(page, "%s  ", pp_get_text(peer, "address"));
+	pp_print(page, "%s, ", pp_get_text(peer, "driver"));
+	if (pp_get(peer, "distance"))
+		pp_print(page, "distance %" PRId64, pp_get_number(peer, "distance"));
+	else
+		pp_print(page, "no route");
+	pp_print(page, " (%s)\n", pp_get_text(peer, "chosen_because"));
+}
+
+void pp_text_machine(struct pp_page *page, const char *prefix, json_object *report)
+{
+	json_object *machine = pp_get(report, "machine");
+	json_object *gpus = pp_get(machine, "devices"), *peers = pp_get(machine, "peers");
+
+	pp_print(page, "%sSystem  Linux %s", prefix, pp_get_text(machine, "kernel"));
+	if (pp_get(machine, "runtime"))
+		pp_print(page, ", Level Zero %s", pp_get_text(machine, "runtime"));
+	if (pp_get(machine, "iommu"))
+		pp_print(page, ", IOMMU %s", pp_get_text(machine, "iommu"));
+	if (pp_get_flag(machine, "simulated"))
+		pp_print_in(page, PP_YELLOW, " (simulated)");
+	pp_print(page, "\n");
+
+	for (size_t i = 0; i < pp_length(gpus); i++)
+		print_gpu(page, prefix, pp_item(gpus, i));
+	for (size_t i = 0; i < pp_length(peers); i++)
+		print_peer(page, prefix, pp_item(peers, i));
+}
+
+void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report)
+{
+	json_object *notes = pp_get(report, "notes");
+
+	for (size_t i = 0; i < pp_length(notes); i++)
+		pp_print(page, "%snote  %s\n", prefix, pp_as_text(pp_item(notes, i)));
+	if (!pp_get_flag(report, "complete"))
+		pp_print_in(page, PP_YELLOW, "%snote  the run was stopped, and is incomplete\n",
+			    prefix);
+}
+
+void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *item)
+{
+	json_object *details = pp_get(item, "details");
+
+	pp_print(page, "%s%s\n", prefix, pp_get_text(item, "reason"));
+	for (size_t i = 0; i < pp_length(details); i++)
+		pp_print(page, "%s%s\n", prefix, pp_as_text(pp_item(details, i)));
+	if (pp_get(item, "remedy"))
+		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
+}
+
+void pp_text_origin(struct pp_page *page, const char *prefix, json_object *finding)
+{
+	if (!pp_get(finding, "call"))
+		return;
+	pp_print(page, "%sin %s", prefix, pp_get_text(finding, "call"));
+	if (pp_get(finding, "library"))
+		pp_print(page, " from %s", pp_get_text(finding, "library"));
+	pp_print(page, ", on %s", pp_get_text(finding, "host"));
+	if (pp_get(finding, "rank"))
+		pp_print(page, ", rank %" PRId64, pp_get_number(finding, "rank"));
+	pp_print(page, ", pid %" PRId64 "\n", pp_get_number(finding, "pid"));
+}
+
+void pp_text_allocation(struct pp_page *page, const char *prefix, json_object *item)
+{
+	if (pp_get_number(item, "size"))
+		pp_print(page, "%s%s memory, %s", prefix, pp_get_text(item, "memory"),
+			 pp_size_text(pp_get_number(item, "size")).text);
+	if (pp_get(item, "pointer"))
+		pp_print(page, " at %s", pp_get_text(item, "pointer"));
+}
+
+static void print_failure(struct pp_page *page, json_object *item)
+{
+	pp_print_in(page, PP_RED, "FAIL  %s", pp_get_text(item, "kind"));
+	pp_text_allocation(page, "   ", item);
+	pp_print(page, "\n");
+	if (pp_get(item, "name"))
+		pp_print(page, INDENT "case %s\n", pp_get_text(item, "name"));
+	pp_text_origin(page, INDENT, item);
+	pp_text_explanation(page, INDENT, item);
+	pp_print(page, "\n");
+}
+
+static void print_kind(struct pp_page *page, json_object *group)
+{
+	size_t count = pp_length(group);
+	size_t shown = page->style.verbose ? count : pp_min(count, FAILURES_SHOWN_PER_KIND);
+
+	for (size_t i = 0; i < shown; i++)
+		print_failure(page, pp_item(group, i));
+	if (shown < count)
+		pp_print(page, INDENT "and %zu more of kind %s; --verbose shows all\n\n",
+			 count - shown, pp_get_text(pp_item(group, 0), "kind"));
+}
+
+void pp_text_groups(struct pp_page *page, json_object *items, const char *verdict, const char *key,
+		    void (*print)(struct pp_page *page, json_object *group))
+{
+	json_object *groups = json_object_new_object();
+
+	if (!groups)
+		return;
+	for (size_t i = 0; i < pp_length(items); i++) {
+		json_object *item = pp_item(items, i), *group;
+		const char *value = pp_get_text(item, key);
+
+		if (!pp_text_is(item, "verdict", verdict))
+			continue;
+		group = pp_get(groups, value) ?: pp_put_array(groups, value);
+		if (group)
+			json_object_array_add(group, json_object_get(item));
+	}
+	pp_for_each_key(entry, groups)
+		print(page, pp_value(entry));
+	json_object_put(groups);
+}
+
+void pp_text_failures(struct pp_page *page, json_object *items)
+{
+	pp_text_groups(page, items, "fail", "kind", print_kind);
+}
