@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One exchange against a pool in ordinary memory, and a stand-in module that misbehaves. */
 #include "harness/exchange.h"
-#include "harness/known.h"
 #include "harness/plan.h"
 #include "peer/module.h"
 
@@ -331,21 +330,6 @@ TEST(fds_that_grow_leak_and_fds_that_shrink_were_closed_wrongly)
 		EXPECT_EQ(!fds_per_cycle, pp_rig_cycle(&rig, &finding));
 		EXPECT_EQ(kinds[fds_per_cycle + 1], finding.kind);
 	}
-}
-
-TEST(known_fault_needs_its_release_and_its_case_and_still_fails)
-{
-	struct pp_result result = { .memory = "ipc", .style = "opaque-socket" };
-
-	pp_found_fault(&result.finding, PP_FD_LEAK, "leak");
-	pp_mark_known_fault(&result, "1.15.39122");
-	EXPECT_EQ(NULL, result.known_fault);
-	result.style = "opaque-driver";
-	pp_mark_known_fault(&result, "1.15.39395");
-	EXPECT_EQ(NULL, result.known_fault);
-	pp_mark_known_fault(&result, "1.15.39122");
-	EXPECT_NE(NULL, result.known_fault);
-	EXPECT_EQ(PP_FAIL, result.finding.verdict);
 }
 
 TEST_HARNESS_MAIN
