@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/peerprobe: the module, and the rules that all requests share. */
+/* checkpatch: MACRO_ARG_REUSE, since those arguments are names of fields. */
 #include <linux/capability.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -18,13 +19,15 @@ struct span {
 /**
  * struct command - one request
  * @execute: Sees it with flags checked and outputs cleared.
- * @size: Of its struct. When a struct grows, its first size must stay accepted.
+ * @size: Of its struct today.
+ * @min_size: Of its struct when it was first released. Old programs still send that.
  * @flags: Those that it knows.
  * @outputs: Where its out_* fields are.
  */
 struct command {
 	int (*execute)(struct pp_session *session, union pp_request *arg);
 	u32 size;
+	u32 min_size;
 	u32 flags;
 	struct span outputs[2];
 };
@@ -34,43 +37,46 @@ struct command {
 	{                                                                              \
 		offsetof(union pp_request, first), offsetofend(union pp_request, last) \
 	}
-#define COMMAND(number, function, member, known_flags, ...)     \
-	[INDEX(number)] = {                                     \
-		.execute = pp_session_##function,               \
-		.size = sizeof_field(union pp_request, member), \
-		.flags = known_flags,                           \
-		.outputs = { __VA_ARGS__ },                     \
+/* @last is the field that ended the struct in its first release. It never changes. */
+#define COMMAND(number, function, member, last, known_flags, ...)       \
+	[INDEX(number)] = {                                             \
+		.execute = pp_session_##function,                       \
+		.size = sizeof_field(union pp_request, member),         \
+		.min_size = offsetofend(union pp_request, member.last), \
+		.flags = known_flags,                                   \
+		.outputs = { __VA_ARGS__ },                             \
 	}
 
 static const struct command commands[] = {
-	COMMAND(PEERPROBE_GET_INFO, get_info, info, 0, OUT(info.out_abi_version, info.out_kernel)),
-	COMMAND(PEERPROBE_SET_PEER, set_peer, peer, 0, OUT(peer.out_iommu, peer.out_iommu),
-		OUT(peer.out_device, peer.out_alignment)),
-	COMMAND(PEERPROBE_GET_DISTANCE, get_distance, distance, 0,
+	COMMAND(PEERPROBE_GET_INFO, get_info, info, out_kernel, 0,
+		OUT(info.out_abi_version, info.out_kernel)),
+	COMMAND(PEERPROBE_SET_PEER, set_peer, peer, out_alignment, 0,
+		OUT(peer.out_iommu, peer.out_iommu), OUT(peer.out_device, peer.out_alignment)),
+	COMMAND(PEERPROBE_GET_DISTANCE, get_distance, distance, reserved, 0,
 		OUT(distance.out_distance, distance.out_distance)),
-	COMMAND(PEERPROBE_CREATE_STAGING, create_staging, staging, 0),
-	COMMAND(PEERPROBE_IMPORT, import, import, PEERPROBE_IMPORT_MAY_MOVE,
+	COMMAND(PEERPROBE_CREATE_STAGING, create_staging, staging, length, 0),
+	COMMAND(PEERPROBE_IMPORT, import, import, out_map_ns, PEERPROBE_IMPORT_MAY_MOVE,
 		OUT(import.out_stage, import.out_map_ns)),
-	COMMAND(PEERPROBE_RELEASE, release, release, PEERPROBE_RELEASE_AUDIT,
+	COMMAND(PEERPROBE_RELEASE, release, release, out_leak_offset, PEERPROBE_RELEASE_AUDIT,
 		OUT(release.out_audited_pages, release.out_leak_offset)),
-	COMMAND(PEERPROBE_MAP, map, map, 0, OUT(map.out_stage, map.out_runs)),
-	COMMAND(PEERPROBE_LIST_SEGMENTS, list_segments, list, 0,
+	COMMAND(PEERPROBE_MAP, map, map, out_runs, 0, OUT(map.out_stage, map.out_runs)),
+	COMMAND(PEERPROBE_LIST_SEGMENTS, list_segments, list, out_count, 0,
 		OUT(list.out_count, list.out_count)),
-	COMMAND(PEERPROBE_LIST_RUNS, list_runs, list, 0, OUT(list.out_count, list.out_count)),
-	COMMAND(PEERPROBE_READ, read, transfer, PEERPROBE_TRANSFER_CPU,
+	COMMAND(PEERPROBE_LIST_RUNS, list_runs, list, out_count, 0,
+		OUT(list.out_count, list.out_count)),
+	COMMAND(PEERPROBE_READ, read, transfer, reserved, PEERPROBE_TRANSFER_CPU,
 		OUT(transfer.out_generation, transfer.out_stage)),
-	COMMAND(PEERPROBE_WRITE, write, transfer, PEERPROBE_TRANSFER_CPU,
+	COMMAND(PEERPROBE_WRITE, write, transfer, reserved, PEERPROBE_TRANSFER_CPU,
 		OUT(transfer.out_generation, transfer.out_stage)),
 };
 
-static int receive(const struct command *command, union pp_request *request, void __user *user)
+/* Fields past @size, which an old program does not have, read as zero. */
+static int receive(const struct command *command, union pp_request *request, void __user *user,
+		   u32 size)
 {
-	u32 size;
 	int err;
 
-	if (get_user(size, (u32 __user *)user))
-		return -EFAULT;
-	if (size < command->size)
+	if (size < command->min_size)
 		return -EINVAL;
 	if (size > PAGE_SIZE)
 		return -E2BIG;
@@ -84,11 +90,12 @@ static int receive(const struct command *command, union pp_request *request, voi
 	return 0;
 }
 
-static int respond(const struct command *command, union pp_request *request, void __user *user)
+static int respond(const struct command *command, union pp_request *request, void __user *user,
+		   u32 size)
 {
 	if (!command->outputs[0].end)
 		return 0;
-	return copy_to_user(user, request, command->size) ? -EFAULT : 0;
+	return copy_to_user(user, request, min(size, command->size)) ? -EFAULT : 0;
 }
 
 static long peerprobe_ioctl(struct file *file, unsigned int number, unsigned long arg)
@@ -97,21 +104,24 @@ static long peerprobe_ioctl(struct file *file, unsigned int number, unsigned lon
 	void __user *user = (void __user *)arg;
 	const struct command *command;
 	union pp_request request;
+	u32 size;
 	int ret;
 
 	if (index >= ARRAY_SIZE(commands))
 		return -ENOTTY;
 	command = &commands[array_index_nospec(index, ARRAY_SIZE(commands))];
+	if (get_user(size, (u32 __user *)user))
+		return -EFAULT;
 
 	/* Respond once beforehand, so that nothing is done that the caller could not be told of. */
-	ret = receive(command, &request, user) ?: respond(command, &request, user);
+	ret = receive(command, &request, user, size) ?: respond(command, &request, user, size);
 	if (ret)
 		return ret;
 	if (request.flags & ~command->flags)
 		return -EOPNOTSUPP;
 
 	ret = command->execute(file->private_data, &request);
-	return respond(command, &request, user) ?: ret;
+	return respond(command, &request, user, size) ?: ret;
 }
 
 static int peerprobe_open(struct inode *inode, struct file *file)

@@ -20,18 +20,19 @@ PROGRAM_NEEDS(module_missing());
 static const struct {
 	unsigned long number;
 	__u32 size;
+	__u32 first_size; /* when it was first released */
 } requests[] = {
-	{ PEERPROBE_GET_INFO, sizeof(struct peerprobe_ioc_info) },
-	{ PEERPROBE_SET_PEER, sizeof(struct peerprobe_ioc_peer) },
-	{ PEERPROBE_GET_DISTANCE, sizeof(struct peerprobe_ioc_distance) },
-	{ PEERPROBE_CREATE_STAGING, sizeof(struct peerprobe_ioc_staging) },
-	{ PEERPROBE_IMPORT, sizeof(struct peerprobe_ioc_import) },
-	{ PEERPROBE_RELEASE, sizeof(struct peerprobe_ioc_release) },
-	{ PEERPROBE_MAP, sizeof(struct peerprobe_ioc_map) },
-	{ PEERPROBE_LIST_SEGMENTS, sizeof(struct peerprobe_ioc_list) },
-	{ PEERPROBE_LIST_RUNS, sizeof(struct peerprobe_ioc_list) },
-	{ PEERPROBE_READ, sizeof(struct peerprobe_ioc_transfer) },
-	{ PEERPROBE_WRITE, sizeof(struct peerprobe_ioc_transfer) },
+	{ PEERPROBE_GET_INFO, sizeof(struct peerprobe_ioc_info), 16 },
+	{ PEERPROBE_SET_PEER, sizeof(struct peerprobe_ioc_peer), 88 },
+	{ PEERPROBE_GET_DISTANCE, sizeof(struct peerprobe_ioc_distance), 48 },
+	{ PEERPROBE_CREATE_STAGING, sizeof(struct peerprobe_ioc_staging), 16 },
+	{ PEERPROBE_IMPORT, sizeof(struct peerprobe_ioc_import), 128 },
+	{ PEERPROBE_RELEASE, sizeof(struct peerprobe_ioc_release), 40 },
+	{ PEERPROBE_MAP, sizeof(struct peerprobe_ioc_map), 32 },
+	{ PEERPROBE_LIST_SEGMENTS, sizeof(struct peerprobe_ioc_list), 40 },
+	{ PEERPROBE_LIST_RUNS, sizeof(struct peerprobe_ioc_list), 40 },
+	{ PEERPROBE_READ, sizeof(struct peerprobe_ioc_transfer), 56 },
+	{ PEERPROBE_WRITE, sizeof(struct peerprobe_ioc_transfer), 56 },
 };
 
 FIXTURE(uapi)
@@ -72,7 +73,7 @@ TEST_F(uapi, every_request_follows_the_size_rules)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
 		unsigned long number = requests[i].number;
-		__u32 words[64] = { requests[i].size - 1 };
+		__u32 words[64] = { requests[i].first_size - 1 };
 		int exact;
 
 		EXPECT_EQ(-EINVAL, session_call(&self->session, number, words));
@@ -91,6 +92,38 @@ TEST_F(uapi, every_request_follows_the_size_rules)
 	}
 	EXPECT_EQ(-ENOTTY, session_call(&self->session, PEERPROBE_GET_INFO - 1, NULL));
 	EXPECT_EQ(-ENOTTY, session_call(&self->session, _IO(0xBC, 0xff), NULL));
+}
+
+/* Makes a request of @size bytes, all else zero, of which only @usable lie before @end. */
+static int call_before(struct session *session, unsigned long number, char *end, __u32 usable,
+		       __u32 size)
+{
+	memset(end - usable, 0, usable);
+	memcpy(end - usable, &size, sizeof(size));
+	return session_call(session, number, end - usable);
+}
+
+TEST_F(uapi, no_request_touches_more_than_both_sides_know)
+{
+	char *pages = mmap(NULL, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			   0);
+	struct session *session = &self->session;
+	char *end = pages + SIZE;
+
+	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
+		unsigned long number = requests[i].number;
+		__u32 size = requests[i].size;
+		int exact = call_before(session, number, end, size, size);
+
+		EXPECT_NE(-EFAULT, exact);
+		/* An older program's request is as good as today's with zeros at its end. */
+		ASSERT_EQ(0, mprotect(end, SIZE, PROT_NONE));
+		for (__u32 older = requests[i].first_size; older <= size; older++)
+			EXPECT_EQ(exact, call_before(session, number, end, older, older));
+		/* The tail of a newer program's request is read, and never written. */
+		ASSERT_EQ(0, mprotect(end, SIZE, PROT_READ));
+		EXPECT_EQ(exact, call_before(session, number, end, size, size + 8));
+	}
 }
 
 TEST_F(uapi, info_gives_the_abi_version)

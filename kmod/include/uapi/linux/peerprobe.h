@@ -9,12 +9,17 @@
  * DOC: General rules
  *
  * Each open of /dev/peerprobe is a session with one peer, one staging area and
- * any number of imports. Opening needs CAP_SYS_ADMIN. The last close releases
- * all of it, except what a transfer that is still running holds in quarantine.
+ * up to PEERPROBE_MAX_IMPORTS imports. Opening needs CAP_SYS_ADMIN. The last
+ * close releases all of it, except what a hung transfer holds in quarantine.
  *
- * Every request starts with its own size. A request may be longer than the
- * module's if the extra bytes are zero. Fields named out_* are written by the
- * module, also on failure, and their value on entry is ignored.
+ * Every request starts with its own size, so that a later release can add fields
+ * at its end. The module accepts any size from the request's first released one
+ * on. It takes fields that the caller lacks as zero, and writes nothing past the
+ * caller's size. A request may be longer than the module's if the extra bytes are
+ * zero. The structs that are passed in arrays have no size field, and never grow.
+ *
+ * Fields named out_* are written by the module, also on failure, and their value
+ * on entry is ignored.
  *
  * These errnos mean the same for every request:
  *
