@@ -28,6 +28,7 @@ include user/examples/examples.mk
 include kmod/module.mk
 include selftests/host/tests.mk
 include selftests/cli/clients/clients.mk
+include selftests/release/release.mk
 include selftests/bench/bench.mk
 include user/packaging/install.mk
 include Documentation/docs.mk
