@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How failures are shown, which a healthy lab never exercises. */
-#include "cli/check/json.h"
+#include "cli/check/report.h"
 #include "report/render.h"
 
 #include "kselftest_harness.h"

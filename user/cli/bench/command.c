@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
-#include "json.h"
+#include "report.h"
 
 #define SMALLEST_SIZE (64 * KIB)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
-#include "json.h"
+#include "report.h"
 #include "judge/pattern_loops.h"
 
 static const struct {

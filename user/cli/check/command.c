@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "json.h"
+#include "report.h"
 
 static const char usage[] =
 	"Usage: peerprobe check [OPTION...]\n"

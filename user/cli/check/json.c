@@ -2,7 +2,7 @@
 /* Write a check's results into its report. */
 #include <stdio.h>
 
-#include "json.h"
+#include "report.h"
 #include "peer/import.h"
 
 #define MAX_NUMA_NODES 1024

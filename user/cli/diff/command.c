@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cli/cli.h"
 #include "report/cases.h"
-#include "compare.h"
+#include "report.h"
 
 static const char usage[] =
 	"Usage: peerprobe diff [OPTION...] BEFORE.json AFTER.json\n"

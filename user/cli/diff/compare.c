@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/cases.h"
-#include "compare.h"
+#include "report.h"
 
 /*
  * Not pointers, segments, NUMA nodes or reasons: those differ between any two runs.

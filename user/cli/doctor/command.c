@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cli/cli.h"
-#include "json.h"
+#include "report.h"
 
 static const char usage[] =
 	"Usage: peerprobe doctor [OPTION...]\n"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "json.h"
+#include "report.h"
 
 static const struct {
 	const char *name;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "json.h"
+#include "report.h"
 
 struct tree {
 	json_object *nodes;

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "base/dmabuf.h"
-#include "json.h"
+#include "report.h"
 
 #define DEFAULT_DUMP 64
 

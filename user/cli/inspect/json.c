@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "json.h"
+#include "report.h"
 #include "base/pci.h"
 
 static const char *const place_names[] = {

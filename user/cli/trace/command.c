@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "json.h"
+#include "report.h"
 
 static const char usage[] =
 	"Usage: peerprobe trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"

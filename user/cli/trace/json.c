@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "json.h"
+#include "report.h"
 
 static const char *const counter_names[PP_COUNTERS] = {
 	[PP_COUNT_PROCESSES] = "processes", [PP_COUNT_ALLOCATIONS] = "allocations",
