@@ -4,10 +4,9 @@
 #include <unistd.h>
 
 #include "judge/mismatch.h"
+#include "level_zero/quirks.h"
 #include "rig.h"
 
-/* No driver pools more than this, so larger neighbours would only cost time and memory. */
-#define LARGEST_POOLED (2 * MIB)
 #define SMALL_NEIGHBOUR (64 * KIB)
 #define CYCLES 16
 
@@ -117,7 +116,8 @@ bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding)
 bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
 		 uint64_t size, struct pp_finding *finding)
 {
-	uint64_t beside = size <= LARGEST_POOLED ? size : SMALL_NEIGHBOUR;
+	/* Beside an allocation that no pool takes, large neighbours only cost time and memory. */
+	uint64_t beside = size <= pp_ze_pools(NULL).largest_allocation ? size : SMALL_NEIGHBOUR;
 
 	*rig = (struct pp_rig){ .location.fd = -1 };
 	/* Second, since a pool's first allocation is at offset 0 and hides offset bugs. */

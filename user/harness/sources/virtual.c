@@ -7,7 +7,7 @@
 
 #include "level_zero.h"
 #include "level_zero/gpu.h"
-#include "level_zero/handle.h"
+#include "level_zero/tiles.h"
 
 #define MAX_PIECES 2
 

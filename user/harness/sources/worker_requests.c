@@ -43,10 +43,8 @@ static int release(struct pp_message *message)
 static int check_layout(const struct peerprobe_ipc_handle *handle, unsigned int wanted)
 {
 	bool opaque = wanted == IPC_OPAQUE;
-	ze_ipc_mem_handle_t inner;
 
-	memcpy(inner.data, handle->data, sizeof(inner.data));
-	if (!wanted || pp_ze_handle_is_opaque(&inner, handle->pid) == opaque)
+	if (!wanted || pp_ze_handle_is_opaque(handle->data, handle->pid) == opaque)
 		return 0;
 	return pp_fail(-EOPNOTSUPP, "the runtime makes no %s IPC handles here",
 		       wanted == IPC_OPAQUE ? "opaque" : "legacy");

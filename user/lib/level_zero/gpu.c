@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "gpu.h"
-#include "handle.h"
+#include "tiles.h"
 
 #define MAX_QUEUE_GROUPS 16
 #define GPU_TIMEOUT_NS (120 * UINT64_C(1000000000))

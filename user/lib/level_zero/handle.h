@@ -1,34 +1,26 @@
 /* SPDX-License-Identifier: MIT */
-/* What Intel's IPC handles hold. Their layout is private, and no API returns these values. */
+/*
+ * What Intel's IPC handles hold. Their layout is private, and no API returns these values.
+ * Each @handle is the 64 bytes of a ze_ipc_mem_handle_t.
+ */
 #ifndef PP_LEVEL_ZERO_HANDLE_H
 #define PP_LEVEL_ZERO_HANDLE_H
 
-#include "loader.h"
+#include "base/util.h"
 
-int pp_ze_handle_fd(const ze_ipc_mem_handle_t *handle);
+/* The dma-buf's fd, by its number in the process that made the handle. */
+int pp_ze_handle_fd(const char *handle);
 
-/* What the driver adds when it opens the handle. */
-uint64_t pp_ze_handle_offset(const ze_ipc_mem_handle_t *handle);
+/* The offset into that dma-buf, which the driver adds when it opens the handle. */
+uint64_t pp_ze_handle_offset(const char *handle);
+
+/* Does it hold an fd and nothing else? */
+bool pp_ze_handle_is_bare(const char *handle);
 
 /* An opaque handle names its process, from which the driver can fetch the fd itself. */
-bool pp_ze_handle_is_opaque(const ze_ipc_mem_handle_t *handle, int exporter_pid);
+bool pp_ze_handle_is_opaque(const char *handle, int exporter_pid);
 
 /* Make it refer to an fd of this process. */
-void pp_ze_handle_localise(ze_ipc_mem_handle_t *handle, int exporter_pid, int fd);
-
-/*
- * One handle for each dma-buf behind the allocation, in order; the caller frees the array.
- * Returns how many, or 0 if the driver does not say.
- */
-uint32_t pp_ze_part_handles(ze_context_handle_t context, const void *base,
-			    ze_ipc_mem_handle_t **handles);
-
-bool pp_ze_spans_tiles(ze_context_handle_t context, const void *base);
-
-/*
- * Make the driver close its fds for memory of our own that is about to go. It does not for a
- * mapping or for any tile but one, and those fds would keep the VRAM.
- */
-void pp_ze_drop_handles(ze_context_handle_t context, const void *base);
+void pp_ze_handle_localise(char *handle, int exporter_pid, int fd);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <dlfcn.h>
-#include <string.h>
 
 #include <level_zero/layers/zel_tracing_register_cb.h>
 
+#include "handle.h"
 #include "hooks.h"
 
 #define LAYER "libze_tracing_layer.so.1"
@@ -34,15 +34,6 @@ static int imported_fd(const void *chain)
 		find_extension(chain, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
 
 	return import ? import->fd : -1;
-}
-
-/* Every layout of Intel's handle starts with the fd. */
-static int handle_fd(const ze_ipc_mem_handle_t *handle)
-{
-	int fd;
-
-	memcpy(&fd, handle->data, sizeof(fd));
-	return fd;
 }
 
 static void alloc_device(ze_mem_alloc_device_params_t *params, ze_result_t result, void *hooks,
@@ -119,7 +110,7 @@ static void get_ipc_handle(ze_mem_get_ipc_handle_params_t *params, ze_result_t r
 {
 	if (!result)
 		emit(hooks, EVENT(PP_EXPORTED, params, .pointer = *params->pptr,
-				  .fd = handle_fd(*params->ppIpcHandle)));
+				  .fd = pp_ze_handle_fd((*params->ppIpcHandle)->data)));
 }
 
 static void open_ipc_handle(ze_mem_open_ipc_handle_params_t *params, ze_result_t result,
@@ -127,7 +118,8 @@ static void open_ipc_handle(ze_mem_open_ipc_handle_params_t *params, ze_result_t
 {
 	if (!result)
 		emit(hooks, EVENT(PP_IPC_OPENED, params, .pointer = **params->ppptr,
-				  .handle = params->phandle, .fd = handle_fd(params->phandle)));
+				  .handle = params->phandle->data,
+				  .fd = pp_ze_handle_fd(params->phandle->data)));
 }
 
 static void close_ipc_handle(ze_mem_close_ipc_handle_params_t *params, ze_result_t unset,

@@ -29,7 +29,7 @@ struct pp_event {
 	ze_physical_mem_handle_t physical;
 	uint64_t offset;
 	const ze_memory_allocation_properties_t *properties; /* of an export, if it gave them */
-	const ze_ipc_mem_handle_t *handle;
+	const char *handle;
 	int fd; /* -1 if none */
 };
 

@@ -8,25 +8,17 @@
 #include "handle.h"
 #include "offset.h"
 
-static ze_ipc_mem_handle_t driver_handle(const struct peerprobe_ipc_handle *handle)
-{
-	ze_ipc_mem_handle_t inner;
-
-	memcpy(inner.data, handle->data, sizeof(inner.data));
-	return inner;
-}
-
 static int find_start(ze_context_handle_t context, struct peerprobe_location *allocation,
-		      const ze_ipc_mem_handle_t *inner, uint64_t *start)
+		      const char *handle, uint64_t *start)
 {
 	const char *why = NULL;
 
-	if (pp_dmabuf_size(pp_ze_handle_fd(inner), &allocation->dmabuf_size))
+	if (pp_dmabuf_size(pp_ze_handle_fd(handle), &allocation->dmabuf_size))
 		why = "the driver's IPC handle holds no dma-buf";
 	else if (allocation->length > allocation->dmabuf_size)
 		why = "one IPC handle covers one tile of several; allocate on one tile";
 	else if (allocation->length < allocation->dmabuf_size)
-		why = pp_ze_find_start(context, allocation, inner, start);
+		why = pp_ze_find_start(context, allocation, handle, start);
 	return why ? pp_fail(-EOPNOTSUPP, "%s", why) : 0;
 }
 
@@ -48,21 +40,21 @@ int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
 		return pp_fail(-EINVAL, "%p is in no Level Zero allocation", pointer);
 	allocation.length = length;
 
-	/* Of the base: the driver keeps an interior displacement only in pools. */
+	/* Ask for the base: outside a pool, a handle forgets how far in the pointer was. */
 	err = pp_ze_call(zeMemGetIpcHandle, context, allocation.base, &inner);
 	if (err)
 		return err;
-	err = find_start(context, &allocation, &inner, &start);
+	err = find_start(context, &allocation, inner.data, &start);
 	if (err) {
-		pp_ze_put_handle(context, &inner);
+		pp_ze_put_handle(context, inner.data);
 		return err;
 	}
 
 	*handle = (struct peerprobe_ipc_handle){
 		.offset = start + inside,
-		.inode = pp_dmabuf_inode(pp_ze_handle_fd(&inner)),
+		.inode = pp_dmabuf_inode(pp_ze_handle_fd(inner.data)),
 		.pid = getpid(),
-		.fd = pp_ze_handle_fd(&inner),
+		.fd = pp_ze_handle_fd(inner.data),
 	};
 	memcpy(handle->data, inner.data, sizeof(handle->data));
 	return 0;
@@ -70,7 +62,6 @@ int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
 
 int peerprobe_ipc_put(ze_context_handle_t context, const struct peerprobe_ipc_handle *handle)
 {
-	ze_ipc_mem_handle_t inner = driver_handle(handle);
 	int err = pp_ze_need_context(context);
 
 	if (err)
@@ -79,22 +70,22 @@ int peerprobe_ipc_put(ze_context_handle_t context, const struct peerprobe_ipc_ha
 		return pp_fail(-EINVAL, "only the process that got a handle can put it");
 	/* The driver goes by the fd's number, which may be another allocation's by now. */
 	if (pp_dmabuf_inode(handle->fd) == handle->inode)
-		pp_ze_put_handle(context, &inner);
+		pp_ze_put_handle(context, handle->data);
 	return 0;
 }
 
 static int open_with_fd(ze_context_handle_t context, ze_device_handle_t device,
 			const struct peerprobe_ipc_handle *handle, int fd, void **opened)
 {
-	ze_ipc_mem_handle_t inner = driver_handle(handle);
+	ze_ipc_mem_handle_t local = pp_ze_handle(handle->data);
 	struct pp_loan loan;
 	int err = pp_loan_start(&loan, fd);
 
 	if (err)
 		return err;
-	pp_ze_handle_localise(&inner, handle->pid, loan.fd);
+	pp_ze_handle_localise(local.data, handle->pid, loan.fd);
 	if (loan.inode == handle->inode)
-		err = pp_ze_call(zeMemOpenIpcHandle, context, device, inner, 0, opened);
+		err = pp_ze_call(zeMemOpenIpcHandle, context, device, local, 0, opened);
 	else
 		err = pp_fail(-ESTALE, "fd %d is not this handle's dma-buf; send both anew", fd);
 	pp_loan_end(&loan);
@@ -124,19 +115,18 @@ static int refuse_if_stale(ze_context_handle_t context, const struct peerprobe_i
 static int open_by_driver(ze_context_handle_t context, ze_device_handle_t device,
 			  const struct peerprobe_ipc_handle *handle, void **opened)
 {
-	ze_ipc_mem_handle_t inner = driver_handle(handle);
 	ze_result_t result;
 	int fd = -1, err;
 
-	/* The driver would take the exporter's number for an fd of ours. */
-	if (!pp_ze_handle_is_opaque(&inner, handle->pid))
+	/* The driver would mistake the exporter's fd number for one of this process. */
+	if (!pp_ze_handle_is_opaque(handle->data, handle->pid))
 		return pp_fail(-EOPNOTSUPP, "the driver cannot fetch a legacy handle's fd; %s",
 			       "pass one from peerprobe_ipc_take_fd() or SCM_RIGHTS");
-	result = pp_ze.zeMemOpenIpcHandle(context, device, inner, 0, opened);
+	result = pp_ze.zeMemOpenIpcHandle(context, device, pp_ze_handle(handle->data), 0, opened);
 	if (!result)
 		return refuse_if_stale(context, handle, *opened);
 
-	/* The driver has one error for every cause, so try what it tried. */
+	/* The driver gives one error for every cause. Fetch the fd as it did, to learn why. */
 	err = peerprobe_ipc_take_fd(handle, &fd);
 	if (!err)
 		close(fd);
@@ -146,7 +136,6 @@ static int open_by_driver(ze_context_handle_t context, ze_device_handle_t device
 int peerprobe_ipc_open(ze_context_handle_t context, ze_device_handle_t device,
 		       const struct peerprobe_ipc_handle *handle, int fd, void **pointer)
 {
-	ze_ipc_mem_handle_t inner = driver_handle(handle);
 	void *opened = NULL;
 	int err = pp_ze_need_context(context);
 
@@ -157,7 +146,7 @@ int peerprobe_ipc_open(ze_context_handle_t context, ze_device_handle_t device,
 	err = fd < 0 ? open_by_driver(context, device, handle, &opened) :
 		       open_with_fd(context, device, handle, fd, &opened);
 	if (!err)
-		*pointer = (char *)opened + (handle->offset - pp_ze_handle_offset(&inner));
+		*pointer = (char *)opened + (handle->offset - pp_ze_handle_offset(handle->data));
 	return err;
 }
 

@@ -76,9 +76,9 @@ void *pp_ze_native_context(ze_context_handle_t context)
 	return native;
 }
 
-int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *handle)
+int pp_ze_put_handle(ze_context_handle_t context, const char *handle)
 {
-	return put_handle && !put_handle(context, *handle) ? 0 : -EOPNOTSUPP;
+	return put_handle && !put_handle(context, pp_ze_handle(handle)) ? 0 : -EOPNOTSUPP;
 }
 
 void *pp_ze_optional(const char *name)

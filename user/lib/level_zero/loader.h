@@ -41,8 +41,14 @@ int pp_ze_need_context(ze_context_handle_t context);
 /* The driver's own handle, for calls that bypass the loader. */
 void *pp_ze_native_context(ze_context_handle_t context);
 
+/* The driver takes an IPC handle by value. */
+static inline ze_ipc_mem_handle_t pp_ze_handle(const char *bytes)
+{
+	return *(const ze_ipc_mem_handle_t *)bytes;
+}
+
 /* zeMemPutIpcHandle(), or -EOPNOTSUPP before API 1.6. Sets no message. */
-int pp_ze_put_handle(ze_context_handle_t context, const ze_ipc_mem_handle_t *handle);
+int pp_ze_put_handle(ze_context_handle_t context, const char *handle);
 
 /* A function that only newer loaders have, or NULL. */
 void *pp_ze_optional(const char *name);

@@ -2,7 +2,6 @@
 /* Stands in for the files that user.mk leaves out of a build without Level Zero. */
 #include "judge/claim.h"
 #include "gpu.h"
-#include "handle.h"
 #include "offset.h"
 #include "harness/sources/source.h"
 
@@ -142,11 +141,6 @@ struct pp_text pp_ze_loader_version(void)
 }
 
 bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t length)
-{
-	return false;
-}
-
-bool pp_ze_handle_is_opaque(const ze_ipc_mem_handle_t *handle, int exporter_pid)
 {
 	return false;
 }

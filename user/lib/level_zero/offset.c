@@ -99,7 +99,7 @@ static bool noted_offset(ze_context_handle_t context, const void *base, uint64_t
 }
 
 const char *pp_ze_find_start(ze_context_handle_t context, const struct peerprobe_location *location,
-			     const ze_ipc_mem_handle_t *handle, uint64_t *start)
+			     const char *handle, uint64_t *start)
 {
 	uint64_t last = location->dmabuf_size - location->length;
 

@@ -13,6 +13,6 @@ bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t leng
  * dmabuf_size. Returns NULL, or a static string that says why it cannot be known.
  */
 const char *pp_ze_find_start(ze_context_handle_t context, const struct peerprobe_location *location,
-			     const ze_ipc_mem_handle_t *handle, uint64_t *start);
+			     const char *handle, uint64_t *start);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/dmabuf.h"
 #include "handle.h"
 #include "offset.h"
+#include "tiles.h"
 
 static enum peerprobe_memory memory_type(ze_memory_type_t type)
 {
@@ -75,7 +76,7 @@ static int find_tile(ze_context_handle_t context, struct peerprobe_location *loc
 
 	for (uint32_t i = 1; !err && i < count && location->offset >= location->dmabuf_size; i++) {
 		location->offset -= location->dmabuf_size;
-		err = duplicate(pp_ze_handle_fd(&handles[i]), location);
+		err = duplicate(pp_ze_handle_fd(handles[i].data), location);
 	}
 	free(handles);
 	return err;
@@ -89,11 +90,11 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 	const char *why;
 	int err;
 
-	/* Asking has side effects, so not when the allocation fills its dma-buf. */
+	/* Getting an IPC handle has side effects, so do it only if there can be an offset. */
 	if (location->length < location->dmabuf_size) {
 		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
 			return no_fd(location, "the driver gives no IPC handle, so no true offset");
-		why = pp_ze_find_start(context, location, &handle, &start);
+		why = pp_ze_find_start(context, location, handle.data, &start);
 		if (why)
 			return no_fd(location, why);
 	}
@@ -127,7 +128,7 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	if (err)
 		return err;
 
-	/* A pool's free space has a type, and the padding after an allocation a base. */
+	/* The driver also answers for a pool's free space, and for an allocation's padding. */
 	if (!memory_type(properties.type) ||
 	    pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) ||
 	    (uintptr_t)pointer - (uintptr_t)base >= length)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/dmabuf.h"
+#include "level_zero/handle.h"
 #include "level_zero/loader.h"
 #include "tracer.h"
 
@@ -253,10 +254,9 @@ static void exported(const struct pp_event *event)
 /* libfabric, for one, sends only the fd and makes a new handle around it. */
 static void check_ipc_handle(const struct pp_event *event)
 {
-	static const char zeros[ZE_MAX_IPC_HANDLE_SIZE - sizeof(uint64_t)];
 	struct allocation opened;
 
-	if (!memcmp(event->handle->data + sizeof(uint64_t), zeros, sizeof(zeros)) &&
+	if (pp_ze_handle_is_bare(event->handle) &&
 	    memory_find((uintptr_t)event->pointer, &opened) &&
 	    (opened.node.length == 2 * MIB || opened.node.length == 16 * MIB))
 		add_note(start_record("zeMemOpenIpcHandle", NULL, &opened), "%s; %s",
