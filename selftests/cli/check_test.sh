@@ -18,6 +18,15 @@ test_nothing_fails() {
 	holds '.complete and .summary.failed == 0 and .summary.passed > 0' "$report"
 }
 
+test_a_peer_reads_and_writes_vram() {
+	if ! in_lab && [ "$(jq .summary.peer_to_peer "$report")" = 0 ]; then
+		skip "no DMA engine reached VRAM here; 'peerprobe doctor' says why"
+	fi
+	holds '[.results[] | select(.peer_to_peer and .memory == "device") | .direction] |
+		contains(["read", "write"])' "$report"
+	holds '.summary.peer_to_peer == ([.results[] | select(.peer_to_peer)] | length)' "$report"
+}
+
 test_results_follow_the_contract() {
 	holds '.format == 1 and
 		(.machine | has("kernel", "runtime", "devices", "iommu", "simulated")) and

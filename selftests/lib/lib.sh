@@ -17,9 +17,19 @@ skip_all() {
 	exit "$KSFT_SKIP"
 }
 
+# skip REASON: end this case, as one that this machine cannot run.
+skip() {
+	echo "$1"
+	: >"$scratch/.skipped"
+	exit
+}
+
+in_lab() {
+	grep -qsx peerprobe-lab /sys/class/dmi/id/product_name
+}
+
 require_lab() {
-	grep -qsx peerprobe-lab /sys/class/dmi/id/product_name ||
-		skip_all "needs the simulated devices of peerprobe-lab"
+	in_lab || skip_all "needs the simulated devices of peerprobe-lab"
 }
 
 # iommu_mode DEVICE: from its sysfs directory, as reports name it.
@@ -85,10 +95,12 @@ run_tests() {
 			cd "$scratch"
 			"$name"
 		) 2>&1 </dev/null | sed 's/^/# /'
-		if [ "${PIPESTATUS[0]}" = 0 ]; then
-			ktap_test_pass "${name#test_}"
-		else
+		if [ "${PIPESTATUS[0]}" != 0 ]; then
 			ktap_test_fail "${name#test_}"
+		elif [ -e "$scratch/.skipped" ]; then
+			ktap_test_skip "${name#test_}"
+		else
+			ktap_test_pass "${name#test_}"
 		fi
 		rm -rf "$scratch"
 	done
