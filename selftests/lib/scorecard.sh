@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Usage, in a lab with --vram 8G: scorecard.sh [SEED]
-# Each fault gets one plain 'peerprobe check', and trials at seeded places and sizes. A trial is
-# caught if the exit status is 1, and named if the kind is there, at the right offset.
+# Each fault is tried on some cases of a plain 'peerprobe check', and at seeded places and sizes.
+# A trial is caught if the exit status is 1, and named if the kind is there, at the right offset.
 set -o pipefail
 switches=/sys/kernel/debug/simfault
-report=$(mktemp)
+report=$(mktemp) plain_cases=$(mktemp)
 RANDOM=${1:-1}
 size=$((64 << 20)) page=4096
 narrow=(--memory device/export --size "$size" --offset 0 --attach dynamic)
@@ -20,14 +20,17 @@ inject() {
 	done
 }
 
-# trial KIND OFFSET [OPTION...]: OFFSET is where the fault must be placed, or "any".
+# trial KIND WHERE [OPTION...]: WHERE is the offset at which the fault must be placed, or "plain"
+# if it must fail a case that a plain check passes on a healthy device.
 trial() {
 	local exit=0
 	peerprobe check --format json "${@:3}" >"$report" || exit=$?
 	[ -v "trials[$1]" ] || kinds+=("$1")
 	((trials[$1]++, caught[$1] += exit == 1))
-	if jq -e --arg kind "$1" --arg at "$2" 'any(.results[]; .verdict == "fail" and .kind == $kind and
-		($at == "any" or (.place.offset | tostring) == $at))' "$report" >/dev/null; then
+	if jq -en --arg kind "$1" --arg at "$2" --slurpfile plain "$plain_cases" '
+		any(input.results[]; .verdict == "fail" and .kind == $kind and
+			if $at == "plain" then .name | IN($plain[]) else (.place.offset | tostring) == $at end)
+		' "$report" >/dev/null; then
 		((named[$1]++))
 	else
 		echo "missed $1 at $2: $(jq -c '[.results[] | select(.verdict == "fail")][0] |
@@ -36,13 +39,15 @@ trial() {
 }
 
 healthy() {
-	local kind
+	local passed failed_kinds kind
 	inject none layout_seed=$((RANDOM + 1))
 	peerprobe check --format json "$@" >"$report" || status=1
-	for kind in $(jq -r '.results[] | select(.verdict == "fail") | .kind' "$report"); do
+	read -r passed failed_kinds < <(jq -r \
+		'[.summary.passed, (.results[] | select(.verdict == "fail") | .kind)] | @tsv' "$report")
+	for kind in $failed_kinds; do
 		((alarms[$kind]++))
 	done
-	((healthy_runs++, healthy_cases += $(jq .summary.passed "$report")))
+	((healthy_runs++, healthy_cases += passed))
 }
 
 # placed KIND OFFSET [SWITCH=VALUE...]
@@ -53,13 +58,21 @@ placed() {
 
 healthy_runs=0 healthy_cases=0
 for _ in 1 2 3 4; do healthy; done
+jq '.results[] | select(.verdict == "pass") | .name' "$report" >"$plain_cases"
 healthy "${narrow[@]}"
 
+# One fault meets the whole of a plain check. The others meet the part of it that can show them.
+inject pages-misplaced
+trial pages-misplaced plain
 for kind in table-short table-overlap segment-{unaligned,too-long,unmapped} outside-bar \
-	pages-misplaced data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
-	system-memory-fallback peer-unreachable move-not-notified moved-while-pinned mapping-leak; do
+	data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
+	system-memory-fallback peer-unreachable; do
 	inject "$kind"
-	trial "$kind" any
+	trial "$kind" plain --memory device --size 1M
+done
+for kind in move-not-notified moved-while-pinned mapping-leak; do
+	inject "$kind"
+	trial "$kind" plain --memory xe/movable
 done
 
 inject wrap-at-4g
