@@ -1,10 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The cache, as a user who is not root fills, repairs and copies it. This downloads the guest.
+# The cache, as a user who is not root fills, repairs and copies it. The first run downloads the
+# guest's packages, and keeps them for the next.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
 
 prefix=$(dirname "$(dirname "$(command -v peerprobe-lab)")")
+kept=${XDG_CACHE_HOME:-$HOME/.cache}/peerprobe/test-packages
 
 # The build may lie where only root can read it.
 become_user() {
@@ -38,10 +40,15 @@ interrupt_at() {
 }
 
 test_interrupted_download_and_unpack_are_repaired_and_the_copy_needs_no_apt() {
+	local archives=cache/peerprobe/apt/archives
 	export XDG_CACHE_HOME=$PWD/cache
 	become_user
 	interrupt_at 'apt/archives/*.deb'
+	# apt takes from these what is current, and fetches the rest.
+	mkdir -p "$kept"
+	rsync -r --ignore-existing "$kept/" "$archives"
 	interrupt_at 'guest.partial/usr/bin/bash'
+	rsync --dirs --delete --size-only --include='*.deb' --exclude='*' "$archives/" "$kept"
 	run 0 "${as_user[@]}" peerprobe-lab --timeout 120 -- peerprobe check --size 4K
 	has out ' 0 failed'
 
