@@ -4,7 +4,7 @@
 #   make install    honours PREFIX, LIBDIR and DESTDIR, as does 'make uninstall'
 #   make deb        Debian packages, in build/deb
 #   make demo       set up, build, and run 'peerprobe check' in the lab
-#   make test       set up, build, and run all tests
+#   make test       set up, build, and run the everyday tests; 'make test-all' runs all
 #   make scorecard  set up, build, and count the injected faults that are caught
 #   make bench      set up, build, and measure; 'make bench-size' takes a 12 GiB buffer
 #   make docs       set up, and build the manual
@@ -45,7 +45,8 @@ scorecard:
 	@user/packaging/install-host-packages.sh build lab
 	@$(MAKE) $(PARALLEL) user
 	@$(O)/bin/peerprobe-lab --prepare
-	@$(O)/bin/peerprobe-lab --strict --vram 8G --timeout 1800 -- selftests/lib/scorecard.sh $(SEED)
+	@$(O)/bin/peerprobe-lab --strict --vram 8G --timeout 1800 -- \
+		setarch -R selftests/lib/scorecard.sh $(SEED)
 
 clean:
 	rm -rf $(O)

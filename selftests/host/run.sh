@@ -1,99 +1,54 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: run.sh BUILD [REGEX [SUITES]]
-# Runs the programs that match REGEX in these suites, by default all but the last:
-#   unit   the library's unit tests
-#   lab    the kselftests, in each guest with a stock kernel that runs/*.txt list
-#   host   the host's shell tests
-#   debug  the kselftests, in each guest with the debug kernel
-# Each one's whole output is kept in BUILD/logs. With COVERAGE set, guests leave counters in BUILD.
+# Usage: run.sh BUILD SUITES [REGEX]
+# Runs the programs of these suites of jobs.txt that match REGEX, JOBS at a time.
 set -u
-here=$(dirname "$0")
-build=$(realpath "$1")
-only=${2:-.}
-suites=${3:-unit lab host}
-export PATH=$build/bin:$PATH
-passed=0 failed=0 skipped=0 runs=0
+shopt -s nullglob
+BUILD=$(realpath "$1") KSRC=$(realpath "$KSRC")
+suites=$2 only=${3:-.}
+export BUILD LOGS=$BUILD/logs/${suites// /-}
+cd "$(dirname "$0")/.." || exit
+declare -A named job_of
+jobs=()
 
-# tally TITLE PREFIX COMMAND...: count the KTAP lines that start with PREFIX.
-tally() {
-	local log=$logs/$((++runs)).log status=0 start=$SECONDS ok skips bad
-	"${@:3}" >"$log" 2>&1 </dev/null || status=$?
-	skips=$(grep -cE "^$2(ok .*|1\.\.0) # SKIP" "$log")
-	ok=$(grep -E "^$2ok " "$log" | grep -cv '# SKIP')
-	bad=$(grep -c "^$2not ok " "$log")
-	# A crash, a time-out or a kernel warning fails even where every case passed.
-	if ((!bad)) && { ((status || !ok)) || grep -q '^not ok ' "$log"; }; then
-		bad=1
-	fi
-	# Everything that a case could need is here, so one that skips has gone wrong.
-	((bad += skips, passed += ok, failed += bad))
-	if ((bad)); then
-		grep -vE '^(# )*( +(RUN|OK) |ok [0-9]+ [^#]*$)' "$log" | tail -n 100
-		echo "FAIL  $1: $bad failed, $ok passed; see $log"
-	else
-		echo "ok    $1: $ok passed in $((SECONDS - start)) s"
-	fi
+# One for each core, as far as there are 4 GiB for each guest.
+default_jobs() {
+	awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 2^22); print (n > cores ? cores : n ? n : 1) }' \
+		/proc/meminfo
 }
 
-suite_unit() {
-	local program name
-	for program in "$here"/../unit/*.c; do
-		name=unit/$(basename "$program" .c)
-		[[ $name =~ $only ]] && tally "$name" "" "$build/selftests/$name"
+# add SUITE WHERE PROGRAM
+add() {
+	local job="$2 $3"
+	[ -z "${named[$job]:-}" ] || return
+	named[$job]=1 named[$3]=1
+	[[ " $suites " == *" $1 "* && $3 =~ $only ]] || return
+	# The host's shell tests build or boot for themselves, and count nothing.
+	[[ -z ${COVERAGE:-} || $2 == lab* || $3 == unit/* ]] || return
+	[[ $2 != lab* ]] || job="$1 $2"
+	[ -n "${job_of[$job]:-}" ] || job_of[$job]=${#jobs[@]} jobs+=("$2 --")
+	jobs[job_of[$job]]+=" $3"
+}
+
+while IFS=$'\t' read -r suite where programs; do
+	for program in $programs; do
+		add "$suite" "$where" "${program%.c}"
 	done
-}
+done < <(sed '/^#/d; s/ | /\t/g' host/jobs.txt)
 
-suite_host() {
-	local program name
-	for program in "$here"/*_test.sh; do
-		name=host/${program##*/}
-		[[ $name =~ $only ]] && tally "$name" "" timeout 1500 "$program"
-	done
-}
+if [ -r "$BUILD/kselftest/kselftest-list.txt" ]; then
+	while IFS=: read -r _ program; do
+		[ -n "${named[$program]:-}" ] || { echo "No guest in jobs.txt runs $program" && exit 2; }
+	done <"$BUILD/kselftest/kselftest-list.txt"
+fi
+((${#jobs[@]})) || { echo "No program of '$suites' matches '$only'; try 'make test-all'" && exit 2; }
 
-# guests GREP-OPTION: one line for each, with all its programs.
-guests() {
-	awk -F ' *[|]' '!/^#/ && NF == 2 { programs[$1] = programs[$1] $2 }
-		END { for (options in programs) print options "|" programs[options] }' \
-		"$here"/runs/*.txt | sort | grep "$1" '--kernel debug'
-}
+rm -rf "$LOGS" && mkdir -p "$LOGS"
+printf '%s\n' "${jobs[@]}" | xargs -L 1 -P "${JOBS:-$(default_jobs)}" host/job.sh
 
-# boot_each RUNNER-OPTION...: the guests on standard input.
-boot_each() {
-	local options programs program selected lab runner=(./run_kselftest.sh "$@")
-	lab=(peerprobe-lab --strict --timeout 1800)
-	if [ -n "${COVERAGE:-}" ]; then
-		# Every process writes a file for each of its objects, over 9p.
-		lab+=(--rw "$build" --timeout 7200)
-		runner=("$build/with-counters.sh" "$build/counters" "${runner[@]}" --override-timeout 1800)
-	fi
-	while IFS='|' read -r options programs; do
-		read -ra options <<<"$options"
-		selected=()
-		for program in $programs; do
-			[[ $program =~ $only ]] && selected+=(-t "peerprobe:$program")
-		done
-		((${#selected[@]})) && tally "lab ${options[*]:-(default)}" "# " \
-			env -C "$build/kselftest" "${lab[@]}" "${options[@]}" -- \
-			"${runner[@]}" "${selected[@]}"
-	done
-}
-
-suite_lab() {
-	boot_each < <(guests -ve)
-}
-
-suite_debug() {
-	boot_each --override-timeout 900 < <(guests -e)
-}
-
-for suite in $suites; do
-	logs=$build/logs/$suite
-	rm -rf "$logs"
-	mkdir -p "$logs"
-	"suite_$suite"
-done
-
-echo "$passed passed, $failed failed, $skipped skipped"
-((passed && !failed))
+# A job that left no count has failed.
+awk -v jobs=${#jobs[@]} '{ passed += $1; failed += $2 } END {
+	failed += jobs - NR
+	printf "%d passed, %d failed, 0 skipped\n", passed, failed
+	exit failed > 0
+}' "$LOGS"/*.count /dev/null

@@ -3,6 +3,7 @@
 
 KERNEL_TARBALL := /usr/src/linux-source-6.12.tar.xz
 KSRC ?= $(abspath $(O))/linux
+STAGE := $(abspath $(O))/selftests/stage
 SELFTESTS_MAKE = $(MAKE) -s -C selftests KSRC=$(abspath $(KSRC)) OUTPUT=$(abspath $(O))/selftests \
 	PEERPROBE_BUILD=$(abspath $(O)) USERCFLAGS='$(TEST_CFLAGS)' LEVEL_ZERO=$(LEVEL_ZERO)
 
@@ -19,12 +20,14 @@ $(abspath $(O))/linux:
 	@mv $@.partial $@
 
 # What a real machine runs. 'selftests' adds what only the lab's tests use.
+# Files that have not changed are left alone, since a guest may be running them.
 kselftest: user | $(KSRC)
-	@rm -rf $(O)/kselftest && mkdir -p $(O)/selftests $(O)/kselftest
-	@+$(SELFTESTS_MAKE) install INSTALL_PATH=$(abspath $(O))/kselftest/peerprobe
+	@rm -rf $(STAGE) && mkdir -p $(STAGE)
+	@+$(SELFTESTS_MAKE) install INSTALL_PATH=$(STAGE)/peerprobe
 	@cp -r $(KSRC)/tools/testing/selftests/kselftest \
-		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(O)/kselftest
-	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(O)/kselftest/kselftest-list.txt
+		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(STAGE)
+	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(STAGE)/kselftest-list.txt
+	@rsync -rlp --checksum --delete $(STAGE)/ $(O)/kselftest
 
 selftests: kselftest
 	@+$(SELFTESTS_MAKE) unit_tests
@@ -33,8 +36,8 @@ unit-tests: user | $(KSRC)
 	@mkdir -p $(O)/selftests
 	@+$(SELFTESTS_MAKE) unit_tests
 
-# $(call run_tests,BUILD,REGEX,SUITES)
-run_tests = KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(1) '$(2)' '$(3)'
+# $(call run_tests,BUILD,SUITES). ONLY=REGEX narrows them to some programs.
+run_tests = KSRC=$(abspath $(KSRC)) selftests/host/run.sh $(1) '$(2)' '$(value ONLY)'
 # $(call variant,NAME,CFLAGS,TARGET,LDFLAGS): build once more, in $(O)/NAME.
 # CFLAGS is in the environment, so that lib.mk can add to it.
 variant = CFLAGS='$(2)' $(MAKE) -s $(PARALLEL) O=$(O)/$(1) KSRC=$(abspath $(KSRC)) \
@@ -48,31 +51,26 @@ COUNT_AT_EXIT := -Xlinker --wrap=_exit $(abspath $(O))/coverage/exit.o
 $(O)/lib/peerprobe/lab-init $(INIT_OBJECTS): \
 	override CFLAGS := $(filter-out -fsanitize=% --coverage,$(CFLAGS))
 
-# ONLY=REGEX narrows each of these to some programs.
-test:
-	@user/packaging/install-host-packages.sh build lab test deb
+# The suites of jobs.txt that each target runs. 'test' and 'test-rest' together are 'test-all'.
+test: SUITES := everyday
+test-sanitizers: SUITES := sanitize
+test-debug: SUITES := debug sanitize
+test-rest: SUITES := rest debug sanitize
+test-all: SUITES := everyday rest debug sanitize
+TEST_TARGETS := test test-sanitizers test-debug test-rest test-all
+# $(call for_suite,SUITE,TEXT)
+for_suite = $(if $(filter $(1),$(SUITES)),$(2))
+
+$(TEST_TARGETS):
+	@user/packaging/install-host-packages.sh build lab test $(call for_suite,rest,deb) \
+		$(call for_suite,debug,debug)
 	@$(MAKE) $(PARALLEL) selftests
 	@$(O)/bin/peerprobe-lab --prepare
-	@$(call run_tests,$(O),$(value ONLY),unit lab host)
+	@$(call for_suite,debug,$(O)/bin/peerprobe-lab --kernel debug --prepare)
+	@+$(call for_suite,sanitize,$(call variant,sanitize,$(SANITIZE),unit-tests))
+	@$(call run_tests,$(O),$(SUITES))
 
-test-debug: test-sanitizers
-	@user/packaging/install-host-packages.sh debug
-	@$(MAKE) $(PARALLEL) selftests
-	@$(O)/bin/peerprobe-lab --kernel debug --prepare
-	@$(call run_tests,$(O),$(value ONLY),debug)
-
-# The launcher frees nothing that lasts as long as it does, the tracer is preloaded into programs
-# that have no sanitizer, and the guest has none either.
-test-sanitizers:
-	@user/packaging/install-host-packages.sh build lab test
-	@$(MAKE) $(KSRC)
-	@$(call variant,sanitize,$(SANITIZE),unit-tests)
-	@$(call run_tests,$(O)/sanitize,.,unit)
-	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 \
-		$(call run_tests,$(O)/sanitize,usage_test,host)
-	@ASAN_OPTIONS=detect_leaks=0 TESTS='streams|time_out' \
-		$(call run_tests,$(O)/sanitize,host/lab_test,host)
-
+# One guest at a time, since they all add to the same counters.
 coverage:
 	@user/packaging/install-host-packages.sh build lab test debug
 	@$(MAKE) $(KSRC)
@@ -82,7 +80,7 @@ coverage:
 	@$(CC) -c -o $(O)/coverage/exit.o selftests/host/coverage/exit.c
 	@$(call variant,coverage,$(COUNT),selftests,$(COUNT_AT_EXIT))
 	@$(O)/coverage/bin/peerprobe-lab --kernel debug --prepare
-	@COVERAGE=1 $(call run_tests,$(O)/coverage,$(value ONLY),unit lab debug); status=$$?; \
+	@COVERAGE=1 JOBS=1 $(call run_tests,$(O)/coverage,everyday rest debug); status=$$?; \
 		selftests/host/coverage/report.sh $(O)/coverage && exit $$status
 
-.PHONY: kselftest selftests unit-tests test test-debug test-sanitizers coverage
+.PHONY: kselftest selftests unit-tests $(TEST_TARGETS) coverage
