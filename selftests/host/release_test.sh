@@ -29,7 +29,8 @@ test_library_exports_what_the_header_declares() {
 
 test_released_symbol_version_gains_no_function() {
 	released symbols.txt >old
-	exports | grep -Ff <(grep -o '@@.*' old) | kept old
+	exports | grep -Ff <(grep -o '@@.*' old) >today
+	! grep -vxFf old today || fail "these are new; list them under a new version"
 }
 
 test_headers_keep_their_constants_layouts_and_prototypes() {
