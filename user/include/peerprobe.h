@@ -16,12 +16,12 @@ extern "C" {
 /**
  * DOC: Conventions
  *
- * A function that can fail returns 0 or a negative errno, and leaves one line
- * with the cause and the remedy for peerprobe_error(). The library never prints
- * or exits. Closing or releasing NULL does nothing.
+ * A function that can fail returns 0 or a negative errno. After a failure,
+ * peerprobe_error() gives one line with the cause and the remedy. The library
+ * never prints or exits. Closing or releasing NULL does nothing.
  *
- * Different objects may be used from different threads at once. One GPU, or one
- * peer with its imports, belongs to one thread at a time.
+ * Different objects may be used from different threads at once. Only one thread
+ * at a time may use a GPU, and only one at a time a peer and its imports.
  *
  * The Level Zero loader is opened at run time, so neither it nor its headers
  * are needed to build against this library.
@@ -44,7 +44,7 @@ const char *peerprobe_error(void);
 
 /**
  * enum peerprobe_memory - a type of Level Zero memory
- * @PEERPROBE_MEMORY_UNKNOWN: Not Level Zero's.
+ * @PEERPROBE_MEMORY_UNKNOWN: Level Zero did not allocate it.
  * @PEERPROBE_MEMORY_HOST: From zeMemAllocHost().
  * @PEERPROBE_MEMORY_DEVICE: From zeMemAllocDevice().
  * @PEERPROBE_MEMORY_SHARED: From zeMemAllocShared().
@@ -61,14 +61,15 @@ enum peerprobe_memory {
  * @index: From 0. The order is by PCI address, with a card before its tiles.
  * @name: Receives a name for peerprobe_gpu_open(), such as "gpu0" or "gpu0.1".
  *
- * Return: 0; -ENOENT past the last; or -ENODEV as peerprobe_gpu_open().
+ * Return: 0; -ENOENT if @index is past the last; or -ENODEV, as for
+ * peerprobe_gpu_open().
  */
 int peerprobe_gpu_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
 
 /**
  * peerprobe_gpu_open() - initialise Level Zero, and make a context on one GPU
- * @name: Such as "gpu0", the tile "gpu0.1", or a PCI address. NULL takes the first,
- *	discrete ones first.
+ * @name: Such as "gpu0", the tile "gpu0.1", or a PCI address. NULL takes the first
+ *	discrete GPU or, if there is none, the first GPU.
  * @gpu: Receives the GPU, for peerprobe_gpu_close().
  *
  * Return: 0; -ENODEV if the loader, a driver or any GPU is missing; -ENOENT if
@@ -84,7 +85,7 @@ void peerprobe_gpu_close(struct peerprobe_gpu *gpu);
 
 /**
  * peerprobe_gpu_context() - the GPU's ze_context_handle_t
- * @gpu: The GPU, which keeps owning it.
+ * @gpu: The GPU. It still owns the context.
  *
  * Return: the context.
  */
@@ -100,7 +101,7 @@ struct _ze_device_handle_t *peerprobe_gpu_device(const struct peerprobe_gpu *gpu
 
 /**
  * peerprobe_gpu_address() - the GPU's PCI address
- * @gpu: The GPU, which keeps owning the string.
+ * @gpu: The GPU. It owns the returned string.
  *
  * Return: such as "0000:03:00.0", or "" if the driver does not say.
  */
@@ -109,7 +110,7 @@ const char *peerprobe_gpu_address(const struct peerprobe_gpu *gpu);
 /**
  * define PEERPROBE_ALLOC_EXPORT - allocate with ze_external_memory_export_desc_t
  *
- * That bypasses the driver's pools.
+ * The allocation then gets a dma-buf of its own, and is not put in a pool.
  */
 #define PEERPROBE_ALLOC_EXPORT (1U << 0)
 
@@ -133,7 +134,7 @@ int peerprobe_alloc(struct peerprobe_gpu *gpu, enum peerprobe_memory type, unsig
  * @fd: The dma-buf. It stays the caller's, whether or not the driver closes what it is given.
  * @pointer: Receives the memory, for peerprobe_free().
  *
- * Return: 0; -EBADF or -EMEDIUMTYPE unless @fd is a dma-buf; -EOPNOTSUPP if the
+ * Return: 0; -EBADF or -EMEDIUMTYPE if @fd is not a dma-buf; -EOPNOTSUPP if the
  * driver refuses it; -EINVAL, -EMFILE, -ENOMEM or -EIO.
  */
 int peerprobe_alloc_from_fd(struct peerprobe_gpu *gpu, enum peerprobe_memory type, int fd,
@@ -150,14 +151,14 @@ void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer);
  * peerprobe_copy() - copy with the GPU's copy engine, if it has one, and wait
  * @gpu: The GPU.
  * @destination: Level Zero memory of any type, or ordinary memory.
- * @source: Likewise.
+ * @source: Level Zero memory of any type, or ordinary memory.
  * @length: In bytes.
  *
  * Intel's runtime 26.27 copies the wrong bytes from ordinary memory that is both
  * read-only and not 4-byte aligned.
  *
- * Return: 0; the driver's error as an errno; or -ETIMEDOUT, after which the GPU
- * may yet use both buffers, and takes no more work.
+ * Return: 0; the driver's error as an errno; or -ETIMEDOUT. After a time-out the
+ * GPU might still access both buffers, and @gpu accepts no more work.
  */
 int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length);
 
@@ -165,7 +166,7 @@ int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *sou
  * peerprobe_fill() - fill with the GPU's copy engine, if it has one, and wait
  * @gpu: The GPU.
  * @destination: Level Zero memory of any type.
- * @value: For every byte.
+ * @value: What every byte is set to.
  * @length: In bytes.
  *
  * Return: as peerprobe_copy().
@@ -174,9 +175,9 @@ int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, 
 
 /**
  * struct peerprobe_location - where a pointer's bytes are
- * @type: Its type of memory. If unknown, nothing else but @fd and @why_no_fd is set.
+ * @type: Its type of memory. If that is unknown, only @fd and @why_no_fd are set.
  * @fd: A close-on-exec dma-buf fd that the caller owns, or -1.
- * @why_no_fd: If @fd is -1, why, in a static string; otherwise NULL.
+ * @why_no_fd: If @fd is -1, a static string that says why; otherwise NULL.
  * @device: The ze_device_handle_t; NULL for host memory.
  * @base: The start of the allocation.
  * @length: The length of the allocation.
@@ -205,14 +206,16 @@ struct peerprobe_location {
  * peerprobe_query() - turn any pointer into a dma-buf fd and the true offset
  * @context: Any ze_context_handle_t; it need not be this library's.
  * @pointer: Anywhere in an allocation, or in none.
- * @location: Receives the answer. Memory that cannot be exported is an answer too.
+ * @location: Receives the answer. Memory that cannot be exported is not an error:
+ *	its ``fd`` is -1, and ``why_no_fd`` says why.
  *
- * Needs neither the module nor root. The driver's own fd is never closed, and
- * no IPC handle is put, since that could close an fd that the program uses.
+ * Needs neither the module nor root. It never closes the driver's own fd. Nor
+ * does it call zeMemPutIpcHandle(), which could close an fd that the program uses.
  *
  * An allocation that spans tiles has one dma-buf on each, and the answer is the
- * one that holds the pointer. A zeVirtualMemMap() of part of a physical object
- * has no fd unless the driver or peerprobe_note_mapping() gives its offset.
+ * one that holds the pointer. If zeVirtualMemMap() mapped only part of a physical
+ * object, the query must know at which offset. Unless the driver or
+ * peerprobe_note_mapping() has told it, it gives no fd.
  *
  * Return: 0; -ENODEV without a loader; -EINVAL without a context; -EMFILE; or -EIO.
  */
@@ -226,9 +229,10 @@ int peerprobe_query(struct _ze_context_handle_t *context, const void *pointer,
  * @length: Its length. It may cross tiles, and mappings that lie back to back.
  * @parts: Receives the parts in order. Their ``covered`` add up to @length, and
  *	the caller owns every fd.
- * @count: How many @parts has room for. Receives how many there are; 0 on failure.
+ * @count: On entry, how many parts fit in @parts. Receives how many there are, or
+ *	0 on failure.
  *
- * Return: 0; -ENODATA if a byte has no dma-buf; -E2BIG if there are more parts;
+ * Return: 0; -ENODATA if a byte has no dma-buf; -E2BIG if the parts do not fit;
  * or an error of peerprobe_query().
  */
 int peerprobe_query_parts(struct _ze_context_handle_t *context, const void *pointer,
@@ -240,8 +244,9 @@ int peerprobe_query_parts(struct _ze_context_handle_t *context, const void *poin
  * @pointer: The address that was mapped.
  * @offset: The offset in the physical object that it was mapped at.
  *
- * Intel's runtime 26.27 reveals this nowhere. The note lapses with the mapping.
- * While a peerprobe_watch_start() lasts, every mapping is noted without this call.
+ * Intel's runtime 26.27 has no way to ask for this offset. The library remembers it
+ * until the mapping ends. While a watch from peerprobe_watch_start() is running,
+ * every mapping is noted without this call.
  *
  * Return: 0; -EINVAL if no mapping starts there; -ENODEV without a loader; or -ENOMEM.
  */
@@ -252,7 +257,7 @@ int peerprobe_note_mapping(struct _ze_context_handle_t *context, const void *poi
  * struct peerprobe_ipc_handle - a pointer, as plain bytes to send to another process
  * @data: The driver's ze_ipc_mem_handle_t for the pointer's allocation.
  * @offset: Where in the dma-buf the pointer's byte is.
- * @inode: The dma-buf's, by which a stale or wrong fd is recognised.
+ * @inode: The dma-buf's inode, by which the receiver recognises a stale or wrong fd.
  * @pid: The exporting process.
  * @fd: The dma-buf in that process. The driver owns it: send it with SCM_RIGHTS
  *	if you like, and never close it.
@@ -273,8 +278,8 @@ struct peerprobe_ipc_handle {
  * @pointer: Anywhere in host or device memory.
  * @handle: Receives the handle, for peerprobe_ipc_put().
  *
- * Return: 0; -EINVAL if the pointer is in no allocation; -EOPNOTSUPP if that
- * spans tiles, or its offset is unknown; -ENODEV, -ENOMEM or -EIO.
+ * Return: 0; -EINVAL if the pointer is in no allocation; -EOPNOTSUPP if the
+ * allocation spans tiles, or its offset is unknown; -ENODEV, -ENOMEM or -EIO.
  */
 int peerprobe_ipc_get(struct _ze_context_handle_t *context, const void *pointer,
 		      struct peerprobe_ipc_handle *handle);
@@ -296,8 +301,8 @@ int peerprobe_ipc_put(struct _ze_context_handle_t *context,
  * @handle: From a process in the same pid namespace.
  * @fd: Receives a close-on-exec fd that the caller owns.
  *
- * Return: 0; -EPERM if that is refused, and the message says whether by Yama or
- * seccomp; -ESRCH if the exporter has gone; -ESTALE if it closed the fd; or -EMFILE.
+ * Return: 0; -ESRCH if the exporter has gone; -ESTALE if it closed the fd; -EMFILE;
+ * or -EPERM, for which the message says whether Yama or seccomp refused.
  */
 int peerprobe_ipc_take_fd(const struct peerprobe_ipc_handle *handle, int *fd);
 
@@ -306,13 +311,15 @@ int peerprobe_ipc_take_fd(const struct peerprobe_ipc_handle *handle, int *fd);
  * @context: A ze_context_handle_t of the receiving process.
  * @device: The ze_device_handle_t that is to use the memory.
  * @handle: The handle, in the legacy or the opaque layout.
- * @fd: Its dma-buf in this process, which stays the caller's. With -1 the driver
- *	fetches it, which needs the opaque layout and leaks an fd on release 26.27.
- * @pointer: Receives the pointer, for peerprobe_ipc_close(). It outlives the exporter.
+ * @fd: An fd of the handle's dma-buf in this process. It stays the caller's. Give -1
+ *	to have the driver fetch the fd itself. That works only with the opaque
+ *	layout, and leaks an fd on Intel's runtime 26.27.
+ * @pointer: Receives the pointer, for peerprobe_ipc_close(). It stays valid
+ *	after the exporter has exited.
  *
  * Return: 0; -ESTALE if @fd, or what the driver fetched, is another dma-buf; -EBADF
- * or -EMEDIUMTYPE if @fd is none; -EOPNOTSUPP if an fd is needed; an error of
- * peerprobe_ipc_take_fd(); -EINVAL or -EIO.
+ * or -EMEDIUMTYPE if @fd is not a dma-buf; -EOPNOTSUPP if @fd is -1 and the driver
+ * cannot fetch one; an error of peerprobe_ipc_take_fd(); -EINVAL or -EIO.
  */
 int peerprobe_ipc_open(struct _ze_context_handle_t *context, struct _ze_device_handle_t *device,
 		       const struct peerprobe_ipc_handle *handle, int fd, void **pointer);
@@ -343,23 +350,24 @@ int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd);
  * @index: From 0. Channels come first, by PCI address and number.
  * @name: Receives a name for peerprobe_peer_open(), which may still refuse it.
  *
- * Return: 0; -ENOENT past the last; or -ENOMEM.
+ * Return: 0; -ENOENT if @index is past the last; or -ENOMEM.
  */
 int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
 
 /**
  * peerprobe_peer_open() - borrow a peer device through /dev/peerprobe
  * @name: A DMA channel ("dma0chan0"), an RDMA NIC ("mlx5_0") or a PCI address.
- *	NULL takes a DMA channel before a CPU path, then the shortest distance
- *	to @gpu, then the lowest PCI address and channel number.
- * @gpu: A PCI address, or NULL. It matters only to that choice.
+ *	With NULL, the library chooses. It prefers a DMA channel, then the shortest
+ *	distance to @gpu, then the lowest PCI address and channel number.
+ * @gpu: A PCI address, or NULL. It is used only if @name is NULL.
  * @peer: Receives the peer, for peerprobe_peer_close().
  *
- * A peer that is not a DMA channel gets the mapping, and the CPU moves the data.
+ * If the peer is not a DMA channel, buffers are still mapped for it, but the CPU
+ * moves the data.
  *
  * Return: 0; -ENOPKG if the module is not loaded; -EPERM; -EPROTO if it has
- * another ABI version; -ENOENT if there is no such peer; or why
- * PEERPROBE_SET_PEER refused it.
+ * another ABI version; -ENOENT if there is no such peer; or an error of
+ * PEERPROBE_SET_PEER.
  */
 int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer **peer);
 
@@ -371,7 +379,7 @@ void peerprobe_peer_close(struct peerprobe_peer *peer);
 
 /**
  * peerprobe_peer_name() - the name by which peerprobe_peer_open() would find this peer
- * @peer: The peer, which keeps owning the string.
+ * @peer: The peer. It owns the returned string.
  *
  * Return: the name.
  */
@@ -381,7 +389,8 @@ const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
  * peerprobe_import() - attach to a dma-buf as the peer, and map it
  * @peer: The peer.
  * @fd: The dma-buf. It stays the caller's, and may be closed afterwards.
- * @gpu: The PCI address of the device whose VRAM it may be, or NULL.
+ * @gpu: The PCI address of the GPU in whose VRAM the buffer may lie. With NULL,
+ *	transfers can reach only system memory.
  * @attach: Dynamic, pinned or static.
  * @flags: 0 or PEERPROBE_IMPORT_MAY_MOVE.
  * @import: Receives the import, for peerprobe_release().
@@ -399,7 +408,7 @@ int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,
 void peerprobe_release(struct peerprobe_import *import);
 
 /**
- * peerprobe_import_runs() - where the peer's mapping leads now
+ * peerprobe_import_runs() - list the physical extents that the peer's mapping leads to
  * @import: The import, which is mapped again if the buffer has moved.
  * @runs: Receives an array that the import owns until the next call on it.
  * @count: Receives its length.
@@ -414,7 +423,7 @@ int peerprobe_import_runs(struct peerprobe_import *import, const struct peerprob
  * @import: The import, which is mapped again if the buffer has moved.
  * @offset: In the dma-buf.
  * @data: Receives the bytes.
- * @length: Any.
+ * @length: In bytes, with no limit.
  *
  * Return: 0; -ERANGE past the end; or another error of PEERPROBE_READ.
  */
@@ -425,12 +434,12 @@ int peerprobe_read(struct peerprobe_import *import, uint64_t offset, void *data,
  * @import: The import.
  * @offset: In the dma-buf.
  * @data: The bytes.
- * @length: Any.
+ * @length: In bytes, with no limit.
  *
  * Read the range first and make sure that it is what you mean to overwrite.
  *
- * Return: 0; -ESTALE if nothing was read, or the buffer has moved since;
- * -ERANGE past the end; or another error of PEERPROBE_WRITE.
+ * Return: 0; -ESTALE if nothing has been read through this import, or the buffer
+ * has moved since the last read; -ERANGE past the end; or another error of PEERPROBE_WRITE.
  */
 int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void *data,
 		    size_t length);
@@ -439,7 +448,7 @@ int peerprobe_write(struct peerprobe_import *import, uint64_t offset, const void
  * struct peerprobe_piece - bytes of a dma-buf, and where the caller has them
  * @offset: In the dma-buf.
  * @data: The caller's copy.
- * @length: Any.
+ * @length: In bytes, with no limit.
  */
 struct peerprobe_piece {
 	uint64_t offset;
@@ -451,7 +460,7 @@ struct peerprobe_piece {
  * peerprobe_read_pieces() - as peerprobe_read(), for many ranges in few requests
  * @import: The import.
  * @pieces: What to read, and where to.
- * @count: Any.
+ * @count: How many pieces, with no limit.
  *
  * Return: as peerprobe_read(). Nothing is read if any piece passes the end.
  */
@@ -461,8 +470,8 @@ int peerprobe_read_pieces(struct peerprobe_import *import, const struct peerprob
 /**
  * peerprobe_write_pieces() - as peerprobe_write(), for many ranges in few requests
  * @import: The import.
- * @pieces: What to write. They are written in no order, so they should not overlap.
- * @count: Any.
+ * @pieces: What to write. Their order is not kept, so they should not overlap.
+ * @count: How many pieces, with no limit.
  *
  * Return: as peerprobe_write(). Nothing is written if any piece passes the end.
  */
@@ -478,7 +487,7 @@ int peerprobe_write_pieces(struct peerprobe_import *import, const struct peerpro
  * struct peerprobe_claim - "these bytes are in that dma-buf, at this offset"
  * @context: The ze_context_handle_t in which @pointer was allocated.
  * @pointer: The first byte.
- * @length: How many.
+ * @length: How many bytes.
  * @fd: The dma-buf. It stays the caller's.
  * @flags: PEERPROBE_CLAIM_* bits.
  * @offset: Where the first byte is said to be.
@@ -500,7 +509,7 @@ struct peerprobe_claim {
  * enum peerprobe_outcome - what became of a claim
  * @PEERPROBE_UNDECIDED: The evidence cannot tell, as with a buffer of zeros.
  * @PEERPROBE_RIGHT: The peer reaches the pointer's bytes.
- * @PEERPROBE_WRONG: It does not.
+ * @PEERPROBE_WRONG: The peer does not reach them.
  */
 enum peerprobe_outcome {
 	PEERPROBE_UNDECIDED,
@@ -510,7 +519,7 @@ enum peerprobe_outcome {
 
 /**
  * enum peerprobe_evidence - how an offset is known
- * @PEERPROBE_EVIDENCE_NONE: It is not.
+ * @PEERPROBE_EVIDENCE_NONE: It is not known.
  * @PEERPROBE_EVIDENCE_DERIVED: From the driver's metadata.
  * @PEERPROBE_EVIDENCE_CONTENT: The peer found the bytes there.
  */
@@ -523,14 +532,15 @@ enum peerprobe_evidence {
 /**
  * struct peerprobe_verdict - the judgement of a claim
  * @outcome: Right, wrong or undecided.
- * @evidence: For @true_offset.
+ * @evidence: How @true_offset is known.
  * @true_offset: Where in the claim's dma-buf the pointer's byte is.
  * @kind: The fault's name, such as "pool-offset-missing", in a static string; or
- *	NULL. If undecided, what the metadata alone suggests.
+ *	NULL. If the outcome is undecided, this is the fault that the driver's
+ *	metadata suggests.
  * @remedy: A static string, or NULL.
  * @peer_got: If the peer reached other bytes of this process, a pointer to them.
  * @peer_got_base: The start of their allocation.
- * @engine: What read the dma-buf, "dma" or "cpu"; NULL if nothing did.
+ * @engine: The mover that read the dma-buf, "dma" or "cpu"; NULL if nothing did.
  * @placement: Where the claimed range lay: "vram", "system" or "mixed"; or NULL.
  * @reason: One sentence.
  * @reserved: Zero.
@@ -552,23 +562,23 @@ struct peerprobe_verdict {
 /**
  * define PEERPROBE_VERIFY_MAY_TAG - the memory may be written
  *
- * If the content cannot decide, up to 64 bytes at the pointer may be replaced
- * for a moment and are then restored. Nothing else may be using them.
+ * If the content cannot decide, the library may write a tag over up to 64 bytes at
+ * the pointer, and then restore them. Nothing else may be using those bytes.
  */
 #define PEERPROBE_VERIFY_MAY_TAG (1U << 0)
 
 /**
  * peerprobe_verify() - find out by content whether a claim is true
- * @peer: Who reads the dma-buf; NULL borrows the default peer for this call.
+ * @peer: The peer that reads the dma-buf. NULL borrows the default peer for this call.
  * @claim: The claim. Work that writes its memory should have finished.
  * @flags: PEERPROBE_VERIFY_* bits. With none, memory is only read.
  * @verdict: Receives the judgement. A wrong claim is a verdict, not an error.
  *
- * The buffer is never migrated. If the peer cannot have it where it lies, the
+ * The buffer is never migrated. If the peer cannot map it where it lies, the
  * verdict is undecided.
  *
  * Return: 0; -EINVAL; -EBADF for a negative fd; an error of peerprobe_query()
- * or peerprobe_peer_open(); or -EIO if a tag could not be taken back.
+ * or peerprobe_peer_open(); or -EIO if the bytes under a tag could not be restored.
  */
 int peerprobe_verify(struct peerprobe_peer *peer, const struct peerprobe_claim *claim,
 		     unsigned int flags, struct peerprobe_verdict *verdict);
@@ -588,12 +598,12 @@ enum peerprobe_relation {
 /**
  * peerprobe_compare() - would a NIC reach the same memory through two claims?
  * @a: Only its fd, offset and length are used.
- * @b: Likewise. Different fds may be one dma-buf.
+ * @b: The other claim. Its fd may differ and still be the same dma-buf.
  * @relation: Receives the answer.
  *
  * Needs neither the module, nor root, nor Level Zero.
  *
- * Return: 0, or -EBADF or -EMEDIUMTYPE if an fd is no dma-buf.
+ * Return: 0, or -EBADF or -EMEDIUMTYPE if an fd is not a dma-buf.
  */
 int peerprobe_compare(const struct peerprobe_claim *a, const struct peerprobe_claim *b,
 		      enum peerprobe_relation *relation);
@@ -601,7 +611,7 @@ int peerprobe_compare(const struct peerprobe_claim *a, const struct peerprobe_cl
 /**
  * struct peerprobe_span - the flat range that a view touches
  * @pointer: Its lowest byte.
- * @length: Up to and including its highest; 0 if the view is empty.
+ * @length: The bytes from there up to and including its highest byte; 0 if the view is empty.
  */
 struct peerprobe_span {
 	const void *pointer;
@@ -634,11 +644,12 @@ int peerprobe_span_of_dltensor(const void *tensor, struct peerprobe_span *span);
 
 /**
  * struct peerprobe_event - an allocation was made, or is about to be freed
- * @freed: 0 for the first, 1 for the second. All else is the same in both.
+ * @freed: 0 if it was made, 1 if it is about to be freed. The other fields are the
+ *	same in both events.
  * @type: Host, device or shared.
  * @context: Its ze_context_handle_t.
  * @pointer: Its start.
- * @size: As requested.
+ * @size: The size that the program asked for.
  */
 struct peerprobe_event {
 	int freed;
@@ -652,9 +663,9 @@ struct peerprobe_watch;
 
 /**
  * peerprobe_watch_start() - be told of this process's Level Zero allocations
- * @callback: Runs in the thread that allocates or frees, so perhaps in several
- *	at once. Allocations that it makes itself are not reported.
- * @data: Is passed to it.
+ * @callback: Runs in the thread that allocates or frees, so it may run in several
+ *	threads at once. Allocations that it makes itself are not reported.
+ * @data: Is passed to @callback.
  * @watch: Receives the watch, for peerprobe_watch_stop().
  *
  * Each allocation made from now on, by any library in the process, gives one

@@ -25,7 +25,7 @@
  *
  * - ENOTTY: unknown request.
  * - EINVAL: the request is too short, or a field is out of range.
- * - E2BIG: the unknown tail is not zero, or a stated limit is exceeded.
+ * - E2BIG: a longer request's extra bytes are not zero, or a limit is exceeded.
  * - EOPNOTSUPP: an unknown flag or mode, or a reserved field that is not zero.
  * - EFAULT: a bad pointer.
  * - ENOENT: no import has this id.
@@ -33,8 +33,8 @@
  * - ENODEV: the device does not exist, or the peer has gone. Open a new session.
  * - ENOMEM, EINTR: as usual. The request can be repeated.
  *
- * Where a request has out_stage and it is not PEERPROBE_STAGE_NONE, the errno
- * belongs to that stage instead; see &enum peerprobe_stage.
+ * Some requests have an out_stage field. If it is not PEERPROBE_STAGE_NONE, the
+ * errno has the meaning that &enum peerprobe_stage gives for that stage instead.
  */
 
 /* Changes only if a program written against an earlier header would break. */
@@ -70,14 +70,16 @@
  * @PEERPROBE_STAGE_PIN: The exporter refused to pin, with its errno.
  * @PEERPROBE_STAGE_MAP: The exporter refused to map, with its errno.
  * @PEERPROBE_STAGE_FENCE_WAIT: ETIMEDOUT: the buffer's fences did not signal.
- * @PEERPROBE_STAGE_TABLE: Nothing was moved, because part of a range is not in
- *	the table (ENODATA), or lies outside RAM and the GPU's VRAM or beyond the
- *	peer's DMA mask (EADDRNOTAVAIL).
- * @PEERPROBE_STAGE_ALIGNMENT: EINVAL: nothing was moved, because the engine needs
- *	&peerprobe_ioc_peer.out_alignment.
- * @PEERPROBE_STAGE_COPY: EIO: the engine reported an error or took no work.
- *	ETIMEDOUT: it stopped making progress. The transfer then keeps its mapping,
- *	the staging area, the channel and the module in quarantine until it ends.
+ * @PEERPROBE_STAGE_TABLE: Nothing was copied, because part of a range is not in
+ *	the segment table (ENODATA), or cannot be reached safely (EADDRNOTAVAIL). The
+ *	latter means that it lies outside both RAM and the GPU's VRAM, or beyond the
+ *	peer's DMA mask.
+ * @PEERPROBE_STAGE_ALIGNMENT: EINVAL: nothing was copied, because a range is not
+ *	aligned to &peerprobe_ioc_peer.out_alignment.
+ * @PEERPROBE_STAGE_COPY: EIO: the DMA engine reported an error or accepted no work.
+ *	ETIMEDOUT: it stopped making progress. The transfer then goes into
+ *	quarantine: its mapping, the staging area, the channel and the module are
+ *	all kept until it ends.
  */
 enum peerprobe_stage {
 	PEERPROBE_STAGE_NONE,
@@ -101,7 +103,7 @@ enum peerprobe_stage {
 /**
  * define PEERPROBE_KERNEL_MOVE_NOTIFY - a dynamic attachment is told of moves
  *
- * Without this, mapping it pins the buffer.
+ * Without this, mapping a dynamic attachment pins the buffer.
  */
 #define PEERPROBE_KERNEL_MOVE_NOTIFY (1 << 1)
 
@@ -125,7 +127,7 @@ struct peerprobe_ioc_info {
  * enum peerprobe_peer_type - what a peer's name names
  * @PEERPROBE_PEER_CHANNEL: A DMA_MEMCPY dmaengine channel, such as "dma0chan0".
  * @PEERPROBE_PEER_PCI: A PCI function, such as "0000:3b:00.0". It stays under its
- *	own driver and moves no data; only its mappings are made.
+ *	own driver and moves no data. Buffers are mapped for it, and the CPU copies.
  */
 enum peerprobe_peer_type {
 	PEERPROBE_PEER_CHANNEL,
@@ -151,19 +153,20 @@ enum peerprobe_iommu {
  * @type: &enum peerprobe_peer_type
  * @out_iommu: &enum peerprobe_iommu
  * @name: The peer, NUL-terminated.
- * @out_device: The device that attachments are made for: a PCI address, if it has one.
+ * @out_device: The name of the device that attachments are made for. For a PCI
+ *	device, that is its address.
  * @out_max_segment: The device's segment size limit. PCI's default is 64 KiB.
- * @out_alignment: What the channel needs of offsets and lengths; 1 if nothing.
+ * @out_alignment: The channel needs offsets and lengths to be multiples of this.
  *
  * Choose the session's peer, once. Sessions that name one channel share it.
  * When the peer's driver is unbound, or the channel is removed, all imports are
  * revoked and further requests fail with ENODEV.
  *
  * - EISCONN: the session already has a peer.
- * - ENODEV: no such function; or no such channel that is free and can copy memory.
+ * - ENODEV: there is no such device, or the channel is taken or cannot copy memory.
  * - ENXIO: the function has no driver, so its DMA set-up is unknown.
  * - EACCES: its driver manages DMA itself, as VFIO does.
- * - ERANGE: its DMA may bounce, so that an unmap could copy old bytes over live ones.
+ * - ERANGE: its DMA may use bounce buffers, so an unmap could overwrite live data.
  */
 struct peerprobe_ioc_peer {
 	__u32 size;
@@ -201,8 +204,8 @@ struct peerprobe_ioc_distance {
  *
  * Create the session's staging area: cleared pages that transfers copy to and
  * from. The request returns a new close-on-exec fd, which the caller maps with
- * MAP_SHARED and closes. That fd and its mappings keep the pages, and nothing
- * else of the session, alive.
+ * MAP_SHARED and closes. That fd and its mappings keep the pages alive, but not
+ * the rest of the session.
  *
  * - EEXIST: the session already has one.
  */
@@ -227,8 +230,10 @@ enum peerprobe_attach {
 /**
  * define PEERPROBE_IMPORT_MAY_MOVE - the import may make the exporter migrate the buffer
  *
- * Without this, i915's buffers are refused, and those of exporters that can
- * move theirs are mapped only dynamically, with peer access granted.
+ * Without this flag, an import that could move the buffer is refused. That covers
+ * all of i915's buffers. With any other exporter that can move its buffers, the
+ * attachment must be dynamic, the exporter must grant it peer access, and the
+ * kernel must have PEERPROBE_KERNEL_MOVE_NOTIFY.
  */
 #define PEERPROBE_IMPORT_MAY_MOVE (1 << 0)
 
@@ -238,19 +243,21 @@ enum peerprobe_attach {
  * @flags: PEERPROBE_IMPORT_* bits.
  * @fd: The dma-buf. The import takes its own reference; the fd stays the caller's.
  * @attach: &enum peerprobe_attach
- * @gpu: The PCI address of the device whose VRAM this may be, or "". Transfers
- *	are confined to RAM and that device's largest prefetchable BAR.
- * @timeout_ms: The longest wait for a fence, or for the engine's next
- *	completion, in any request on this import. 0 is the default.
+ * @gpu: The PCI address of the GPU in whose VRAM the buffer may lie, or "".
+ *	Transfers are confined to RAM and that GPU's largest prefetchable BAR.
+ * @timeout_ms: The longest wait for a fence, or for the DMA engine's next
+ *	completion, in any request on this import. 0 means
+ *	PEERPROBE_DEFAULT_TIMEOUT_MS.
  * @out_stage: &enum peerprobe_stage
  * @out_id: Names the import until PEERPROBE_RELEASE. Never 0.
  * @out_peer2peer: 1 if the exporter left peer access allowed. It says nothing
  *	of where the buffer lies.
- * @out_size: The dma-buf's size. Set once @fd is known to be a dma-buf.
- * @out_exporter: The exporter's name. Likewise.
- * @out_attach_ns: On success, how long attaching took,
- * @out_pin_ns: pinning (0 unless pinned),
- * @out_map_ns: and mapping, with its fence wait and without resolving the table.
+ * @out_size: The dma-buf's size. It is set even if a later stage fails.
+ * @out_exporter: The exporter's name. It too is set even if a later stage fails.
+ * @out_attach_ns: On success, how long attaching took.
+ * @out_pin_ns: On success, how long pinning took; 0 unless the import is pinned.
+ * @out_map_ns: On success, how long mapping took. That includes the wait for fences,
+ *	but not the module's work of resolving segments into extents.
  *
  * Attach to a dma-buf on the peer's behalf, and map it.
  *
@@ -276,7 +283,7 @@ struct peerprobe_ioc_import {
 };
 
 /**
- * define PEERPROBE_RELEASE_AUDIT - look for what the exporter left in the peer's IOMMU domain
+ * define PEERPROBE_RELEASE_AUDIT - count pages that the exporter left mapped in the IOMMU
  */
 #define PEERPROBE_RELEASE_AUDIT (1 << 0)
 
@@ -292,11 +299,14 @@ struct peerprobe_ioc_import {
  *
  * Unmap, unpin and detach, once other threads' requests on the import are over.
  *
- * An audit can tell only if the IOMMU translates, the peer is a channel (any
- * other peer's driver is using the domain), and the import is mapped and not in
- * quarantine. Otherwise @out_audited_pages is 0. The caller maps nothing for
- * the same device meanwhile, since that could be given the freed addresses.
- * The import is released even if the audit ends with EINTR.
+ * An audit looks up the mapping's DMA addresses again after the unmap. It needs a
+ * translating IOMMU, and an import that is mapped and not in quarantine. The peer
+ * must be a channel, because any other peer's own driver makes mappings too. If
+ * one of these does not hold, @out_audited_pages is 0.
+ *
+ * During an audit, the caller must map nothing else for the same device, since a
+ * new mapping could reuse the freed addresses. The import is released even if the
+ * audit ends with EINTR.
  */
 struct peerprobe_ioc_release {
 	__u32 size;
@@ -316,12 +326,12 @@ struct peerprobe_ioc_release {
  * @out_stage: &enum peerprobe_stage
  * @out_generation: Names this mapping: 1 for the first, and one more for each
  *	that follows an invalidation.
- * @out_segments: How many segments its table has.
- * @out_runs: How many runs they resolve to.
+ * @out_segments: How many entries its segment table has.
+ * @out_runs: How many extents (&struct peerprobe_run) those segments resolve to.
  *
- * Describe the import's mapping, making a new one if the exporter took the last away.
+ * Describe the import's mapping. If the exporter has invalidated it, map again first.
  *
- * - EBUSY: the last one is in quarantine.
+ * - EBUSY: the invalidated mapping is still in quarantine.
  */
 struct peerprobe_ioc_map {
 	__u32 size;
@@ -334,8 +344,8 @@ struct peerprobe_ioc_map {
 };
 
 /**
- * struct peerprobe_segment - one DMA entry of the exporter's table, as given
- * @offset: Its place in the dma-buf: the sum of the lengths before it.
+ * struct peerprobe_segment - one entry of the segment table, as the exporter gave it
+ * @offset: Where it starts in the dma-buf: the sum of the lengths before it.
  * @length: sg_dma_len()
  * @dma_address: sg_dma_address()
  */
@@ -362,16 +372,16 @@ enum peerprobe_place {
 };
 
 /**
- * struct peerprobe_run - a physically contiguous part of one segment, in one place
- * @offset: Its place in the dma-buf.
+ * struct peerprobe_run - an extent: a physically contiguous part of one segment
+ * @offset: Where it starts in the dma-buf.
  * @length: In bytes.
- * @dma_address: What the peer puts on the bus.
- * @physical: Where that arrives; 0 if unmapped.
+ * @dma_address: The address that the peer puts on the bus.
+ * @physical: The physical address that this leads to; 0 if it is unmapped.
  * @segment: The index of its segment.
- * @pci_domain: For VRAM and BAR, the owner's PCI domain,
- * @pci_id: its bus << 8 | device << 3 | function,
- * @bar: and the BAR's number.
- * @place: &enum peerprobe_place
+ * @pci_domain: If it lies in VRAM or another BAR, the PCI domain of that device.
+ * @pci_id: That device's bus << 8 | device << 3 | function.
+ * @bar: The number of that BAR.
+ * @place: &enum peerprobe_place. A whole extent lies in one place.
  * @numa_node: For RAM, its node; otherwise -1.
  */
 struct peerprobe_run {
@@ -426,7 +436,7 @@ struct peerprobe_range {
 /**
  * define PEERPROBE_TRANSFER_CPU - copy with the CPU instead of the peer's channel
  *
- * The CPU follows the physical runs.
+ * The CPU copies to and from the physical addresses of the mapping's extents.
  */
 #define PEERPROBE_TRANSFER_CPU (1 << 0)
 
@@ -435,13 +445,13 @@ struct peerprobe_range {
  * @size: sizeof(struct peerprobe_ioc_transfer)
  * @flags: PEERPROBE_TRANSFER_* bits.
  * @id: The import.
- * @count: How many ranges: 1 to PEERPROBE_MAX_RANGES. They are copied in no order.
+ * @count: How many ranges: 1 to PEERPROBE_MAX_RANGES. Their order is not kept.
  * @ranges: Points to an array of &struct peerprobe_range.
- * @generation: The mapping to use. A read may give 0 for whichever is current,
- *	and then remaps if need be. A write gives the @out_generation of the read
- *	by which the caller made sure of what it will overwrite.
+ * @generation: The mapping to use. For a read, 0 means the current one, and the
+ *	module maps again if it must. Before a write, read the range to make sure
+ *	of what you will overwrite, and give that read's @out_generation here.
  * @out_generation: The mapping that was used.
- * @out_failed_offset: For the TABLE, ALIGNMENT and COPY stages, where in the dma-buf.
+ * @out_failed_offset: Where in the dma-buf it failed, at stage TABLE, ALIGNMENT or COPY.
  * @out_stage: &enum peerprobe_stage
  * @reserved: Must be 0.
  *
@@ -451,8 +461,9 @@ struct peerprobe_range {
  * - ERANGE: a range passes the end of the dma-buf or of the staging area.
  * - ENOBUFS: the session has no staging area.
  * - ENXIO: the peer has no channel; give PEERPROBE_TRANSFER_CPU.
- * - EROFS: a write, and the dma-buf was not exported for writing.
- * - ESTALE: that mapping is gone; or a write, and nothing was read through it.
+ * - EROFS: this is a write, and the dma-buf was not exported for writing.
+ * - ESTALE: that mapping is gone; or this is a write, and nothing has been read
+ *   through the mapping.
  * - EBUSY: an earlier transfer on this channel is in quarantine.
  */
 struct peerprobe_ioc_transfer {
