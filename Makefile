@@ -30,6 +30,7 @@ include selftests/host/tests.mk
 include selftests/cli/clients/clients.mk
 include selftests/release/release.mk
 include selftests/bench/bench.mk
+include Documentation/man/man.mk
 include user/packaging/install.mk
 include Documentation/docs.mk
 include .ci/lint.mk

@@ -23,7 +23,7 @@ else ifeq ($(LEVEL_ZERO),n)
 # The files named no_level_zero.c stand in for these.
 LEFT_OUT := $(filter-out %/fds.c %/handle.c %/quirks.c %/take_fd.c %/no_level_zero.c, \
 	$(wildcard user/lib/level_zero/*.c)) \
-	user/lib/claim/prove.c user/harness/sources/virtual.c user/cli/trace/command.c
+	user/lib/claim/prove.c user/harness/sources/virtual.c
 USER_CPPFLAGS += -DPP_NO_LEVEL_ZERO
 else
 $(error LEVEL_ZERO is '$(LEVEL_ZERO)'; use y or n)

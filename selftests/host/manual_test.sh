@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The man pages and bash completion, held against what the programs' --help says.
+# The man pages, and what Tab offers in bash.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
 top=$here/../..
 pages=$top/Documentation/man
+generated=$(dirname "$(command -v peerprobe)")/../share/man/man1/peerprobe.1
 
 commands() {
 	peerprobe --help | sed -nE 's/^  ([a-z]+) .*/\1/p' | grep .
@@ -13,12 +14,6 @@ commands() {
 # options COMMAND...: the long ones that its --help lists, and that one.
 options() {
 	{ "$@" --help && echo '  --help'; } | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' | sort -u
-}
-
-# entries PAGE HEADING: the long options that have an entry under it.
-entries() {
-	sed 's/\\-/-/g' "$pages/$1" | sed -nE "/^\.S[HS] $2( |\$)/,/^\.S[HS] /p" |
-		sed -n '/^\.TP/{n;p}' | grep -oE -- '--[a-z-]+' | sort
 }
 
 # offers LINE: what Tab offers at its end goes to the file out, sorted.
@@ -47,27 +42,30 @@ completes() {
 
 test_man_pages_format_without_warnings() {
 	local page
-	for page in "$pages"/*.[1-8]; do
+	for page in "$generated" "$pages"/*.[1-8]; do
 		MANWIDTH=80 LC_ALL=C.UTF-8 run 0 man --warnings=w -l "$page"
 		is err ""
 		has out '^NAME'
 	done
 }
 
-test_each_command_has_its_options_in_the_man_page_and_no_others() {
-	local command
-	commands >all
-	entries peerprobe.1 'COMMON OPTIONS' >common
-	while read -r command; do
-		has "$pages/peerprobe.1" "^\.SS $command( |\$)"
-		options peerprobe "$command" >listed
-		has listed '^--format'
-		diff <(comm -23 listed common) <(entries peerprobe.1 "$command") || fail "in $command"
-	done <all
+# Both come from one table, but roff has its own ideas about quotes, dots and dashes.
+test_man_page_says_all_that_help_says() {
+	local command paragraph
+	MANWIDTH=1000 LC_ALL=C man -l "$generated" | tr -s ' \n' ' ' >page
+	for command in $(commands); do
+		peerprobe "$command" --help | sed -E '1d; s/^(  -|$)/|&/' | tr -s ' \n|' '  \n' |
+			sed -E 's/^ | $//g; $a\' >paragraphs
+		has paragraphs '^--format FORMAT Write'
+		while read -r paragraph; do
+			grep -qF -- "$paragraph" page || fail "the page lacks: $paragraph"
+		done <paragraphs
+	done
 }
 
 test_lab_has_its_options_in_the_man_page_and_no_others() {
-	diff <(options peerprobe-lab) <(entries peerprobe-lab.1 OPTIONS)
+	sed 's/\\-/-/g' "$pages/peerprobe-lab.1" | sed -n '/^\.SH OPTIONS/,/^\.SH /p' |
+		sed -n '/^\.TP/{n;p}' | grep -oE -- '--[a-z-]+' | sort | diff <(options peerprobe-lab) -
 }
 
 test_library_page_names_only_real_functions() {
@@ -87,7 +85,7 @@ test_commands_and_options_are_completed() {
 			$([ "$command" != trace ] || echo --)
 	done
 	completes 'peerprobe-lab --strict --' $(options peerprobe-lab) --
-	completes 'peerprobe bench ' $(peerprobe bench --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
+	completes 'peerprobe bench ' pattern transfer import
 }
 
 test_values_are_completed() {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The doctor's reasoning, from files to text, on machines that the lab cannot be. */
 #include "cli/doctor/report.h"
-#include "report/render.h"
+#include "cli/commands.h"
 
 #include "fake_machine.h"
 #include "kselftest_harness.h"
@@ -103,7 +103,8 @@ static void judge(FIXTURE_DATA(doctor) * self, const char *gpu, const char *peer
 			assert(strcmp(remark->name, other->name));
 	}
 	self->report = pp_doctor_report(&diagnosis);
-	self->text = pp_render(self->report, PP_FORMAT_TEXT, (struct pp_style){});
+	self->text = pp_render(&pp_doctor_command.report, self->report, PP_FORMAT_TEXT,
+			       (struct pp_style){});
 	pp_diagnosis_fini(&diagnosis);
 }
 

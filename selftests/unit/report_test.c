@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How failures are shown, which a healthy lab never exercises. */
 #include "cli/check/report.h"
-#include "report/render.h"
+#include "cli/commands.h"
 
 #include "kselftest_harness.h"
 
@@ -40,7 +40,7 @@ FIXTURE_TEARDOWN(report)
 static int count(json_object *report, enum pp_format format, struct pp_style style,
 		 const char *wanted)
 {
-	char *text = pp_render(report, format, style);
+	char *text = pp_render(&pp_check_command.report, report, format, style);
 	int found = 0;
 
 	for (const char *at = text; (at = strstr(at, wanted)); at++)
@@ -65,7 +65,14 @@ TEST_F(report, text_shows_failures_in_full)
 	EXPECT_EQ(1, COUNT(TEXT, "and 2 more of kind offset-wrong"));
 	EXPECT_EQ(5, COUNT(TEXT, failure, .verbose = true));
 	EXPECT_EQ(1, COUNT(TEXT, "\n0 passed, 5 failed, 0 skipped\n"));
-	EXPECT_EQ(PP_EXIT_FAIL, pp_totals_status(pp_totals_of(pp_get(self->report, "results"))));
+}
+
+TEST_F(report, failure_is_the_exit_status)
+{
+	struct output output = { .path = "/dev/null" };
+
+	EXPECT_EQ(PP_EXIT_FAIL,
+		  command_finish(&pp_check_command, &output, json_object_get(self->report)));
 }
 
 TEST_F(report, only_our_own_escapes_reach_a_terminal)

@@ -1,19 +1,34 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
 #include <sys/stat.h>
 
-#include "cli.h"
+#include "input.h"
 #include "report/load.h"
+#include "report/schema.h"
 
-json_object *input_load(const char *path, const struct output *output)
+static int validate(const struct invocation *call, struct pp_saved_run *run)
 {
-	struct stat from, to;
-	json_object *report;
+	const char *name = pp_get_text(run->report, "command");
 
-	if (output->path && !stat(path, &from) && !stat(output->path, &to) &&
-	    from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-		die("-o %s would replace a report that is being read; choose another name",
-		    output->path);
-	if (pp_report_load(path, &report))
-		die("%s", peerprobe_error());
-	return report;
+	run->command = command_named(call->commands, name);
+	if (!run->command || !run->command->report.text)
+		return pp_fail(
+			-EINVAL,
+			"it is a report of '%.40s', which this peerprobe lacks; use a newer one",
+			name);
+	return pp_report_validate(&run->command->report, run->report);
+}
+
+struct pp_saved_run input_load(const struct invocation *call, const char *path)
+{
+	const char *output = call->output.path;
+	struct pp_saved_run run = { path };
+	struct stat from, to;
+
+	if (output && !stat(path, &from) && !stat(output, &to) && from.st_dev == to.st_dev &&
+	    from.st_ino == to.st_ino)
+		die("-o %s would replace a report that is being read; choose another name", output);
+	if (pp_report_load(path, &run.report) || validate(call, &run))
+		die("%.250s: %s", strcmp(path, "-") ? path : "standard input", peerprobe_error());
+	return run;
 }

@@ -3,10 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "module.h"
 #include "peer/module.h"
 
-/* If this does not help, opening the device says what is wrong. */
 void load_module_if_installed(void)
 {
 	static char *const command[] = { "modprobe", "--quiet", "peerprobe", NULL };

@@ -1,115 +1,124 @@
 // SPDX-License-Identifier: MIT
-#include <stdarg.h>
-#include <stdlib.h>
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include <getopt.h>
+#include <limits.h>
 #include <string.h>
 
-#include "cli.h"
+#include "base/parse.h"
+#include "options.h"
 
 #define MAX_OPTIONS 32
 
-static const struct option common_options[] = { { "format", required_argument, NULL, 'f' },
-						{ "output", required_argument, NULL, 'o' },
-						{ "verbose", no_argument, NULL, 'v' },
-						{ "help", no_argument, NULL, 'h' },
-						{} };
+/* A name comes once for each of its styles. */
+#define SOURCE(memory, ...) memory,
+const char *const memory_names[] = {
+#include "harness/sources/sources.def"
+	NULL
+};
 
-static const char *current_option;
+static struct invocation call;
 
-void die(const char *format, ...)
+static int parse_format(const char *value)
 {
-	struct pp_page page = { stderr };
-	char message[1024];
-	va_list args;
+	int format = pp_parse_choice(value, pp_format_names);
 
-	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
-	pp_print(&page, "peerprobe: %s\n", message);
-	exit(PP_EXIT_SETUP);
+	call.output.format = format;
+	call.output.format_given = true;
+	return format;
 }
 
-int must_parse(int err)
+const struct pp_option common_options[] = {
+	{ "format", "FORMAT",
+	  "Write the report as text, json, ktap, junit or html. By default, the extension "
+	  "of the output file decides, or else it is text.",
+	  pp_format_names, .parse = parse_format },
+	{ "output", "FILE", "Write the report to this file, replacing it atomically.",
+	  .letter = 'o', .text = &call.output.path },
+	{ "verbose", NULL,
+	  "Show every item where text shows only the first few, and the remedy for every "
+	  "skip.",
+	  .letter = 'v', .flag = &call.output.verbose },
+	{ "help", NULL, "List the command's options.", .letter = 'h', .flag = &call.wants_help },
+	{}
+};
+
+/* A command's options and the common ones, and the same as getopt_long() takes them. */
+struct parser {
+	const struct pp_option *options[MAX_OPTIONS];
+	struct option longs[MAX_OPTIONS + 1];
+	char shorts[2 * MAX_OPTIONS + 3];
+	int count;
+};
+
+static void add_options(struct parser *parser, const struct pp_option *option)
 {
-	if (err < 0)
-		die("--%s: %s", current_option, peerprobe_error());
-	return err;
+	for (; option && option->name; option++) {
+		if (parser->count == MAX_OPTIONS)
+			die("--%s is one option too many; raise MAX_OPTIONS", option->name);
+		parser->options[parser->count] = option;
+		parser->longs[parser->count] =
+			(struct option){ option->name,
+					 option->value ? required_argument : no_argument, NULL,
+					 option->letter ?: UCHAR_MAX + 1 + parser->count };
+		parser->count++;
+		if (option->letter)
+			pp_append(parser->shorts, sizeof(parser->shorts), "%c%s", option->letter,
+				  option->value ? ":" : "");
+	}
 }
 
-static void set_format(struct output *output)
+static void apply(const struct pp_option *option)
 {
-	output->format = must_parse(pp_parse_choice(optarg, pp_format_names));
-	output->format_given = true;
+	if (option->flag)
+		*option->flag = true;
+	else if (option->text)
+		*option->text = optarg;
+	else if (option->parse(optarg) < 0)
+		die("--%s: %s", option->name, peerprobe_error());
 }
 
-static void refuse_option(const char *typed, const struct option *options, const char *command)
+/* False if no option comes next. */
+static bool take_option(const struct parser *parser, int argc, char **argv)
 {
+	const char *typed = argv[optind];
+	int key = getopt_long(argc, argv, parser->shorts, parser->longs, NULL);
 	char valid[512] = "";
 
-	for (; options->name; options++)
-		pp_append(valid, sizeof(valid), "%s--%s", *valid ? ", " : "", options->name);
-	die("unknown option '%s' for %s; choose from: %s", typed, command, valid);
-}
-
-int next_option(int argc, char **argv, const struct option *own, const char *usage,
-		struct output *output)
-{
-	struct option options[MAX_OPTIONS];
-	size_t count = 0;
-
-	for (; own[count].name; count++)
-		options[count] = own[count];
-	memcpy(options + count, common_options, sizeof(common_options));
-
-	for (;;) {
-		const char *typed = argv[optind];
-		int index = 0, key = getopt_long(argc, argv, "+:o:vh", options, &index);
-
-		current_option = options[index].name;
-		switch (key) {
-		case 'f':
-			set_format(output);
-			break;
-		case 'o':
-			output->path = optarg;
-			break;
-		case 'v':
-			output->verbose = true;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			exit(PP_EXIT_PASS);
-		case ':':
-			die("%s needs a value; see 'peerprobe %s --help'", typed, argv[0]);
-		case '?':
-			if (optopt && !strncmp(typed, "--", 2))
-				die("%s takes no value; leave out the '='", typed);
-			refuse_option(typed, options, argv[0]);
-			break;
-		default:
-			return key;
+	if (key == -1)
+		return false;
+	for (int i = 0; i < parser->count; i++) {
+		if (key == parser->longs[i].val) {
+			apply(parser->options[i]);
+			return true;
 		}
+		pp_append(valid, sizeof(valid), "%s--%s", i ? ", " : "", parser->longs[i].name);
 	}
+	if (key == ':')
+		die("%s needs a value; see 'peerprobe %s --help'", typed, argv[0]);
+	if (optopt && !strncmp(typed, "--", 2))
+		die("%s takes no value; leave out the '='", typed);
+	die("unknown option '%s' for %s; choose from: %s", typed, argv[0], valid);
 }
 
-int next_option_among_files(int argc, char **argv, const struct option *options, const char *usage,
-			    struct output *output, int *files)
+struct invocation *parse_options(const struct pp_command *command, int argc, char **argv)
 {
-	for (;;) {
-		int key = next_option(argc, argv, options, usage, output);
-		bool only_files = !strcmp(argv[optind - 1], "--");
+	struct parser parser = { .shorts = "+:" };
+	bool only_operands = false;
 
-		if (key != -1 || optind == argc)
-			return key;
-		do {
-			argv[++*files] = argv[optind++];
-		} while (only_files && optind < argc);
-		if (only_files)
-			return -1;
+	add_options(&parser, command->options);
+	add_options(&parser, common_options);
+	/* They move down over the options that have been read. */
+	call.operands = argv + 1;
+	while (optind < argc && !call.wants_help) {
+		if ((!only_operands && take_option(&parser, argc, argv)) || optind == argc)
+			continue;
+		if (command->operands == PP_NO_OPERANDS)
+			die("unexpected argument '%s'; see 'peerprobe %s --help'", argv[optind],
+			    argv[0]);
+		only_operands |= command->operands == PP_OPERAND_PROGRAM ||
+				 !strcmp(argv[optind - 1], "--");
+		call.operands[call.operand_count++] = argv[optind++];
 	}
-}
-
-void refuse_arguments(int argc, char **argv)
-{
-	if (optind < argc)
-		die("unexpected argument '%s'; see 'peerprobe %s --help'", argv[optind], argv[0]);
+	call.operands[call.operand_count] = NULL;
+	return &call;
 }

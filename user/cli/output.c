@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "exit.h"
+#include "output.h"
 
 static const struct {
 	const char *extension;
@@ -114,15 +115,15 @@ static bool write_file(const char *path, const char *text)
 	return written;
 }
 
-static char *render(const struct output *output, json_object *report, enum pp_format format,
-		    bool to_terminal)
+static char *render(const struct output *output, const struct pp_report_ops *ops,
+		    json_object *report, enum pp_format format, bool to_terminal)
 {
 	struct pp_style style = {
 		.colour = to_terminal && !*(getenv("NO_COLOR") ?: "") &&
 			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
 		.verbose = output->verbose,
 	};
-	char *text = report ? pp_render(report, format, style) : NULL;
+	char *text = report ? pp_render(ops, report, format, style) : NULL;
 
 	if (!text)
 		die("out of memory while writing the report");
@@ -134,35 +135,36 @@ static FILE *stream_for(const struct output *output, enum pp_format format)
 	return output->text_to_stderr && format == PP_FORMAT_TEXT ? stderr : stdout;
 }
 
-static void show(const struct output *output, json_object *report, enum pp_format format)
+static void show(const struct output *output, const struct pp_report_ops *ops, json_object *report,
+		 enum pp_format format)
 {
 	FILE *stream = stream_for(output, format);
-	char *text = render(output, report, format, isatty(fileno(stream)));
+	char *text = render(output, ops, report, format, isatty(fileno(stream)));
 
 	if (fputs(text, stream) < 0 || fflush(stream))
 		die("cannot write the report: %s", strerror(errno));
 	free(text);
 }
 
-void output_write(const struct output *output, json_object *report)
+void output_write(const struct output *output, const struct pp_report_ops *ops, json_object *report)
 {
 	char *text;
 
 	if (!output->path) {
-		show(output, report, output->format);
+		show(output, ops, report, output->format);
 		return;
 	}
 
-	text = render(output, report, output->format, false);
+	text = render(output, ops, report, output->format, false);
 	if (!write_file(output->path, text)) {
 		int cause = errno;
 
-		show(output, report, output->format);
+		show(output, ops, report, output->format);
 		die("cannot write %s: %s; the report is shown above instead", output->path,
 		    strerror(cause));
 	}
 	free(text);
 	/* Someone is watching, and would otherwise see nothing. */
 	if (isatty(fileno(stream_for(output, PP_FORMAT_TEXT))))
-		show(output, report, PP_FORMAT_TEXT);
+		show(output, ops, report, PP_FORMAT_TEXT);
 }

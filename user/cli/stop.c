@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <signal.h>
-
-#include "cli.h"
+#include "base/util.h"
+#include "stop.h"
 
 /* timeout(1) and job launchers send one signal both to a process and to its group. */
 #define SAME_SIGNAL_NS (PP_NS_PER_SECOND / 2)

@@ -10,7 +10,7 @@ lib := $(patsubst $(PREFIX)/%,%,$(LIBDIR))
 into = $(foreach file,$(2),$(file):$(1)/$(patsubst %.in,%,$(notdir $(file))))
 manuals = $(foreach page,$(1),$(call into,share/man/man$(subst .,,$(suffix $(page))),$(page)))
 
-MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
+MAN_PAGES := $(MAN_PAGE) $(wildcard Documentation/man/*.[1-8])
 COMPLETIONS := $(wildcard user/packaging/completions/*)
 FOR_THE_LAB := %/peerprobe-lab %/peerprobe-lab.1
 

@@ -149,27 +149,6 @@ static void print_findings(struct pp_page *page, json_object *cases, struct pp_t
 	pp_text_groups(page, cases, "skip", "reason", print_skips);
 }
 
-static void print_check(struct pp_page *page, json_object *report)
-{
-	pp_html_matrix(page, pp_get(report, "results"));
-}
-
-static const struct layout {
-	const char *command;
-	/* Above the findings. */
-	void (*summary)(struct pp_page *page, json_object *report);
-	void (*pictures)(struct pp_page *page, json_object *report);
-	/* The text format has the machine and the notes in it. */
-	bool whole_text;
-	bool findings;
-} layouts[] = {
-	{ "check", pp_text_check_summary, print_check, .findings = true },
-	{ "trace", pp_text_trace_summary, .findings = true },
-	{ "inspect", .whole_text = true, .findings = true },
-	{ "bench", .pictures = pp_html_plots, .whole_text = true },
-	{ NULL, .whole_text = true },
-};
-
 static void print_head(struct pp_page *page, json_object *report)
 {
 	pp_print(page, "<!DOCTYPE html>\n");
@@ -204,26 +183,22 @@ static void print_title(struct pp_page *page, json_object *report, struct pp_tot
 		pp_html_element(page, "p class=\"skip\"", "The hardware was simulated.");
 }
 
-void pp_render_html(struct pp_page *page, json_object *report)
+void pp_render_html(struct pp_page *page, const struct pp_report_ops *ops, json_object *report)
 {
-	json_object *cases = pp_report_cases(report);
+	json_object *cases = pp_report_cases(ops, report);
 	struct pp_totals totals = pp_totals_of(cases);
-	const struct layout *layout = layouts;
-
-	while (layout->command && !pp_text_is(report, "command", layout->command))
-		layout++;
 
 	print_head(page, report);
 	print_title(page, report, totals);
-	if (layout->summary)
-		print_as_text(page, "summary", report, layout->summary);
-	if (!layout->whole_text)
+	if (ops->html.summary) {
+		print_as_text(page, "summary", report, ops->html.summary);
 		print_as_text(page, "panel", report, print_machine);
-	if (layout->pictures)
-		layout->pictures(page, report);
-	if (layout->whole_text)
-		print_as_text(page, "panel wide", report, pp_render_text);
-	if (layout->findings)
+	}
+	if (ops->html.pictures)
+		ops->html.pictures(page, report);
+	if (!ops->html.summary)
+		print_as_text(page, "panel wide", report, ops->text);
+	if (ops->html.findings)
 		print_findings(page, cases, totals);
 	pp_print(page, "</body></html>\n");
 	json_object_put(cases);

@@ -10,13 +10,7 @@
 PP_PRINTF(3, 4)
 void pp_html_element(struct pp_page *page, const char *tag, const char *format, ...);
 
-/* html_matrix.c */
-void pp_html_matrix(struct pp_page *page, json_object *results);
-
-/* html_map.c: nothing, for a finding that has no place. */
+/* A drawing of the finding's ranges over its dma-buf. Nothing, if it has no place. */
 void pp_html_page_map(struct pp_page *page, json_object *finding);
-
-/* html_plot.c */
-void pp_html_plots(struct pp_page *page, json_object *report);
 
 #endif

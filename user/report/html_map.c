@@ -48,7 +48,7 @@ static void add_range(struct map *map, const char *class, const char *label, uin
 	map->ranges[map->range_count++] = (struct range){ class, label, first, last };
 }
 
-/* A check gives the peer the true offset, unless it found otherwise. */
+/* Where no program's call made a claim, the peer was given the true offset. */
 static struct pp_optional claim_of(json_object *finding)
 {
 	bool claims = pp_get(finding, "call") || pp_get(finding, "claimed_offset");

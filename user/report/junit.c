@@ -52,9 +52,9 @@ static void print_case(struct pp_page *page, json_object *result)
 	pp_print(page, "</testcase>\n");
 }
 
-void pp_render_junit(struct pp_page *page, json_object *report)
+void pp_render_junit(struct pp_page *page, const struct pp_report_ops *ops, json_object *report)
 {
-	json_object *results = pp_report_cases(report), *machine = pp_get(report, "machine");
+	json_object *results = pp_report_cases(ops, report), *machine = pp_get(report, "machine");
 	struct pp_totals totals = pp_totals_of(results);
 	bool stopped = !pp_get_flag(report, "complete");
 

@@ -40,9 +40,9 @@ static void print_result(struct pp_page *page, json_object *result, size_t numbe
 	pp_print(page, "\n");
 }
 
-void pp_render_ktap(struct pp_page *page, json_object *report)
+void pp_render_ktap(struct pp_page *page, const struct pp_report_ops *ops, json_object *report)
 {
-	json_object *cases = pp_report_cases(report);
+	json_object *cases = pp_report_cases(ops, report);
 	struct pp_totals totals = pp_totals_of(cases);
 	size_t count = pp_length(cases);
 	bool complete = pp_get_flag(report, "complete");

@@ -184,13 +184,11 @@ int pp_report_load(const char *path, json_object **report)
 	if (content.bytes && !err)
 		err = convert_utf16(&content);
 	if (content.bytes && !err)
-		err = decode(&content, &document) ?: pp_report_validate(document);
+		err = decode(&content, &document) ?: pp_report_validate_head(document);
 	free(content.bytes);
-	if (err) {
+	if (err)
 		json_object_put(document);
-		return pp_fail(err, "%.250s: %s", strcmp(path, "-") ? path : "standard input",
-			       peerprobe_error());
-	}
-	*report = document;
-	return 0;
+	else
+		*report = document;
+	return err;
 }

@@ -100,6 +100,35 @@ void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format
 	va_end(args);
 }
 
+/* A quoted command is one word, so that it can be copied. */
+static size_t word_length(const char *text)
+{
+	const char *end = *text == '\'' ? strchr(text + 1, '\'') ?: text : text;
+
+	return strchrnul(end, ' ') - text;
+}
+
+void pp_print_wrapped(struct pp_page *page, size_t column, int indent, size_t width,
+		      const char *text)
+{
+	for (bool first = true; *text; first = false) {
+		size_t length = word_length(text);
+
+		if (!first && column + 1 + length > width) {
+			pp_print(page, "\n");
+			pp_print(page, "%*s", indent, "");
+			column = indent;
+		} else if (!first) {
+			pp_print(page, " ");
+			column++;
+		}
+		pp_print(page, "%.*s", (int)length, text);
+		column += length;
+		text += length + (text[length] == ' ');
+	}
+	pp_print(page, "\n");
+}
+
 void pp_print_markup(struct pp_page *page, const char *text)
 {
 	put_text(page, text, true);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Text being drawn in memory. The library never prints; its caller writes the result. */
+/* Text on its way to a terminal or a file, kept free of what either would misread. */
 #ifndef PP_PAGE_H
 #define PP_PAGE_H
 
@@ -34,6 +34,10 @@ struct pp_page {
 PP_PRINTF(2, 3) void pp_print(struct pp_page *page, const char *format, ...);
 PP_PRINTF(3, 4)
 void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format, ...);
+
+/* Go on from @column to the end of a paragraph. Its further lines start at @indent. */
+void pp_print_wrapped(struct pp_page *page, size_t column, int indent, size_t width,
+		      const char *text);
 
 /* For XML and HTML, in content or in an attribute's double quotes. */
 void pp_print_markup(struct pp_page *page, const char *text);

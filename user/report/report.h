@@ -7,26 +7,39 @@
 #define PP_REPORT_H
 
 #include "json.h"
-#include "judge/route.h"
+#include "page.h"
 
 #define PP_REPORT_FORMAT 1
 
-enum pp_exit_status {
-	PP_EXIT_PASS = 0,
-	PP_EXIT_FAIL = 1,
-	PP_EXIT_SETUP = 2,
-	PP_EXIT_SKIP = 4,
+/* A key on which a verdict or a picture rests. A value of a wrong type would read as 0 or "". */
+struct pp_schema {
+	const char *name; /* NULL ends a list of these */
+	json_type type;
+	bool required;
+	const struct pp_schema *keys; /* of the object, or of each object in the list */
+	bool unique_names; /* each object in the list has a "name" of its own */
 };
 
-/* By enum peerprobe_iommu. */
-extern const char *const pp_iommu_names[];
-
-/* With the machine described. Free it with json_object_put(). NULL if out of memory. */
-json_object *pp_report_create(const char *command);
-
-/* Add the route's GPU and peer to the machine, unless they are there already. */
-void pp_report_add_route(json_object *report, const struct pp_route *route);
-void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, int distance);
+/**
+ * struct pp_report_ops - what sets one command's reports apart from the others
+ * @schema: The keys that a saved report is checked for, beyond those that every report has.
+ * @cases: Optional. Add the verdicts that are not in "results" to the array; see cases.h.
+ * @text: Print the whole report for a person.
+ * @html: Optional. The page has the text format in it, unless there is a @html.summary.
+ * @html.summary: Print the lines that head the page, as plain text.
+ * @html.pictures: Print tables or drawings, as markup.
+ * @html.findings: The page ends with each failure and skip in full.
+ */
+struct pp_report_ops {
+	const struct pp_schema *schema;
+	void (*cases)(json_object *cases, json_object *report);
+	void (*text)(struct pp_page *page, json_object *report);
+	struct {
+		void (*summary)(struct pp_page *page, json_object *report);
+		void (*pictures)(struct pp_page *page, json_object *report);
+		bool findings;
+	} html;
+};
 
 /* The keys that every result and finding has. */
 void pp_report_put_finding(json_object *item, const struct pp_finding *finding);
@@ -39,6 +52,5 @@ struct pp_totals {
 
 void pp_totals_add(struct pp_totals *totals, json_object *result);
 struct pp_totals pp_totals_of(json_object *results);
-enum pp_exit_status pp_totals_status(struct pp_totals totals);
 
 #endif

@@ -1,72 +1,35 @@
 // SPDX-License-Identifier: MIT
-/* The keys on which a verdict or a picture rests. A wrong type there would read as 0 or "". */
 #include <stdio.h>
 
-#include "base/parse.h"
-#include "render.h"
 #include "schema.h"
 
 #define DAMAGED "; the report is damaged, so copy or save it again"
 
-struct key {
-	const char *name;
-	json_type type;
-	bool required;
-	/* Of the object, or of each object in the list. */
-	const struct key *keys;
-};
+static const struct pp_schema place_keys[] = { { "offset", json_type_int },
+					       { "displacement", json_type_int },
+					       { "bad_bytes", json_type_int },
+					       {} };
 
-static const struct key place_keys[] = { { "offset", json_type_int },
-					 { "displacement", json_type_int },
-					 { "bad_bytes", json_type_int },
-					 {} };
+const struct pp_schema pp_result_schema[] = { { "verdict", json_type_string, true },
+					      { "name", json_type_string },
+					      { "kind", json_type_string },
+					      { "reason", json_type_string },
+					      { "details", json_type_array },
+					      { "placement", json_type_string },
+					      { "peer_to_peer", json_type_boolean },
+					      { "size", json_type_int },
+					      { "offset", json_type_int },
+					      { "length", json_type_int },
+					      { "dmabuf_size", json_type_int },
+					      { "claimed_offset", json_type_int },
+					      { "true_offset", json_type_int },
+					      { "place", json_type_object, .keys = place_keys },
+					      {} };
 
-static const struct key result_keys[] = { { "verdict", json_type_string, true },
-					  { "name", json_type_string },
-					  { "kind", json_type_string },
-					  { "reason", json_type_string },
-					  { "details", json_type_array },
-					  { "placement", json_type_string },
-					  { "peer_to_peer", json_type_boolean },
-					  { "size", json_type_int },
-					  { "offset", json_type_int },
-					  { "length", json_type_int },
-					  { "dmabuf_size", json_type_int },
-					  { "claimed_offset", json_type_int },
-					  { "true_offset", json_type_int },
-					  { "place", json_type_object, .keys = place_keys },
-					  {} };
-
-static const struct key trace_summary_keys[] = { { "judged", json_type_int, true },
-						 { "findings", json_type_int, true },
-						 {} };
-
-static const struct key transfer_keys[] = { { "size", json_type_int, true },
-					    { "bytes_per_second", json_type_double },
-					    { "latency_ns", json_type_double },
-					    {} };
-
-static const struct key common_keys[] = { { "complete", json_type_boolean, true },
-					  { "machine", json_type_object, true },
-					  { "notes", json_type_array },
-					  {} };
-
-static const struct {
-	const char *command;
-	struct key keys[4];
-} command_keys[] = {
-	{ "bench",
-	  { { "ratios", json_type_object },
-	    { "transfers", json_type_array, false, transfer_keys } } },
-	{ "check", { { "results", json_type_array, true, result_keys } } },
-	{ "diff", { { "changes", json_type_array, true, result_keys } } },
-	{ "doctor", { { "results", json_type_array, true, result_keys } } },
-	{ "inspect", { { "findings", json_type_array, false, result_keys } } },
-	{ "trace",
-	  { { "findings", json_type_array, true, result_keys },
-	    { "summary", json_type_object, true, trace_summary_keys },
-	    { "ranks", json_type_array } } },
-};
+static const struct pp_schema common_keys[] = { { "complete", json_type_boolean, true },
+						{ "machine", json_type_object, true },
+						{ "notes", json_type_array },
+						{} };
 
 static const char *const type_names[] = {
 	[json_type_boolean] = "true or false", [json_type_double] = "a number",
@@ -74,22 +37,42 @@ static const char *const type_names[] = {
 	[json_type_array] = "a list",	       [json_type_string] = "a string",
 };
 
-static int check_keys(json_object *object, const struct key *keys, const char *path);
+/* Of two results with one name, a comparison would see only one. */
+static int check_names(json_object *results, const char *path)
+{
+	json_object *seen = json_object_new_object();
+	int err = seen ? 0 : pp_no_memory();
 
-static int check_item(json_object *item, const struct key *keys, const char *path, size_t index)
+	for (size_t i = 0; !err && i < pp_length(results); i++) {
+		const char *name = pp_get_text(pp_item(results, i), "name");
+
+		if (!*name)
+			err = pp_fail(-EINVAL, "%s[%zu].name is missing" DAMAGED, path, i);
+		else if (pp_get(seen, name))
+			err = pp_fail(-EINVAL, "two results are named '%.100s'" DAMAGED, name);
+		pp_put_flag(seen, name, true);
+	}
+	json_object_put(seen);
+	return err;
+}
+
+static int check_keys(json_object *object, const struct pp_schema *keys, const char *path);
+
+static int check_item(json_object *item, const struct pp_schema *keys, const char *path,
+		      size_t index)
 {
 	const char *verdict = pp_get_text(item, "verdict");
 	char where[96];
 
 	snprintf(where, sizeof(where), "%s[%zu]", path, index);
-	if (keys == result_keys && !pp_text_is(item, "verdict", "pass") &&
+	if (keys == pp_result_schema && !pp_text_is(item, "verdict", "pass") &&
 	    !pp_text_is(item, "verdict", "fail") && !pp_text_is(item, "verdict", "skip"))
 		return pp_fail(-EINVAL, "%s.verdict is '%.40s', not pass, fail or skip" DAMAGED,
 			       where, verdict);
 	return check_keys(item, keys, where);
 }
 
-static int check_value(json_object *value, const struct key *key, const char *path)
+static int check_value(json_object *value, const struct pp_schema *key, const char *path)
 {
 	int err = 0;
 
@@ -102,10 +85,10 @@ static int check_value(json_object *value, const struct key *key, const char *pa
 		return check_keys(value, key->keys, path);
 	for (size_t i = 0; key->keys && !err && i < pp_length(value); i++)
 		err = check_item(pp_item(value, i), key->keys, path, i);
-	return err;
+	return err || !key->unique_names ? err : check_names(value, path);
 }
 
-static int check_keys(json_object *object, const struct key *keys, const char *path)
+static int check_keys(json_object *object, const struct pp_schema *keys, const char *path)
 {
 	int err = 0;
 
@@ -118,32 +101,12 @@ static int check_keys(json_object *object, const struct key *keys, const char *p
 	return err;
 }
 
-/* Of two results with one name, a comparison would see only one. */
-static int check_names(json_object *results)
-{
-	json_object *seen = json_object_new_object();
-	int err = seen ? 0 : pp_no_memory();
-
-	for (size_t i = 0; !err && i < pp_length(results); i++) {
-		const char *name = pp_get_text(pp_item(results, i), "name");
-
-		if (!*name)
-			err = pp_fail(-EINVAL, ".results[%zu].name is missing" DAMAGED, i);
-		else if (pp_get(seen, name))
-			err = pp_fail(-EINVAL, "two results are named '%.100s'" DAMAGED, name);
-		pp_put_flag(seen, name, true);
-	}
-	json_object_put(seen);
-	return err;
-}
-
-int pp_report_validate(json_object *report)
+int pp_report_validate_head(json_object *report)
 {
 	json_object *format = pp_get(report, "format");
 	int64_t number = json_object_is_type(format, json_type_int) ?
 				 json_object_get_int64(format) :
 				 0;
-	int err;
 
 	if (!pp_get(report, "machine") || !format)
 		return pp_fail(-EINVAL, "it is not a peerprobe report, which has \"format\" and %s",
@@ -156,15 +119,10 @@ int pp_report_validate(json_object *report)
 			       json_object_to_json_string(format), PP_REPORT_FORMAT);
 	if (!*pp_get_text(report, "command"))
 		return pp_fail(-EINVAL, ".command is missing" DAMAGED);
-	if (!pp_can_render(report))
-		return pp_fail(-EINVAL, "it is a report of '%.40s', which this peerprobe lacks; %s",
-			       pp_get_text(report, "command"), "use a newer one");
+	return 0;
+}
 
-	err = check_keys(report, common_keys, "");
-	for (size_t i = 0; !err && i < ARRAY_SIZE(command_keys); i++)
-		if (pp_text_is(report, "command", command_keys[i].command))
-			err = check_keys(report, command_keys[i].keys, "");
-	if (!err && pp_text_is(report, "command", "check"))
-		err = check_names(pp_get(report, "results"));
-	return err;
+int pp_report_validate(const struct pp_report_ops *ops, json_object *report)
+{
+	return check_keys(report, common_keys, "") ?: check_keys(report, ops->schema, "");
 }

@@ -12,7 +12,7 @@ void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report
 /* Its memory, size and pointer, as far as they are known, with no newline. */
 void pp_text_allocation(struct pp_page *page, const char *prefix, json_object *item);
 
-/* The call and process of a trace's finding. Nothing for others. */
+/* The call and the process that a finding arose in. Nothing, if it names no call. */
 void pp_text_origin(struct pp_page *page, const char *prefix, json_object *finding);
 
 /* A result's or finding's reason, details and remedy. */
@@ -24,9 +24,5 @@ void pp_text_groups(struct pp_page *page, json_object *items, const char *verdic
 
 /* Those of @items that failed, in full and kind by kind. */
 void pp_text_failures(struct pp_page *page, json_object *items);
-
-/* The lines that end each of these reports. */
-void pp_text_check_summary(struct pp_page *page, json_object *report);
-void pp_text_trace_summary(struct pp_page *page, json_object *report);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A bench run's figures by size. Both axes are logarithmic, as both span many powers. */
-#include "report/html.h"
 #include "base/parse.h"
+#include "report.h"
+#include "report/html.h"
 
 #define WIDTH 880
 #define HEIGHT 300
@@ -243,7 +244,7 @@ static void print_plot(struct pp_page *page, const struct plot *plot, json_objec
 			     "");
 }
 
-void pp_html_plots(struct pp_page *page, json_object *report)
+void pp_bench_plots(struct pp_page *page, json_object *report)
 {
 	bool simulated = pp_get_flag(report, "simulated") ||
 			 pp_get_flag(pp_get(report, "machine"), "simulated");

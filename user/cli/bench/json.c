@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
+#include "cli/machine.h"
 #include "report.h"
+#include "report/cases.h"
 #include "judge/pattern_loops.h"
 
 static const struct {
@@ -110,4 +112,35 @@ json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 	for (size_t i = 0; i < bench->note_count; i++)
 		pp_push_text(pp_get(report, "notes"), "%s", bench->notes[i]);
 	return report;
+}
+
+static const struct pp_schema transfer_keys[] = { { "size", json_type_int, true },
+						  { "bytes_per_second", json_type_double },
+						  { "latency_ns", json_type_double },
+						  {} };
+
+const struct pp_schema pp_bench_schema[] = { { "ratios", json_type_object },
+					     { "transfers", json_type_array, false, transfer_keys },
+					     {} };
+
+/* A ratio's verdict is whether it reached its target. */
+void pp_bench_cases(json_object *cases, json_object *report)
+{
+	pp_for_each_key(entry, pp_get(report, "ratios")) {
+		json_object *spread = pp_get(pp_get(report, "spreads"), pp_key(entry));
+		json_object *target = pp_get(spread, "target");
+		double ratio = json_object_get_double(pp_value(entry));
+		double wanted = json_object_get_double(target);
+		const char *verdict = ratio >= wanted ? "pass" : "fail";
+		json_object *item;
+
+		if (target)
+			item = pp_add_case(cases, pp_key(entry), verdict,
+					   "the ratio is %.2f, and its target %.2f", ratio, wanted);
+		else
+			item = pp_add_case(cases, pp_key(entry), "skip",
+					   "the ratio is %.2f, and has no target", ratio);
+		pp_put_shared(item, "ratio", pp_value(entry));
+		pp_put_shared(item, "spread", spread);
+	}
 }

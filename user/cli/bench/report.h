@@ -9,4 +9,9 @@
 json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 			     const struct pp_stand *stand);
 
+extern const struct pp_schema pp_bench_schema[];
+void pp_bench_cases(json_object *cases, json_object *report);
+void pp_bench_text(struct pp_page *page, json_object *report);
+void pp_bench_plots(struct pp_page *page, json_object *report);
+
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/parse.h"
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define GIGA 1e9
@@ -106,7 +106,7 @@ static void print_imports(struct pp_page *page, json_object *report)
 	}
 }
 
-void pp_render_bench_text(struct pp_page *page, json_object *report)
+void pp_bench_text(struct pp_page *page, json_object *report)
 {
 	pp_text_machine(page, "", report);
 	pp_print(page, "Buffer  %s", pp_size_text(pp_get_number(report, "size")).text);

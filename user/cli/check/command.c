@@ -1,84 +1,82 @@
 // SPDX-License-Identifier: MIT
-#include <stdlib.h>
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/module.h"
+#include "cli/options.h"
+#include "cli/stop.h"
+#include "peer/import.h"
 #include "report.h"
 
-static const char usage[] =
-	"Usage: peerprobe check [OPTION...]\n"
-	"Allocate GPU memory, have a peer read and write it through its dma-buf, and verify\n"
-	"every byte. A LIST is comma-separated.\n"
-	"\n"
-	"  --memory LIST      device, host or shared; copy, virtual, import or ipc; udmabuf,\n"
-	"                     heap, drm or xe; or one style, as in device/export\n"
-	"  --size LIST        of the allocation, as in 4096, 64K or 0x1000; the range 4K..1M\n"
-	"                     doubles, and 4K..16K:4K steps\n"
-	"  --offset LIST      where in it the range starts; 'last' is its last byte\n"
-	"  --attach LIST      dynamic, pinned or static\n"
-	"  --device GPU       gpu0, the tile gpu0.1, or a PCI address\n"
-	"  --peer PEER        a DMA channel (dma0chan0), an RDMA NIC (mlx5_0) or a PCI address\n"
-	"  --engine dma|cpu   insist on what moves the data\n"
-	"  --full             every memory, more sizes, and every GPU with every peer\n"
-	"  --format FORMAT    text, json, ktap, junit or html; or as -o's extension says\n"
-	"  -o, --output FILE  write the report there\n"
-	"  -v, --verbose      show every failure, and the remedy for every skip\n";
+static const char *const engines[] = { "dma", "cpu", NULL };
+static struct pp_check_options wanted;
 
-static const struct option options[] = { { "memory", required_argument, NULL, 'm' },
-					 { "size", required_argument, NULL, 's' },
-					 { "offset", required_argument, NULL, 'O' },
-					 { "attach", required_argument, NULL, 'a' },
-					 { "device", required_argument, NULL, 'd' },
-					 { "peer", required_argument, NULL, 'p' },
-					 { "engine", required_argument, NULL, 'e' },
-					 { "full", no_argument, NULL, 'F' },
-					 {} };
+static int parse_memory(const char *value)
+{
+	return pp_plan_add_memory(&wanted.plan, value);
+}
+
+static int parse_sizes(const char *value)
+{
+	char list[PP_LIST_SIZE];
+
+	return pp_expand_ranges(value, list) ?: pp_plan_add_sizes(&wanted.plan, list);
+}
+
+static int parse_offsets(const char *value)
+{
+	char list[PP_LIST_SIZE];
+
+	return pp_expand_ranges(value, list) ?: pp_plan_add_offsets(&wanted.plan, list);
+}
+
+static int parse_attach_modes(const char *value)
+{
+	return pp_plan_add_attach_modes(&wanted.plan, value);
+}
+
+static int parse_engine(const char *value)
+{
+	int engine = pp_parse_choice(value, engines);
+
+	wanted.engine = PP_ENGINE_DMA + engine;
+	return engine;
+}
+
+static const struct pp_option options[] = {
+	{ "memory", "LIST",
+	  "The memory to test. Level Zero allocates device, host and shared, and shares by "
+	  "copy, virtual, import and ipc. The kernel exports udmabuf, heap, drm and xe. A "
+	  "name such as device/export selects a single style.",
+	  memory_names, .parse = parse_memory },
+	{ "size", "LIST",
+	  "The sizes to allocate, such as 4096, 64K or 0x1000. The range 4K..1M doubles "
+	  "each time, and 4K..16K:4K goes in steps of 4K.",
+	  .parse = parse_sizes },
+	{ "offset", "LIST",
+	  "Where in the allocation the tested range starts. 'last' means its last byte.",
+	  .parse = parse_offsets },
+	{ "attach", "LIST", "How the peer attaches to the dma-buf: dynamic, pinned or static.",
+	  pp_attach_names, .parse = parse_attach_modes },
+	{ "device", "GPU", "The GPU whose memory is tested: " GPU_FORMS ".",
+	  .text = &wanted.device },
+	{ "peer", "PEER", "The device that imports the memory: " PEER_FORMS ".",
+	  .text = &wanted.peer },
+	{ "engine", "ENGINE",
+	  "What must move the data. With dma, a peer that has no DMA channel is refused. "
+	  "With cpu, the CPU copies even if the peer has one.",
+	  engines, .parse = parse_engine },
+	{ "full", NULL, "Test every kind of memory, more sizes, and every GPU with every peer.",
+	  .flag = &wanted.plan.full },
+	{}
+};
 
 struct run {
 	json_object *report;
 	bool show_progress;
 	size_t done;
 };
-
-static void parse(int argc, char **argv, struct pp_check_options *check, struct output *output)
-{
-	static const char *const engines[] = { "dma", "cpu", NULL };
-	char list[PP_LIST_SIZE];
-	int key;
-
-	while ((key = next_option(argc, argv, options, usage, output)) != -1) {
-		switch (key) {
-		case 'm':
-			must_parse(pp_plan_add_memory(&check->plan, optarg));
-			break;
-		case 's':
-			must_parse(pp_expand_ranges(optarg, list));
-			must_parse(pp_plan_add_sizes(&check->plan, list));
-			break;
-		case 'O':
-			must_parse(pp_expand_ranges(optarg, list));
-			must_parse(pp_plan_add_offsets(&check->plan, list));
-			break;
-		case 'a':
-			must_parse(pp_plan_add_attach_modes(&check->plan, optarg));
-			break;
-		case 'd':
-			check->device = optarg;
-			break;
-		case 'p':
-			check->peer = optarg;
-			break;
-		case 'e':
-			check->engine = PP_ENGINE_DMA +
-					must_parse(pp_parse_choice(optarg, engines));
-			break;
-		case 'F':
-			check->plan.full = true;
-			break;
-		}
-	}
-	refuse_arguments(argc, argv);
-}
 
 static bool record(void *context, const struct pp_result *result)
 {
@@ -90,6 +88,17 @@ static bool record(void *context, const struct pp_result *result)
 	return !stopped_by;
 }
 
+/* Every device that could have been chosen, so that the report can name those that were not. */
+static void list_candidates(json_object *report, const char *key,
+			    int (*list)(size_t index, char *name))
+{
+	json_object *names = pp_get(pp_get(pp_get(report, "machine"), "candidates"), key);
+	char name[PEERPROBE_NAME_SIZE];
+
+	for (size_t i = 0; !list(i, name); i++)
+		pp_push_text(names, "%s", name);
+}
+
 static json_object *run_check(struct pp_check *check)
 {
 	struct run run = {
@@ -97,6 +106,10 @@ static json_object *run_check(struct pp_check *check)
 		.show_progress = isatty(STDERR_FILENO),
 	};
 
+	if (check->workspaces[0].gpu)
+		list_candidates(run.report, "devices", peerprobe_gpu_list);
+	if (check->peer_count)
+		list_candidates(run.report, "peers", peerprobe_peer_list);
 	pp_put_flag(run.report, "complete", pp_check_run(check, record, &run));
 	if (run.show_progress)
 		fputs("\r\033[K", stderr);
@@ -104,16 +117,13 @@ static json_object *run_check(struct pp_check *check)
 	return run.report;
 }
 
-int check_main(int argc, char **argv)
+static int check_main(struct invocation *call)
 {
-	struct output output = {};
-	struct pp_check_options wanted = {};
 	struct pp_check check;
 	json_object *report;
 	int err, status;
 
-	parse(argc, argv, &wanted, &output);
-	output_prepare(&output);
+	output_prepare(&call->output);
 	catch_stop_signals();
 	load_module_if_installed();
 
@@ -123,10 +133,20 @@ int check_main(int argc, char **argv)
 		die("%s", peerprobe_error());
 	}
 	report = err ? pp_check_report_skipped(peerprobe_error()) : run_check(&check);
-	output_write(&output, report);
+	status = command_finish(&pp_check_command, &call->output, report);
 	pp_check_fini(&check);
-
-	status = pp_totals_status(pp_totals_of(pp_get(report, "results")));
-	json_object_put(report);
-	return stopped_by ? 128 + stopped_by : status;
+	return status;
 }
+
+const struct pp_command pp_check_command = {
+	.name = "check",
+	.summary = "allocate, export, import and verify a matrix of cases",
+	.description = "Allocate memory, have a peer read and write it through its dma-buf, and "
+		       "verify every byte. Only a pass by DMA in VRAM counts as peer-to-peer.",
+	.notes = "A LIST has commas between its values.",
+	.options = options,
+	.main = check_main,
+	.report = { .schema = pp_check_schema,
+		    .text = pp_check_text,
+		    .html = { pp_check_summary, pp_check_matrix, .findings = true } },
+};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "grid.h"
-#include "report/html.h"
 #include "peer/import.h"
+#include "report.h"
+#include "report/html.h"
 
 static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *attach)
 {
@@ -41,8 +42,10 @@ static void print_row(struct pp_page *page, const struct pp_stretch *row)
 	pp_print(page, "</tr>\n");
 }
 
-void pp_html_matrix(struct pp_page *page, json_object *results)
+void pp_check_matrix(struct pp_page *page, json_object *report)
 {
+	json_object *results = pp_get(report, "results");
+
 	for (struct pp_stretch table = { results }; pp_grid_next_table(&table);) {
 		json_object *first = pp_item(results, table.first);
 

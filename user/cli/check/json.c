@@ -2,18 +2,12 @@
 /* Write a check's results into its report. */
 #include <stdio.h>
 
+#include "cli/machine.h"
 #include "report.h"
+#include "report/schema.h"
 #include "peer/import.h"
 
 #define MAX_NUMA_NODES 1024
-
-static void list_candidates(json_object *names, int (*list)(size_t index, char *name))
-{
-	char name[PEERPROBE_NAME_SIZE];
-
-	for (size_t i = 0; !list(i, name); i++)
-		pp_push_text(names, "%s", name);
-}
 
 static void add_gpu_skip(json_object *report, const char *reason)
 {
@@ -28,15 +22,11 @@ json_object *pp_check_report_create(const struct pp_check *check)
 {
 	json_object *report = pp_report_create("check"), *machine = pp_get(report, "machine");
 	json_object *candidates = pp_put_object(machine, "candidates");
-	json_object *gpus = pp_put_array(candidates, "devices");
-	json_object *peers = pp_put_array(candidates, "peers");
 
+	pp_put_array(candidates, "devices");
+	pp_put_array(candidates, "peers");
 	for (size_t i = 0; i < check->route_count; i++)
 		pp_report_add_route(report, &check->routes[i]);
-	if (check->workspaces[0].gpu)
-		list_candidates(gpus, peerprobe_gpu_list);
-	if (check->peer_count)
-		list_candidates(peers, peerprobe_peer_list);
 	pp_put_object(report, "summary");
 	pp_put_array(report, "results");
 	if (*check->no_gpu)
@@ -186,3 +176,7 @@ json_object *pp_check_report_skipped(const char *reason)
 	pp_put_text(pp_get(report, "summary"), "cause", reason);
 	return report;
 }
+
+const struct pp_schema pp_check_schema[] = {
+	{ "results", json_type_array, true, pp_result_schema, .unique_names = true }, {}
+};

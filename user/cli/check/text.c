@@ -4,7 +4,7 @@
 
 #include "grid.h"
 #include "peer/import.h"
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define ROW_FORMAT "%-*s %9s %8s %9s"
@@ -88,7 +88,7 @@ static void print_skips(struct pp_page *page, json_object *group)
 		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
 }
 
-void pp_text_check_summary(struct pp_page *page, json_object *report)
+void pp_check_summary(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary");
 
@@ -140,7 +140,7 @@ static void print_choices(struct pp_page *page, json_object *machine)
 	print_others(page, machine, "peers", "--peer");
 }
 
-void pp_render_check_text(struct pp_page *page, json_object *report)
+void pp_check_text(struct pp_page *page, json_object *report)
 {
 	json_object *results = pp_get(report, "results");
 	struct pp_totals totals = pp_totals_of(results);
@@ -159,7 +159,7 @@ void pp_render_check_text(struct pp_page *page, json_object *report)
 	pp_text_groups(page, results, "skip", "reason", print_skips);
 	pp_text_notes(page, "", report);
 	pp_print(page, "\n");
-	pp_text_check_summary(page, report);
+	pp_check_summary(page, report);
 	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
 		    totals.passed, totals.failed, totals.skipped);
 }

@@ -1,49 +1,50 @@
 // SPDX-License-Identifier: MIT
-#include "cli/cli.h"
-#include "report/cases.h"
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include "cli/commands.h"
 #include "report.h"
 
-static const char usage[] =
-	"Usage: peerprobe diff [OPTION...] BEFORE.json AFTER.json\n"
-	"Show what changed between two saved runs: verdicts, placement, offsets and the machine.\n"
-	"\n"
-	"  --common           ignore cases that only one run has, unless they fail in AFTER\n"
-	"  --format FORMAT    text, json, ktap, junit or html; or as -o's extension says\n"
-	"  -o, --output FILE  write the report there\n"
-	"  -v, --verbose      show every case that changed\n"
-	"\n"
-	"The exit status is 1 on a regression: a new failure, or a pass that is now skipped, not\n"
-	"run, or no longer peer-to-peer. It is 4 if the runs have no case in common.\n";
+static bool common;
 
-static const struct option options[] = { { "common", no_argument, NULL, 'c' }, {} };
+static const struct pp_option options[] = {
+	{ "common", NULL,
+	  "Ignore the cases that only one run has, unless they fail in the later run.",
+	  .flag = &common },
+	{}
+};
 
-int diff_main(int argc, char **argv)
+static int diff_main(struct invocation *call)
 {
-	struct output output = {};
 	struct pp_saved_run before, after;
-	int files = 0, status;
-	bool common = false;
 	json_object *diff;
 
-	while (next_option_among_files(argc, argv, options, usage, &output, &files) != -1)
-		common = true;
-	if (files != 2)
+	if (call->operand_count != 2)
 		die("give two saved runs, not %d, as in 'peerprobe diff good.json new.json'",
-		    files);
-	output_prepare(&output);
+		    call->operand_count);
+	output_prepare(&call->output);
 
-	before = (struct pp_saved_run){ argv[1], input_load(argv[1], &output) };
-	after = (struct pp_saved_run){ argv[2], input_load(argv[2], &output) };
-	if (!pp_same_value(before.report, after.report, "command"))
+	before = input_load(call, call->operands[0]);
+	after = input_load(call, call->operands[1]);
+	if (before.command != after.command)
 		die("%s is a report of %s, and %s of %s; compare two of a kind", before.file,
-		    pp_get_text(before.report, "command"), after.file,
-		    pp_get_text(after.report, "command"));
+		    before.command->name, after.file, after.command->name);
 
 	diff = pp_compare(before, after, common);
-	output_write(&output, diff);
-	status = pp_report_status(diff);
-	json_object_put(diff);
 	json_object_put(before.report);
 	json_object_put(after.report);
-	return status;
+	return command_finish(&pp_diff_command, &call->output, diff);
 }
+
+const struct pp_command pp_diff_command = {
+	.name = "diff",
+	.summary = "show what changed between two saved runs",
+	.description = "Show what changed between two saved runs: verdicts, placement, offsets "
+		       "and the machine.",
+	.notes = "The exit status is 1 on a regression: a new failure, or a case that passed and "
+		 "is now skipped, not run, or no longer peer-to-peer. It is 4 if the runs have "
+		 "no case in common.",
+	.options = options,
+	.operands = PP_OPERAND_REPORTS,
+	.operand_usage = "BEFORE.json AFTER.json",
+	.main = diff_main,
+	.report = { pp_diff_schema, pp_diff_cases, pp_diff_text },
+};

@@ -2,8 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/cases.h"
+#include "cli/machine.h"
 #include "report.h"
+#include "report/cases.h"
+#include "report/schema.h"
 
 /*
  * Not pointers, segments, NUMA nodes or reasons: those differ between any two runs.
@@ -127,9 +129,10 @@ static void compare_case(json_object *diff, json_object *before, json_object *af
 			       pp_get(after, compared_keys[i]));
 }
 
-static json_object *cases_by_name(json_object *report)
+static json_object *cases_by_name(struct pp_saved_run run)
 {
-	json_object *cases = pp_report_cases(report), *named = json_object_new_object();
+	json_object *cases = pp_report_cases(&run.command->report, run.report);
+	json_object *named = json_object_new_object();
 
 	for (size_t i = 0; i < pp_length(cases); i++)
 		if (!pp_get_flag(pp_item(cases, i), "repeat"))
@@ -140,7 +143,8 @@ static json_object *cases_by_name(json_object *report)
 }
 
 /* Returns how many cases both have. */
-static size_t compare_cases(json_object *diff, json_object *first, json_object *second, bool common)
+static size_t compare_cases(json_object *diff, struct pp_saved_run first,
+			    struct pp_saved_run second, bool common)
 {
 	json_object *before = cases_by_name(first), *after = cases_by_name(second);
 	size_t compared = 0;
@@ -246,10 +250,22 @@ json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, b
 		add_incompleteness(diff);
 	if (!pp_get_flag(before.report, "complete"))
 		pp_push_text(pp_get(diff, "notes"), "the first run was stopped, and is incomplete");
-	compared = compare_cases(diff, before.report, after.report, common);
+	compared = compare_cases(diff, before, after, common);
 
 	pp_put_number(summary, "compared", pp_known(compared));
 	pp_put_number(summary, "regressions", pp_known(pp_totals_of(changes).failed));
 	pp_put_number(summary, "other_changes", pp_known(pp_totals_of(changes).passed));
 	return diff;
+}
+
+const struct pp_schema pp_diff_schema[] = { { "changes", json_type_array, true, pp_result_schema },
+					    {} };
+
+void pp_diff_cases(json_object *cases, json_object *report)
+{
+	int64_t compared = pp_get_number(pp_get(report, "summary"), "compared");
+
+	pp_add_case(cases, "compared", compared ? "pass" : "skip", "cases in both runs: %" PRId64,
+		    compared);
+	pp_push_all(cases, pp_get(report, "changes"));
 }

@@ -1,13 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef PP_COMPARE_H
-#define PP_COMPARE_H
+#ifndef PP_DIFF_REPORT_H
+#define PP_DIFF_REPORT_H
 
-#include "report/report.h"
-
-struct pp_saved_run {
-	const char *file;
-	json_object *report;
-};
+#include "cli/input.h"
 
 /**
  * pp_compare() - find what changed between two runs
@@ -19,5 +14,9 @@ struct pp_saved_run {
  * caller frees it with json_object_put(). NULL if out of memory.
  */
 json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, bool common);
+
+extern const struct pp_schema pp_diff_schema[];
+void pp_diff_cases(json_object *cases, json_object *report);
+void pp_diff_text(struct pp_page *page, json_object *report);
 
 #endif

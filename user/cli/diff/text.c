@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define CASES_SHOWN 3
@@ -70,7 +70,7 @@ static void print_run(struct pp_page *page, const char *label, json_object *run)
 		 pp_get_text(run, "command"), pp_get_text(run, "date"));
 }
 
-void pp_render_diff_text(struct pp_page *page, json_object *report)
+void pp_diff_text(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *changes = pp_get(report, "changes");
 	json_object *environment = pp_get(report, "environment");

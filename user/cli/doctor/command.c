@@ -1,27 +1,24 @@
 // SPDX-License-Identifier: MIT
-#include "cli/cli.h"
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include "cli/commands.h"
+#include "cli/options.h"
 #include "report.h"
 
-static const char usage[] =
-	"Usage: peerprobe doctor [OPTION...]\n"
-	"Say whether this machine can do peer-to-peer, and if not, what to change.\n"
-	"It changes nothing. As root it also reads ACS, and asks the module if that is loaded.\n"
-	"\n"
-	"  --device GPU       only this GPU: gpu0, or a PCI address\n"
-	"  --peer PEER        only this peer: a DMA channel, an RDMA NIC or a PCI address\n"
-	"  --format FORMAT    text, json, ktap, junit or html\n"
-	"  -o, --output FILE  write the report there\n";
+static const char *gpu, *peer;
 
-static const struct option options[] = { { "device", required_argument, NULL, 'd' },
-					 { "peer", required_argument, NULL, 'p' },
-					 {} };
+static const struct pp_option options[] = {
+	{ "device", "GPU", "Look only at this GPU: a card (gpu0) or a PCI address.", .text = &gpu },
+	{ "peer", "PEER", "Look only at this peer: " PEER_FORMS ".", .text = &peer },
+	{}
+};
 
-static json_object *examine(const char *gpu, const char *peer)
+static int doctor_main(struct invocation *call)
 {
 	struct pp_diagnosis diagnosis;
 	struct pp_machine facts;
 	json_object *report;
 
+	output_prepare(&call->output);
 	if (pp_machine_read(&facts, "") || pp_ask_level_zero(&facts) ||
 	    pp_machine_choose(&facts, gpu, peer) || pp_ask_module(&facts) ||
 	    pp_diagnose(&diagnosis, &facts))
@@ -29,28 +26,17 @@ static json_object *examine(const char *gpu, const char *peer)
 	report = pp_doctor_report(&diagnosis);
 	pp_diagnosis_fini(&diagnosis);
 	pp_machine_fini(&facts);
-	return report;
+	return command_finish(&pp_doctor_command, &call->output, report);
 }
 
-int doctor_main(int argc, char **argv)
-{
-	struct output output = {};
-	const char *gpu = NULL, *peer = NULL;
-	json_object *report;
-	int key, status;
-
-	while ((key = next_option(argc, argv, options, usage, &output)) != -1) {
-		if (key == 'd')
-			gpu = optarg;
-		else
-			peer = optarg;
-	}
-	refuse_arguments(argc, argv);
-	output_prepare(&output);
-
-	report = examine(gpu, peer);
-	output_write(&output, report);
-	status = pp_totals_status(pp_totals_of(pp_get(report, "results")));
-	json_object_put(report);
-	return status;
-}
+const struct pp_command pp_doctor_command = {
+	.name = "doctor",
+	.summary = "say whether this machine can do peer-to-peer, or what to change",
+	.description = "Say whether this machine can do peer-to-peer, and if not, what to "
+		       "change. It changes nothing and needs no root. As root, it also reads the "
+		       "PCI bridges' ACS settings, and asks the module if that is loaded.",
+	.notes = "The exit status is 1 if it finds a problem.",
+	.options = options,
+	.main = doctor_main,
+	.report = { .schema = pp_doctor_schema, .text = pp_doctor_text },
+};

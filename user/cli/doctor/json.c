@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "cli/machine.h"
 #include "report.h"
+#include "report/schema.h"
 
 static const struct {
 	const char *name;
@@ -57,15 +59,10 @@ static void put_gpu(json_object *item, const struct pp_machine *facts,
 	const struct pp_gpu_info *info = &gpu->info;
 	json_object *tiles;
 
-	pp_put_text(item, "name", info->name.text);
-	pp_put_text(item, "model", info->model);
-	pp_put_text(item, "address", info->address.text);
-	pp_put_text(item, "driver", info->kernel_driver.text);
-	pp_put_flag(item, "integrated", info->integrated);
-	pp_put_number(item, "vram_size",
-		      (struct pp_optional){ info->vram_size || info->integrated, info->vram_size });
-	pp_put_number(item, "bar_size", pp_known(info->bar_size));
-	pp_put_text(item, "chosen_because", info->chosen_because);
+	pp_report_put_gpu(item, info);
+	/* Every card has some, so 0 means that it could not be read. */
+	if (!info->vram_size && !info->integrated)
+		pp_put_shared(item, "vram_size", NULL);
 	pp_put_text(item, "render_node", gpu->render_node.text);
 
 	tiles = pp_put_array(item, "tiles");
@@ -79,6 +76,13 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 		     const struct pp_peer_facts *peer)
 {
 	const struct pp_remark *route = diagnosis->remarks;
+	struct peerprobe_peer described = {
+		.id = peer->id,
+		.driver = peer->function->driver,
+		.dma = peer->id.type == PP_PEER_CHANNEL,
+		.iommu = peer->function->iommu,
+		.chosen_because = peer->chosen_because,
+	};
 	struct pp_optional distance = {};
 
 	while (route && route->peer != peer)
@@ -86,14 +90,8 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 	if (route && diagnosis->facts->kernel.p2pdma != PP_NO)
 		distance = distance_of(route);
 
-	pp_put_text(item, "name", peer->id.name);
-	pp_put_text(item, "address", peer->id.address.text);
-	pp_put_text(item, "driver", peer->function->driver.text);
-	pp_put_text(item, "engine", peer->id.type == PP_PEER_CHANNEL ? "dma" : "cpu");
-	pp_put_text(item, "iommu", pp_iommu_names[peer->function->iommu]);
-	pp_put_number(item, "max_segment", (struct pp_optional){});
-	pp_put_number(item, "distance", distance);
-	pp_put_text(item, "chosen_because", peer->chosen_because);
+	pp_report_put_peer(item, &described, distance);
+	pp_put_shared(item, "max_segment", NULL); /* sysfs does not tell */
 }
 
 static void put_machine(json_object *machine, const struct pp_diagnosis *diagnosis)
@@ -154,3 +152,7 @@ json_object *pp_doctor_report(const struct pp_diagnosis *diagnosis)
 			     "the host's own bridges and ACS settings cannot be seen");
 	return report;
 }
+
+const struct pp_schema pp_doctor_schema[] = {
+	{ "results", json_type_array, true, pp_result_schema }, {}
+};

@@ -12,4 +12,7 @@ json_object *pp_doctor_report(const struct pp_diagnosis *diagnosis);
 void pp_doctor_put_tree(json_object *nodes, const struct pp_diagnosis *diagnosis,
 			const struct pp_gpu_facts *gpu);
 
+extern const struct pp_schema pp_doctor_schema[];
+void pp_doctor_text(struct pp_page *page, json_object *report);
+
 #endif

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define WIDTH 100
@@ -30,42 +30,10 @@ static const struct status *status_of(json_object *result)
 	return status;
 }
 
-/* A quoted command is one word, so that it can be copied. */
-static size_t word_length(const char *text)
-{
-	const char *end = *text == '\'' ? strchr(text + 1, '\'') ?: text : text;
-
-	return strchrnul(end, ' ') - text;
-}
-
-/* Goes on from the margin, and breaks lines at spaces. */
-static void print_wrapped(struct pp_page *page, const char *lead, const char *text)
-{
-	size_t column = MARGIN + strlen(lead);
-
-	pp_print(page, "%s", lead);
-	for (bool first = true; *text; first = false) {
-		size_t length = word_length(text);
-
-		if (!first && column + 1 + length > WIDTH) {
-			pp_print(page, "\n");
-			column = MARGIN + 2;
-			pp_print(page, "%*s", (int)column, "");
-		} else if (!first) {
-			pp_print(page, " ");
-			column++;
-		}
-		pp_print(page, "%.*s", (int)length, text);
-		column += length;
-		text += length + (text[length] == ' ');
-	}
-	pp_print(page, "\n");
-}
-
 static void print_more(struct pp_page *page, const char *lead, const char *text)
 {
-	pp_print(page, "%*s", MARGIN, "");
-	print_wrapped(page, lead, text);
+	pp_print(page, "%*s%s", MARGIN, "", lead);
+	pp_print_wrapped(page, MARGIN + strlen(lead), MARGIN + 2, WIDTH, text);
 }
 
 static bool is_same_route(json_object *a, json_object *b)
@@ -97,7 +65,7 @@ static size_t print_result(struct pp_page *page, json_object *results, size_t in
 
 	pp_print_in(page, status->colour, "%-9s", status->label);
 	pp_print(page, "%-9.*s", (int)strcspn(name, "/"), name);
-	print_wrapped(page, "", line);
+	pp_print_wrapped(page, MARGIN, MARGIN + 2, WIDTH, line);
 	for (size_t i = 0; i < pp_length(details); i++)
 		print_more(page, "", pp_as_text(pp_item(details, i)));
 	if (pp_get(result, "remedy"))
@@ -175,7 +143,7 @@ static void print_answer(struct pp_page *page, json_object *summary)
 		pp_print(page, " Next: sudo peerprobe check\n");
 }
 
-void pp_render_doctor_text(struct pp_page *page, json_object *report)
+void pp_doctor_text(struct pp_page *page, json_object *report)
 {
 	json_object *results = pp_get(report, "results"), *trees = pp_get(report, "trees");
 	json_object *machine = pp_get(report, "machine");

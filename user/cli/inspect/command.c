@@ -1,94 +1,80 @@
 // SPDX-License-Identifier: MIT
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
 #include <limits.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
 #include "base/dmabuf.h"
+#include "base/pci.h"
+#include "cli/commands.h"
+#include "cli/module.h"
+#include "cli/options.h"
 #include "report.h"
 
 #define DEFAULT_DUMP 64
 
-static const char usage[] =
-	"Usage: peerprobe inspect [--pid PID] --fd FD [OPTION...]\n"
-	"       peerprobe inspect --pid PID\n"
-	"Show a dma-buf as a peer would have it, or list a process's dma-bufs.\n"
-	"It only reads, and does not migrate the buffer.\n"
-	"\n"
-	"  --fd FD            the dma-buf: an inherited fd, or one of PID's\n"
-	"  --pid PID          a running process\n"
-	"  --offset OFFSET    follow this offset to its BAR or page, and dump the bytes there\n"
-	"  --length LENGTH    how many bytes; 64 by default, and 64K at most\n"
-	"  --peer PEER        a DMA channel, an RDMA NIC or a PCI address\n"
-	"  --device ADDRESS   the GPU whose memory it is; by default, found from the table\n"
-	"  --attach MODE      dynamic (the default), pinned or static\n"
-	"  --may-move         go on even if the exporter might migrate the buffer\n"
-	"  --format FORMAT    text, json, ktap, junit or html\n"
-	"  -o, --output FILE  write the report there\n"
-	"  -v, --verbose      list every run\n";
-
-static const struct option options[] = { { "fd", required_argument, NULL, 'F' },
-					 { "pid", required_argument, NULL, 'P' },
-					 { "offset", required_argument, NULL, 'O' },
-					 { "length", required_argument, NULL, 'l' },
-					 { "peer", required_argument, NULL, 'p' },
-					 { "device", required_argument, NULL, 'd' },
-					 { "attach", required_argument, NULL, 'a' },
-					 { "may-move", no_argument, NULL, 'm' },
-					 {} };
-
-struct request {
+static struct {
 	struct pp_inspect_options options;
 	int pid;
 	int fd;
+} request = { .options.length = DEFAULT_DUMP, .fd = -1 };
+
+static int parse_fd(const char *value)
+{
+	request.fd = pp_parse_number(value, 0, INT_MAX);
+	return request.fd;
+}
+
+static int parse_pid(const char *value)
+{
+	request.pid = pp_parse_number(value, 1, INT_MAX);
+	return request.pid;
+}
+
+static int parse_offset(const char *value)
+{
+	uint64_t offset = 0;
+	int err = pp_parse_size(value, &offset);
+
+	request.options.offset = pp_known(offset);
+	return err;
+}
+
+static int parse_length(const char *value)
+{
+	return pp_parse_size(value, &request.options.length);
+}
+
+static int parse_attach_mode(const char *value)
+{
+	int mode = pp_parse_choice(value, pp_attach_names);
+
+	request.options.attach = mode;
+	return mode;
+}
+
+static const struct pp_option options[] = {
+	{ "fd", "FD",
+	  "The dma-buf: an fd that peerprobe inherits, or with --pid, one of that process.",
+	  .parse = parse_fd },
+	{ "pid", "PID", "A running process. Without --fd, its dma-bufs are listed.",
+	  .parse = parse_pid },
+	{ "offset", "SIZE",
+	  "Follow this offset in the dma-buf to its BAR or page, and dump the bytes there.",
+	  .parse = parse_offset },
+	{ "length", "SIZE", "How many bytes to dump: 64 by default, and 64K at most.",
+	  .parse = parse_length },
+	{ "peer", "PEER", "The device that imports the dma-buf: " PEER_FORMS ".",
+	  .text = &request.options.peer },
+	{ "device", "ADDRESS",
+	  "The PCI address of the GPU whose memory it is. By default, that is the GPU which "
+	  "the mapping leads to.",
+	  .text = &request.options.gpu },
+	{ "attach", "MODE", "How the peer attaches: dynamic (the default), pinned or static.",
+	  pp_attach_names, .parse = parse_attach_mode },
+	{ "may-move", NULL, "Go on even if attaching could make the exporter migrate the buffer.",
+	  .flag = &request.options.may_move },
+	{}
 };
-
-static uint64_t size_argument(void)
-{
-	uint64_t size = 0;
-
-	must_parse(pp_parse_size(optarg, &size));
-	return size;
-}
-
-static void parse(int argc, char **argv, struct request *request, struct output *output)
-{
-	struct pp_inspect_options *wanted = &request->options;
-	int key;
-
-	while ((key = next_option(argc, argv, options, usage, output)) != -1) {
-		switch (key) {
-		case 'F':
-			request->fd = must_parse(pp_parse_number(optarg, 0, INT_MAX));
-			break;
-		case 'P':
-			request->pid = must_parse(pp_parse_number(optarg, 1, INT_MAX));
-			break;
-		case 'O':
-			wanted->offset = pp_known(size_argument());
-			break;
-		case 'l':
-			wanted->length = size_argument();
-			break;
-		case 'p':
-			wanted->peer = optarg;
-			break;
-		case 'd':
-			wanted->gpu = optarg;
-			break;
-		case 'a':
-			wanted->attach = must_parse(pp_parse_choice(optarg, pp_attach_names));
-			break;
-		case 'm':
-			wanted->may_move = true;
-			break;
-		}
-	}
-	refuse_arguments(argc, argv);
-	if (request->fd < 0 && (!request->pid || wanted->offset.known))
-		die("say which dma-buf with --fd; --pid alone lists a process's");
-	if (wanted->length > PP_MAX_DUMP)
-		die("--length: at most 64K are dumped; raise --offset to see more");
-}
 
 static json_object *list_process(int pid)
 {
@@ -103,38 +89,67 @@ static json_object *list_process(int pid)
 	return report;
 }
 
-static json_object *inspect(const struct request *request)
+static json_object *report_on(const struct pp_inspection *inspection)
 {
-	int fd = request->pid ? pp_process_take_fd(request->pid, request->fd) : request->fd;
+	const struct peerprobe_run *run = pp_table_find(&inspection->import.table,
+							inspection->offset.value);
+
+	return pp_inspect_report(inspection,
+				 pp_peer_distance(inspection->peer, inspection->gpu.text),
+				 run ? pp_pci_bar_start(pp_pci_run_owner(run).text, run->bar) : 0);
+}
+
+static json_object *inspect(void)
+{
+	int fd = request.pid ? pp_process_take_fd(request.pid, request.fd) : request.fd;
 	static struct pp_inspection inspection;
 	json_object *report;
 
 	if (fd < 0)
 		die("%s", peerprobe_error());
-	if (request->pid && !pp_dmabuf_inode(fd))
+	if (request.pid && !pp_dmabuf_inode(fd))
 		die("fd %d of process %d is not a dma-buf; --pid alone lists those that are",
-		    request->fd, request->pid);
+		    request.fd, request.pid);
 	if (pp_dmabuf_inode(fd))
 		load_module_if_installed();
-	if (pp_inspect(&inspection, fd, &request->options))
+	if (pp_inspect(&inspection, fd, &request.options))
 		die("%s", peerprobe_error());
-	report = pp_inspect_report(&inspection);
+	report = report_on(&inspection);
 	pp_inspection_fini(&inspection);
 	return report;
 }
 
-int inspect_main(int argc, char **argv)
+static int inspect_main(struct invocation *call)
 {
-	struct request request = { .options.length = DEFAULT_DUMP, .fd = -1 };
-	struct output output = {};
 	json_object *report;
-	bool found_fault;
+	bool found;
 
-	parse(argc, argv, &request, &output);
-	output_prepare(&output);
-	report = request.fd < 0 ? list_process(request.pid) : inspect(&request);
-	output_write(&output, report);
-	found_fault = pp_length(pp_get(report, "findings"));
+	if (request.fd < 0 && (!request.pid || request.options.offset.known))
+		die("say which dma-buf with --fd; to list the dma-bufs of a process, give only --pid");
+	if (request.options.length > PP_MAX_DUMP)
+		die("--length: at most 64K are dumped; raise --offset to see more");
+	output_prepare(&call->output);
+	report = request.fd < 0 ? list_process(request.pid) : inspect();
+	output_write(&call->output, &pp_inspect_command.report, report);
+	found = pp_length(pp_get(report, "findings"));
 	json_object_put(report);
-	return found_fault ? PP_EXIT_FAIL : PP_EXIT_PASS;
+	return found ? PP_EXIT_FAIL : PP_EXIT_PASS;
 }
+
+/* A list of dma-bufs has no cases, and has skipped nothing. */
+static int inspect_status(json_object *report, int by_cases)
+{
+	return pp_get(report, "dmabufs") ? PP_EXIT_PASS : by_cases;
+}
+
+const struct pp_command pp_inspect_command = {
+	.name = "inspect",
+	.summary = "show one dma-buf's page map, and where an offset lands",
+	.description = "Show one dma-buf as a peer would have it: its segments, their physical "
+		       "addresses and a page map. It only reads, and does not migrate the "
+		       "buffer. Give --fd, --pid or both.",
+	.options = options,
+	.main = inspect_main,
+	.report = { pp_inspect_schema, pp_inspect_cases, pp_inspect_text, .html.findings = true },
+	.status = inspect_status,
+};

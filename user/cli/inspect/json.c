@@ -2,7 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/machine.h"
 #include "report.h"
+#include "report/cases.h"
+#include "report/schema.h"
 #include "base/pci.h"
 
 static const char *const place_names[] = {
@@ -50,7 +53,7 @@ static void put_table(json_object *report, const struct pp_table *table)
 		put_run(pp_push_object(runs), &table->runs[i], 0);
 }
 
-static void put_chain(json_object *at, const struct pp_inspection *inspection)
+static void put_chain(json_object *at, const struct pp_inspection *inspection, uint64_t bar_start)
 {
 	uint64_t offset = inspection->offset.value;
 	const struct peerprobe_run *run = pp_table_find(&inspection->import.table, offset);
@@ -61,8 +64,7 @@ static void put_chain(json_object *at, const struct pp_inspection *inspection)
 		put_run(at, run, offset - run->offset);
 	if (run && is_in_bar(run))
 		pp_put_number(at, "bar_offset",
-			      pp_known(run->physical + (offset - run->offset) -
-				       pp_pci_bar_start(pp_pci_run_owner(run).text, run->bar)));
+			      pp_known(run->physical + (offset - run->offset) - bar_start));
 
 	for (size_t i = 0; hex && i < inspection->byte_count; i++)
 		snprintf(hex + 2 * i, 3, "%02x", inspection->bytes[i]);
@@ -71,15 +73,15 @@ static void put_chain(json_object *at, const struct pp_inspection *inspection)
 	free(hex);
 }
 
-json_object *pp_inspect_report(const struct pp_inspection *inspection)
+json_object *pp_inspect_report(const struct pp_inspection *inspection, int distance,
+			       uint64_t bar_start)
 {
 	const struct peerprobe_import *import = &inspection->import;
 	json_object *report = pp_report_create("inspect"),
 		    *dmabuf = pp_put_object(report, "dmabuf");
 	json_object *findings = pp_put_array(report, "findings");
 
-	pp_report_add_peer(report, inspection->peer,
-			   pp_peer_distance(inspection->peer, inspection->gpu.text));
+	pp_report_add_peer(report, inspection->peer, distance);
 	pp_put_number(dmabuf, "inode", pp_known(inspection->inode));
 	pp_put_text(dmabuf, "exporter", import->exporter);
 	pp_put_number(dmabuf, "size", pp_known(import->table.size));
@@ -91,7 +93,7 @@ json_object *pp_inspect_report(const struct pp_inspection *inspection)
 	if (inspection->finding.verdict != PP_PASS)
 		pp_report_put_finding(pp_push_object(findings), &inspection->finding);
 	if (inspection->offset.known)
-		put_chain(pp_put_object(report, "at"), inspection);
+		put_chain(pp_put_object(report, "at"), inspection, bar_start);
 	put_table(report, &import->table);
 	return report;
 }
@@ -111,4 +113,16 @@ json_object *pp_process_report(int pid, const struct pp_held_dmabuf *list, size_
 		pp_put_text(item, "exporter", list[i].exporter);
 	}
 	return report;
+}
+
+const struct pp_schema pp_inspect_schema[] = {
+	{ "findings", json_type_array, false, pp_result_schema }, {}
+};
+
+void pp_inspect_cases(json_object *cases, json_object *report)
+{
+	if (pp_length(pp_get(report, "findings")))
+		pp_add_finding_cases(cases, pp_get(report, "findings"));
+	else if (pp_get(report, "dmabuf"))
+		pp_add_case(cases, "table", "pass", "the table is sound");
 }

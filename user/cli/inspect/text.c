@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define MAP_COLUMNS 64
@@ -177,7 +177,7 @@ static void print_process(struct pp_page *page, json_object *report)
 	}
 }
 
-void pp_render_inspect_text(struct pp_page *page, json_object *report)
+void pp_inspect_text(struct pp_page *page, json_object *report)
 {
 	json_object *dmabuf = pp_get(report, "dmabuf");
 

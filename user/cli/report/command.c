@@ -1,53 +1,48 @@
 // SPDX-License-Identifier: MIT
-#include "cli/cli.h"
-#include "report/cases.h"
-#include "cli/trace/merge.h"
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include "cli/commands.h"
+#include "cli/input.h"
 
-static const char usage[] =
-	"Usage: peerprobe report [OPTION...] RUN.json...\n"
-	"Show a saved run, or merge the traces of a job's ranks. '-' is standard input.\n"
-	"\n"
-	"  --format FORMAT    text, json, ktap, junit or html; or as -o's extension says\n"
-	"  -o, --output FILE  write the report there\n"
-	"  -v, --verbose      show every failure, and the remedy for every skip\n"
-	"\n"
-	"The exit status is 1 if the run failed or is incomplete, and 4 if it skipped all.\n";
-
-static const struct option options[] = { {} };
-
-static json_object *load_traces(char **paths, int count, const struct output *output)
+static struct pp_saved_run merge(const struct invocation *call)
 {
-	json_object *traces = json_object_new_array(), *merged;
+	json_object *reports = json_object_new_array();
+	struct pp_saved_run merged = {};
 
-	for (int i = 0; i < count; i++) {
-		json_object *trace = input_load(paths[i], output);
+	for (char **path = call->operands; *path; path++) {
+		struct pp_saved_run run = input_load(call, *path);
 
-		if (!pp_text_is(trace, "command", "trace"))
-			die("%s is a report of %s, and only traces merge; give one file, or use %s",
-			    paths[i], pp_get_text(trace, "command"), "'peerprobe diff'");
-		if (!traces || json_object_array_add(traces, trace))
+		merged.command = merged.command ?: run.command;
+		if (!run.command->merge || run.command != merged.command)
+			die("%s is a report of %s, and only traces merge; give one file, or use 'peerprobe diff'",
+			    *path, run.command->name);
+		if (!reports || json_object_array_add(reports, run.report))
 			die("out of memory");
 	}
-	if (pp_trace_merge(traces, &merged))
+	if (merged.command->merge(reports, &merged.report))
 		die("%s", peerprobe_error());
-	json_object_put(traces);
+	json_object_put(reports);
 	return merged;
 }
 
-int report_main(int argc, char **argv)
+static int report_main(struct invocation *call)
 {
-	struct output output = {};
-	json_object *report;
-	int files = 0, status;
+	struct pp_saved_run run;
 
-	next_option_among_files(argc, argv, options, usage, &output, &files);
-	if (!files)
+	if (!call->operand_count)
 		die("say which saved run, as in 'peerprobe report run.json'");
-	output_prepare(&output);
-
-	report = files > 1 ? load_traces(argv + 1, files, &output) : input_load(argv[1], &output);
-	output_write(&output, report);
-	status = pp_report_status(report);
-	json_object_put(report);
-	return status;
+	output_prepare(&call->output);
+	run = call->operand_count > 1 ? merge(call) : input_load(call, call->operands[0]);
+	return command_finish(run.command, &call->output, run.report);
 }
+
+const struct pp_command pp_report_command = {
+	.name = "report",
+	.summary = "show saved runs as text, KTAP, JUnit or HTML",
+	.description = "Show a saved run in any format, or merge the traces of a job's ranks. A "
+		       "file named '-' is standard input.",
+	.notes = "The exit status is 1 if the run failed or is incomplete, and 4 if it skipped "
+		 "everything.",
+	.operands = PP_OPERAND_REPORTS,
+	.operand_usage = "RUN.json...",
+	.main = report_main,
+};

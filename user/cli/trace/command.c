@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -8,26 +9,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/module.h"
+#include "cli/options.h"
+#include "level_zero/loader.h"
 #include "report.h"
 
-static const char usage[] =
-	"Usage: peerprobe trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"
-	"Run a program and its children, and judge each dma-buf that they register with a NIC.\n"
-	"It needs neither root nor the module, and changes nothing in the program.\n"
-	"\n"
-	"  --confirm          also have a peer read each range; needs root and the module\n"
-	"  --peer PEER        the peer for --confirm\n"
-	"  --format FORMAT    text, on standard error; json, ktap, junit or html\n"
-	"  -o, --output FILE  write the report there; %h is the host, %p the pid, %r the rank\n"
-	"  -v, --verbose      show every finding\n"
-	"\n"
-	"The exit status is the program's if that is not 0; else 1 with findings, and 4 if\n"
-	"no registration was judged.\n";
+static bool confirm;
+static const char *peer_name;
 
-static const struct option options[] = { { "confirm", no_argument, NULL, 'c' },
-					 { "peer", required_argument, NULL, 'p' },
-					 {} };
+static const struct pp_option options[] = {
+	{ "confirm", NULL,
+	  "Also have a peer read each range, which proves its offset by content. This needs "
+	  "root and the module.",
+	  .flag = &confirm },
+	{ "peer", "PEER", "The device that reads for --confirm: " PEER_FORMS ".",
+	  .text = &peer_name },
+	{}
+};
 
 static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 static pid_t program;
@@ -75,12 +74,12 @@ static void preload_tracer(void)
 	free(list);
 }
 
-static void check_peer(const char *name)
+static void check_peer(void)
 {
 	struct peerprobe_peer *peer;
 
 	load_module_if_installed();
-	if (peerprobe_peer_open(name, NULL, &peer))
+	if (peerprobe_peer_open(peer_name, NULL, &peer))
 		die("--confirm: %s", peerprobe_error());
 	peerprobe_peer_close(peer);
 }
@@ -122,44 +121,70 @@ static int supervise(char **argv)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int trace_main(int argc, char **argv)
+/* An interrupted program may end well, and then what was judged so far stands. */
+static int status_by_findings(json_object *summary)
 {
-	struct output output = { .text_to_stderr = true };
-	char path[PATH_MAX], log_path[64];
-	const char *peer = NULL;
-	struct pp_trace_log *log;
-	bool confirm = false;
-	json_object *report;
-	int key, status;
+	if (pp_get_number(summary, "findings"))
+		return PP_EXIT_FAIL;
+	return pp_get_number(summary, "judged") ? PP_EXIT_PASS : PP_EXIT_SKIP;
+}
 
-	while ((key = next_option(argc, argv, options, usage, &output)) != -1) {
-		confirm |= key == 'c';
-		peer = key == 'p' ? optarg : peer;
-	}
-	if (optind == argc)
+static int trace_main(struct invocation *call)
+{
+	struct output output = call->output;
+	char path[PATH_MAX], log_path[64];
+	struct pp_trace_log *log;
+	json_object *report;
+	int status;
+
+#ifdef PP_NO_LEVEL_ZERO
+	/* This build has no tracer. The loader's message says how to get one. */
+	if (pp_ze_load())
+		die("%s", peerprobe_error());
+#endif
+	if (!call->operand_count)
 		die("say what to run, as in 'peerprobe trace -- ./app'");
-	if (peer && !confirm)
+	if (peer_name && !confirm)
 		die("--peer is of no use without --confirm; add that");
 	if (output.path) {
 		expand(output.path, path);
 		output.path = path;
 	}
+	output.text_to_stderr = true;
 	output_prepare(&output);
 	if (confirm)
-		check_peer(peer);
+		check_peer();
 
 	if (pp_trace_log_create(&log, log_path, sizeof(log_path)))
 		die("%s", peerprobe_error());
 	log->confirm = confirm;
-	snprintf(log->peer, sizeof(log->peer), "%s", peer ?: "");
+	snprintf(log->peer, sizeof(log->peer), "%s", peer_name ?: "");
 	setenv(PP_TRACE_LOG, log_path, 1);
 	preload_tracer();
 
-	status = supervise(argv + optind);
-	report = pp_trace_report(log, argv + optind, status);
+	status = supervise(call->operands);
+	report = pp_trace_report(log, call->operands, status);
 	pp_put_flag(report, "complete", !stopped);
-	output_write(&output, report);
-	status = status ?: (int)pp_trace_status(report);
+	output_write(&output, &pp_trace_command.report, report);
+	status = status ?: status_by_findings(pp_get(report, "summary"));
 	json_object_put(report);
 	return status;
 }
+
+const struct pp_command pp_trace_command = {
+	.name = "trace",
+	.summary = "judge an unmodified program's RDMA registrations",
+	.description = "Run an unmodified program and its children, and judge each dma-buf that "
+		       "they register with a NIC. It needs neither root nor the module.",
+	.notes = "A report in text goes to standard error. In the name after -o, %h stands for "
+		 "the host, %p for the pid and %r for the rank. If the program's exit status is "
+		 "not 0, that is the exit status. Otherwise it is 1 if there are findings, and 4 "
+		 "if no registration was judged.",
+	.options = options,
+	.operands = PP_OPERAND_PROGRAM,
+	.operand_usage = "-- PROGRAM [ARGUMENT...]",
+	.main = trace_main,
+	.report = { pp_trace_schema, pp_trace_cases, pp_trace_text,
+		    .html = { pp_trace_summary, .findings = true } },
+	.merge = pp_trace_merge,
+};

@@ -3,7 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/machine.h"
 #include "report.h"
+#include "report/cases.h"
+#include "report/schema.h"
 
 static const char *const counter_names[PP_COUNTERS] = {
 	[PP_COUNT_PROCESSES] = "processes", [PP_COUNT_ALLOCATIONS] = "allocations",
@@ -137,11 +140,29 @@ json_object *pp_trace_report(const struct pp_trace_log *log, char *const *progra
 	return report;
 }
 
-enum pp_exit_status pp_trace_status(json_object *report)
-{
-	json_object *summary = pp_get(report, "summary");
+static const struct pp_schema summary_keys[] = { { "judged", json_type_int, true },
+						 { "findings", json_type_int, true },
+						 {} };
 
-	if (pp_get_number(summary, "findings"))
-		return PP_EXIT_FAIL;
-	return pp_get_number(summary, "judged") ? PP_EXIT_PASS : PP_EXIT_SKIP;
+const struct pp_schema pp_trace_schema[] = { { "findings", json_type_array, true,
+					       pp_result_schema },
+					     { "summary", json_type_object, true, summary_keys },
+					     { "ranks", json_type_array },
+					     {} };
+
+void pp_trace_cases(json_object *cases, json_object *report)
+{
+	int64_t judged = pp_get_number(pp_get(report, "summary"), "judged");
+	int64_t status = pp_get_number(report, "program_status");
+	json_object *findings = pp_get(report, "findings");
+
+	pp_add_case(cases, "judged", judged ? "pass" : "skip", "registrations judged: %" PRId64,
+		    judged);
+	pp_add_finding_cases(cases, findings);
+	/* A process can die between counting a finding and writing it. */
+	if (pp_get_number(pp_get(report, "summary"), "findings") && !pp_length(findings))
+		pp_add_case(cases, "findings", "fail", "there were findings, and none was kept");
+	if (status)
+		pp_add_case(cases, "program", "fail", "the program ended with status %" PRId64,
+			    status);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "merge.h"
+#include "report.h"
 
 /* It holds for one merge, and the next may fill the gap. */
 #define GAP_NOTE "ranks without a trace: "

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "report/render.h"
+#include "report.h"
 #include "report/text.h"
 
 #define RANKS_SHOWN 16
@@ -51,7 +51,7 @@ static void print_blind_spots(struct pp_page *page, json_object *report)
 		pp_print(page, "  - %s\n", pp_as_text(pp_item(unseen, i)));
 }
 
-void pp_text_trace_summary(struct pp_page *page, json_object *report)
+void pp_trace_summary(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *ranks = pp_get(report, "ranks");
 	int64_t findings = pp_get_number(summary, "findings");
@@ -78,9 +78,9 @@ void pp_text_trace_summary(struct pp_page *page, json_object *report)
 		    pp_get_number(summary, "undecided"), findings);
 }
 
-void pp_render_trace_text(struct pp_page *page, json_object *report)
+void pp_trace_text(struct pp_page *page, json_object *report)
 {
 	pp_text_failures(page, pp_get(report, "findings"));
 	pp_text_notes(page, "", report);
-	pp_text_trace_summary(page, report);
+	pp_trace_summary(page, report);
 }
