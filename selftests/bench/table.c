@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/bench/bench.h"
+#include "judge/audit.h"
 
 #define SEGMENTS 250000
 #define ROUNDS 15

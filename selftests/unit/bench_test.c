@@ -26,12 +26,13 @@ static struct pp_optional crossover(const char *winners)
 
 	for (size_t i = 0; winners[i]; i++) {
 		bench.transfers[bench.transfer_count++] = (struct pp_transfer_point){
-			.dma = true, .size = 64 << i, .latency_ns = winners[i] == 'd' ? 1 : 3
+			PP_ENGINE_DMA, .size = 64 << i, .latency_ns = winners[i] == 'd' ? 1 : 3
+		};
+		bench.transfers[bench.transfer_count++] = (struct pp_transfer_point){
+			PP_ENGINE_CPU, .size = 64 << i, .latency_ns = 2
 		};
 		bench.transfers[bench.transfer_count++] =
-			(struct pp_transfer_point){ .size = 64 << i, .latency_ns = 2 };
-		bench.transfers[bench.transfer_count++] =
-			(struct pp_transfer_point){ .write = true, .size = 64 << i };
+			(struct pp_transfer_point){ PP_ENGINE_CPU, .write = true, .size = 64 << i };
 	}
 	return pp_bench_crossover(&bench, false);
 }

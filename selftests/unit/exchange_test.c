@@ -1,155 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One exchange against a pool in ordinary memory, and a stand-in module that misbehaves. */
+/* One exchange on the fake GPU, with a mover that misbehaves to the byte. */
+#include <limits.h>
+
+#include "fake_peer.h"
 #include "harness/exchange.h"
 #include "harness/plan.h"
-#include "peer/module.h"
 
 #include "kselftest_harness.h"
 
 #define SIZE (64 * KIB)
-#define POOL (4 * SIZE)
 #define OFFSET 128
 #define LENGTH (SIZE - 1000)
 
 static struct {
-	uint8_t pool[POOL];
-	size_t allocated;
-	uint64_t generation;
 	int writes;
 	uint64_t bytes_read;
 	/* Faults. */
-	bool forget_pool_offset;
 	void (*after_read)(const struct peerprobe_range *range, uint8_t *staged);
 	int read_error;
 	int write_excess;
-	int moves_before_write;
-	uint8_t place;
+	int moves_in_reads;
 } world;
 
-static uint8_t staging[PP_LANE_SIZE], scratch[PP_SCRATCH_SIZE];
+static struct pp_rig rig;
+static struct peerprobe_import import;
+static struct pp_result read_case, write_case;
 
-int pp_module_open(unsigned int *kernel)
+static int transfer(struct peerprobe_import *unused, bool write,
+		    const struct peerprobe_range *range, size_t count)
 {
-	return -ENOPKG;
-}
+	struct peerprobe_range moved = *range;
 
-int pp_module_check(void)
-{
-	return -ENOPKG;
-}
-
-static int fake_transfer(bool write, struct peerprobe_ioc_transfer *request)
-{
-	const struct peerprobe_range *range = (void *)(uintptr_t)request->ranges;
-	uint8_t *staged = staging + range->staging_offset;
-
-	if (write && world.moves_before_write-- > 0)
-		world.generation++;
-	if (request->generation != world.generation)
-		return -ESTALE;
 	if (write) {
 		world.writes++;
-		memcpy(world.pool + range->offset, staged, range->length + world.write_excess);
-		return 0;
+		moved.length += world.write_excess;
+		return fake_transfer(&import, write, &moved, count);
 	}
 	if (world.read_error) {
-		request->out_stage = PEERPROBE_STAGE_COPY;
-		request->out_failed_offset = range->offset + 1;
+		import.failed_stage = PEERPROBE_STAGE_COPY;
+		import.failed_offset = range->offset + 1;
 		return world.read_error;
 	}
-	memcpy(staged, world.pool + range->offset, range->length);
+	if (world.moves_in_reads-- > 0)
+		fake_move(fake_dmabufs, false);
+	fake_transfer(&import, write, range, count);
 	world.bytes_read += range->length;
 	if (world.after_read && range->length == LENGTH)
-		world.after_read(range, staged);
+		world.after_read(range, import.peer->staging + range->staging_offset);
 	return 0;
 }
 
-int pp_module_call(int session, unsigned long number, void *request)
+static struct pp_route import_pool(void)
 {
-	struct peerprobe_ioc_list *list = request;
-	struct peerprobe_ioc_map *map = request;
+	struct pp_route route = fake_route(WITH_TABLE);
 
-	if (number == PEERPROBE_READ || number == PEERPROBE_WRITE)
-		return fake_transfer(number == PEERPROBE_WRITE, request);
-	if (number == PEERPROBE_MAP) {
-		map->out_generation = world.generation;
-		map->out_segments = 1;
-		map->out_runs = 1;
-	} else if (number == PEERPROBE_LIST_SEGMENTS) {
-		*(struct peerprobe_segment *)(uintptr_t)list->entries =
-			(struct peerprobe_segment){ .length = POOL };
-		list->out_count = 1;
-	} else if (number == PEERPROBE_LIST_RUNS) {
-		*(struct peerprobe_run *)(uintptr_t)list->entries =
-			(struct peerprobe_run){ .length = POOL, .place = world.place };
-		list->out_count = 1;
-	}
-	return 0;
+	fake_mover.transfer = transfer;
+	if (!pp_rig_init(&rig, &fake_workspace, fake_source(pp_sources), SIZE,
+			 &read_case.finding) ||
+	    pp_import_init(&import, route.peer, rig.location.fd, NULL, PEERPROBE_ATTACH_DYNAMIC, 0))
+		abort();
+	return route;
 }
-
-static int pool_alloc(struct pp_buffer *buffer)
-{
-	buffer->pointer = world.pool + world.allocated;
-	world.allocated += buffer->size;
-	return 0;
-}
-
-static int pool_locate(struct pp_buffer *buffer, uint64_t position,
-		       struct peerprobe_location *location)
-{
-	*location = (struct peerprobe_location){
-		.fd = dup(STDIN_FILENO),
-		.offset = position + (world.forget_pool_offset ? 0 : buffer->pointer - world.pool),
-		.covered = buffer->size - position,
-		.dmabuf_size = POOL,
-	};
-	return 0;
-}
-
-static int pool_store(struct pp_buffer *buffer, uint64_t position, size_t length)
-{
-	memcpy(buffer->pointer + position, scratch, length);
-	return 0;
-}
-
-static int pool_load(struct pp_buffer *buffer, uint64_t position, size_t length)
-{
-	memcpy(scratch, buffer->pointer + position, length);
-	return 0;
-}
-
-static const struct pp_source_ops pool_ops = {
-	.alloc = pool_alloc,
-	.locate = pool_locate,
-	.store = pool_store,
-	.load = pool_load,
-};
-
-static struct pp_result read_case, write_case;
 
 static void exchange(uint64_t offset, uint64_t length)
 {
-	static const struct pp_source source = { "device", "pooled", &pool_ops,
-						 PEERPROBE_MEMORY_DEVICE };
-	static struct peerprobe_peer peer = {
-		.kernel = ~0U,
-		.max_segment = POOL,
-		.alignment = 1,
-		.dma = true,
-		.staging = staging,
-	};
-	static struct peerprobe_import import = { .peer = &peer, .id = 1, .table.size = POOL };
-	struct pp_workspace workspace = { .scratch = scratch };
-	struct pp_gpu_info gpu = {};
-	struct pp_route route = { &gpu, &peer, 4 };
-	struct pp_rig rig;
+	struct pp_route route = import_pool();
 
-	world.generation = 1;
-	world.place = world.place ?: PEERPROBE_PLACE_VRAM;
 	read_case = (struct pp_result){ .size = SIZE, .offset = offset, .length = length };
 	write_case = read_case;
-	if (pp_rig_init(&rig, &workspace, &source, SIZE, &read_case.finding))
-		pp_exchange(&rig, &import, &route, &read_case, &write_case);
+	pp_exchange(&rig, &import, &route, &read_case, &write_case);
 }
 
 #define EXPECT_FAULT(result, wanted, at)                                                        \
@@ -179,7 +98,7 @@ TEST(healthy_exchange_passes_and_proves_the_offset)
 
 TEST(wrong_offset_is_corrected_by_content_even_for_one_byte)
 {
-	world.forget_pool_offset = true;
+	fault.forget_pool_offset = true;
 	exchange(SIZE - 1, 1);
 	EXPECT_EQ(PP_OFFSET_WRONG, read_case.finding.kind);
 	EXPECT_EQ(2 * SIZE - 1, read_case.true_offset.value);
@@ -251,7 +170,7 @@ TEST(one_bit_in_the_last_byte_is_corrupt)
 
 static void deliver_one_byte_more(const struct peerprobe_range *range, uint8_t *staged)
 {
-	staged[range->length] = world.pool[range->offset + range->length];
+	staged[range->length] = fake_dmabufs->memory[range->offset + range->length];
 }
 
 TEST(read_that_overruns_the_staging_area_is_seen)
@@ -270,7 +189,7 @@ TEST(engine_error_is_named_by_the_direction_asked)
 
 TEST(vram_in_system_memory_is_not_a_pass)
 {
-	world.place = PEERPROBE_PLACE_RAM;
+	fault.kind = FAULT_SYSTEM_MEMORY_FALLBACK;
 	exchange(OFFSET, LENGTH);
 	EXPECT_READ_FAULT(PP_SYSTEM_MEMORY_FALLBACK, 0);
 	EXPECT_EQ(PP_PLACEMENT_SYSTEM, read_case.placement);
@@ -298,13 +217,67 @@ TEST(write_past_the_allocation_hits_the_neighbour)
 	EXPECT_NE(NULL, strstr(write_case.finding.details[1], "belongs to the allocation at"));
 }
 
-TEST(move_between_read_and_write_starts_the_exchange_again)
+TEST(move_during_a_read_starts_the_exchange_again)
 {
-	world.moves_before_write = 2;
+	world.moves_in_reads = 2;
 	exchange(OFFSET, LENGTH);
 	EXPECT_EQ(PP_PASS, write_case.finding.verdict);
-	EXPECT_EQ(3, world.generation);
+	EXPECT_EQ(3 * LENGTH, world.bytes_read);
 	EXPECT_EQ(1, world.writes);
+}
+
+TEST(buffer_that_never_holds_still_proves_nothing)
+{
+	world.moves_in_reads = INT_MAX;
+	exchange(OFFSET, LENGTH);
+	EXPECT_EQ(PP_SKIP, read_case.finding.verdict);
+	EXPECT_EQ(PP_SKIP, write_case.finding.verdict);
+	EXPECT_EQ(0, world.writes);
+}
+
+static int moves_before_write = 2;
+
+/* The first look after a read closes that read, and the second opens the write. */
+static int move_before_the_write(struct peerprobe_import *unused)
+{
+	static uint64_t read_before;
+	static int looks;
+
+	looks = world.bytes_read == read_before ? looks + 1 : 0;
+	read_before = world.bytes_read;
+	if (read_before && looks == 1 && moves_before_write-- > 0)
+		fake_move(fake_dmabufs, false);
+	return fake_look_at_table(&import);
+}
+
+TEST(move_between_read_and_write_starts_the_exchange_again)
+{
+	struct pp_route route = import_pool();
+	struct pp_witness witness = *route.peer->witness;
+
+	witness.look = move_before_the_write;
+	route.peer->witness = &witness;
+	read_case = (struct pp_result){ .size = SIZE, .offset = OFFSET, .length = LENGTH };
+	write_case = read_case;
+	pp_exchange(&rig, &import, &route, &read_case, &write_case);
+	EXPECT_EQ(PP_PASS, write_case.finding.verdict);
+	EXPECT_EQ(3 * LENGTH, world.bytes_read);
+	EXPECT_EQ(1, world.writes);
+}
+
+TEST(no_mover_writes_where_the_buffer_was_not_first_read)
+{
+	uint8_t byte = 0;
+
+	import_pool();
+	EXPECT_EQ(-ESTALE, peerprobe_write(&import, 0, &byte, 1));
+	ASSERT_EQ(0, peerprobe_read(&import, 0, &byte, 1));
+	fake_move(fake_dmabufs, false);
+	EXPECT_EQ(-ESTALE, peerprobe_write(&import, 0, &byte, 1));
+	EXPECT_EQ(-ESTALE, peerprobe_write(&import, 0, &byte, 1));
+	EXPECT_EQ(0, world.writes);
+	ASSERT_EQ(0, peerprobe_read(&import, 0, &byte, 1));
+	EXPECT_EQ(0, peerprobe_write(&import, 0, &byte, 1));
 }
 
 static int fds_held, fds_per_cycle;
@@ -321,8 +294,8 @@ TEST(fds_that_grow_leak_and_fds_that_shrink_were_closed_wrongly)
 	static const enum pp_kind kinds[] = { PP_FD_WRONG_CLOSE, PP_KIND_NONE, PP_FD_LEAK };
 	static const struct pp_source_ops ops = { .cycle = pool_cycle };
 	static const struct pp_source source = { .ops = &ops };
-	struct pp_rig rig = { .target.source = &source };
 
+	rig.target.source = &source;
 	for (fds_per_cycle = -1; fds_per_cycle <= 1; fds_per_cycle++) {
 		struct pp_finding finding = {};
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding bytes by content, in a dma-buf that is ordinary memory. */
 #include "claim/locate.h"
-#include "peer/module.h"
 
 #include "../lib/buffer.h"
 #include "kselftest_harness.h"
@@ -11,17 +10,10 @@
 static uint8_t dmabuf[SIZE], wanted[SIZE], staging[PP_LANE_SIZE];
 static uint64_t bytes_read;
 
-int pp_module_open(unsigned int *kernel)
+static int transfer(struct peerprobe_import *import, bool write,
+		    const struct peerprobe_range *range, size_t count)
 {
-	return -ENOPKG;
-}
-
-int pp_module_call(int session, unsigned long number, void *request)
-{
-	const struct peerprobe_range *range =
-		(void *)(uintptr_t)((struct peerprobe_ioc_transfer *)request)->ranges;
-
-	if (number != PEERPROBE_READ || range->offset + range->length > SIZE)
+	if (write || count != 1 || range->offset + range->length > SIZE)
 		abort();
 	memcpy(staging + range->staging_offset, dmabuf + range->offset, range->length);
 	bytes_read += range->length;
@@ -39,8 +31,9 @@ static bool derived;
 
 static int locate(uint64_t size, uint64_t length, uint64_t guess)
 {
-	struct peerprobe_peer peer = { .alignment = 1, .staging = staging };
-	struct peerprobe_import import = { .peer = &peer, .table.size = size };
+	static const struct pp_mover mover = { .transfer = transfer };
+	struct peerprobe_peer peer = { .mover = &mover, .limits = { 1, SIZE }, .staging = staging };
+	struct peerprobe_import import = { .peer = &peer, .size = size };
 	struct pp_guesses guesses = { guess, { derived, (int64_t)guess } };
 
 	bytes_read = 0;

@@ -2,6 +2,7 @@
 /* How failures are shown, which a healthy lab never exercises. */
 #include "cli/check/report.h"
 #include "cli/commands.h"
+#include "peer/module_movers.h"
 
 #include "kselftest_harness.h"
 
@@ -14,8 +15,9 @@ FIXTURE_SETUP(report)
 {
 	static struct pp_gpu_info gpu = { .name = { "gpu0" },
 					  .model = "Evil\033[2J\xc2\x9b <GPU>" };
-	static struct peerprobe_peer peer = { .id.name = "dma0chan0", .dma = true, .kernel = ~0U };
-	struct pp_check check = { .routes = { { &gpu, &peer, 4 } }, .route_count = 1 };
+	static struct peerprobe_peer peer = { .id.name = "dma0chan0", .mover = &pp_dma_mover };
+	struct pp_check check = { .routes = { { &gpu, &peer, 4, .kernel = ~0U } },
+				  .route_count = 1 };
 	struct pp_result result = {
 		.name = "device/pooled/4K/dynamic/+0/read",
 		.memory = "device",

@@ -9,7 +9,6 @@
 FIXTURE(route)
 {
 	struct pp_gpu_info gpu;
-	struct peerprobe_peer peer;
 	struct pp_route route;
 	struct pp_finding finding;
 };
@@ -18,8 +17,8 @@ FIXTURE_SETUP(route)
 {
 	self->gpu = (struct pp_gpu_info){ .kernel_driver = { "xe" }, .vram_size = 12 * GIB };
 	self->gpu.bar_size = 16 * GIB;
-	self->peer = (struct peerprobe_peer){ .id.name = "dma0chan0", .kernel = MODERN };
-	self->route = (struct pp_route){ &self->gpu, &self->peer, 4, PP_LINUX(6, 19) };
+	self->route = (struct pp_route){ &self->gpu, NULL,   4,		 PP_LINUX(6, 19),
+					 false,	     MODERN, "dma0chan0" };
 	pp_set_error("refused");
 }
 
@@ -49,10 +48,10 @@ TEST_F(route, refused_route_fails_only_where_the_distance_allows_it)
 
 TEST_F(route, missing_kernel_options_are_named)
 {
-	self->peer.kernel = PEERPROBE_KERNEL_P2PDMA;
+	self->route.kernel = PEERPROBE_KERNEL_P2PDMA;
 	REFUSE(DYNAMIC, MAP, -EINVAL);
 	EXPECT_FINDING(PP_SKIP, PP_PEER_UNREACHABLE, "CONFIG_DMABUF_MOVE_NOTIFY");
-	self->peer.kernel = 0;
+	self->route.kernel = 0;
 	REFUSE(DYNAMIC, ATTACH, -EOPNOTSUPP);
 	EXPECT_FINDING(PP_SKIP, PP_PEER_UNREACHABLE, "CONFIG_PCI_P2PDMA");
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Streams, pieces and searches, on a stand-in module that counts what it is asked. */
-#include "peer/module.h"
-#include "peer/search.h"
+/* Streams, pieces and searches, on a mover that counts what it is asked. */
+#include "harness/pattern_search.h"
 #include "harness/stream.h"
 
 #include "../lib/buffer.h"
@@ -12,8 +11,9 @@
 #define NEVER UINT64_MAX
 
 static uint8_t dmabuf[SIZE], staging[LANES * PP_LANE_SIZE];
-static struct peerprobe_peer peer = { .alignment = 1, .dma = true, .staging = staging };
-static struct peerprobe_import import = { .peer = &peer, .table.size = SIZE };
+static const struct pp_mover mover;
+static struct peerprobe_peer peer = { .mover = &mover, .limits = { 1, SIZE }, .staging = staging };
+static struct peerprobe_import import = { .peer = &peer, .size = SIZE, .was_read = true };
 static const struct pp_pattern pattern = { 7, 2 };
 
 static struct {
@@ -22,11 +22,6 @@ static struct {
 } seen;
 static uint64_t fails_at = NEVER, drops = NEVER;
 
-int pp_module_open(unsigned int *kernel)
-{
-	return -ENOPKG;
-}
-
 static void move(bool write, const struct peerprobe_range *range)
 {
 	uint8_t *staged = staging + range->staging_offset, *buffer = dmabuf + range->offset;
@@ -34,9 +29,10 @@ static void move(bool write, const struct peerprobe_range *range)
 	uint64_t dropped = drops - range->offset;
 	uint8_t before = dropped < range->length ? to[dropped] : 0;
 
-	if (!range->length || range->offset + range->length > SIZE ||
+	if (!range->length || range->length > peer.limits.largest_transfer ||
+	    range->offset + range->length > SIZE ||
 	    range->staging_offset + range->length > pp_max(peer.lanes, 1) * PP_LANE_SIZE ||
-	    (range->offset | range->staging_offset | range->length) % peer.alignment)
+	    (range->offset | range->staging_offset | range->length) % peer.limits.alignment)
 		abort();
 	memcpy(to, write ? staged : buffer, range->length);
 	if (dropped < range->length)
@@ -44,24 +40,29 @@ static void move(bool write, const struct peerprobe_range *range)
 	seen.bytes += range->length;
 }
 
-int pp_module_call(int session, unsigned long number, void *argument)
+static int transfer(struct peerprobe_import *unused, bool write,
+		    const struct peerprobe_range *ranges, size_t count)
 {
-	struct peerprobe_ioc_transfer *request = argument;
-	const struct peerprobe_range *ranges = (void *)(uintptr_t)request->ranges;
-
 	seen.requests++;
-	seen.most_ranges = pp_max(seen.most_ranges, request->count);
-	seen.wrote_last = number == PEERPROBE_WRITE;
-	for (size_t i = 0; i < request->count; i++) {
+	seen.most_ranges = pp_max(seen.most_ranges, count);
+	seen.wrote_last = write;
+	for (size_t i = 0; i < count; i++) {
 		if (fails_at - ranges[i].offset < ranges[i].length) {
-			request->out_stage = PEERPROBE_STAGE_COPY;
-			request->out_failed_offset = fails_at;
+			import.failed_stage = PEERPROBE_STAGE_COPY;
+			import.failed_offset = fails_at;
 			return -EIO;
 		}
-		move(number == PEERPROBE_WRITE, &ranges[i]);
+		move(write, &ranges[i]);
 	}
 	return 0;
 }
+
+static int flush(struct peerprobe_import *unused, const struct peerprobe_range *written)
+{
+	return transfer(&import, false, written, 1);
+}
+
+static const struct pp_mover mover = { .transfer = transfer, .flush = flush };
 
 /* Short chunks, so that the ring goes round many times. */
 static struct pp_stream random_stream(uint64_t *state)
@@ -71,6 +72,7 @@ static struct pp_stream random_stream(uint64_t *state)
 	stream.end = stream.start + 1 + next_random(state) % (200 * KIB);
 	stream.chunk = 1000 + next_random(state) % 8000;
 	peer.lanes = 1 + next_random(state) % LANES;
+	peer.limits.largest_transfer = 500 + next_random(state) % 20000;
 	pp_pattern_fill(pattern, 0, dmabuf + stream.base, stream.end + PP_PAGE);
 	return stream;
 }
@@ -183,8 +185,8 @@ static void scatter_pieces(uint64_t seed)
 TEST(small_pieces_are_read_in_few_requests_at_any_alignment)
 {
 	fill_random(dmabuf, SIZE, 5);
-	for (peer.alignment = 1; peer.alignment <= 256; peer.alignment *= 4) {
-		scatter_pieces(peer.alignment);
+	for (peer.limits.alignment = 1; peer.limits.alignment <= 256; peer.limits.alignment *= 4) {
+		scatter_pieces(peer.limits.alignment);
 		memset(copy, 0, SIZE);
 		seen.requests = 0;
 		ASSERT_EQ(0, peerprobe_read_pieces(&import, pieces, PIECES));

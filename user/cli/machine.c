@@ -75,7 +75,7 @@ void pp_report_put_peer(json_object *item, const struct peerprobe_peer *peer,
 	pp_put_text(item, "name", peer->id.name);
 	pp_put_text(item, "address", peer->id.address.text);
 	pp_put_text(item, "driver", peer->driver.text);
-	pp_put_text(item, "engine", peer->dma ? "dma" : "cpu");
+	pp_put_text(item, "engine", pp_engine_names[peer->mover->engine]);
 	pp_put_text(item, "iommu", pp_iommu_names[peer->iommu]);
 	pp_put_number(item, "max_segment", pp_known(peer->max_segment));
 	pp_put_number(item, "distance", distance);

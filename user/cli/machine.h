@@ -4,6 +4,7 @@
 #define PP_CLI_MACHINE_H
 
 #include "judge/route.h"
+#include "peer/peer.h"
 #include "report/report.h"
 
 /* By enum peerprobe_iommu. */

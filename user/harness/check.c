@@ -7,7 +7,9 @@
 #include "peer/candidates.h"
 #include "check.h"
 #include "level_zero/gpu.h"
+#include "peer/choose.h"
 #include "peer/module.h"
+#include "peer/session.h"
 #include "stream.h"
 
 static void leave_out(struct pp_check *check, const char *why)
@@ -97,8 +99,8 @@ static void open_other_gpus(struct pp_check *check)
 static int open_main_peer(struct pp_check *check, const struct pp_check_options *options)
 {
 	struct peerprobe_peer *peer;
-	int err = peerprobe_peer_open(options->peer, gpu_of(check->workspaces)->address.text,
-				      &peer);
+	int err = pp_peer_open(options->peer, gpu_of(check->workspaces)->address.text,
+			       options->engine, &peer);
 
 	if (err == -ENOENT && *check->no_gpu && !options->peer)
 		return pp_fail(-ENODEV, "%s", check->no_gpu);
@@ -106,11 +108,9 @@ static int open_main_peer(struct pp_check *check, const struct pp_check_options 
 	if (err)
 		return err == -ENODEV ? -ENOENT : err;
 	check->peers[check->peer_count++] = peer;
-	if (options->engine == PP_ENGINE_DMA && !peer->dma)
+	if (options->engine && peer->mover->engine != options->engine)
 		return pp_fail(-ENOENT, "%s has no DMA channel; choose another --peer, or %s",
 			       peer->id.name, "--engine cpu");
-	if (options->engine == PP_ENGINE_CPU)
-		peer->dma = false;
 	return 0;
 }
 
@@ -135,12 +135,11 @@ static int open_other_peers(struct pp_check *check, enum pp_engine engine)
 			leave_out(check, "there are too many peers for one run; name the rest");
 			break;
 		}
-		if (pp_peer_open_candidate(candidate, &peer)) {
+		if (pp_peer_open_candidate(candidate, engine, &peer)) {
 			leave_out(check, peerprobe_error());
 			continue;
 		}
 		peer->chosen_because = nic ? "an RDMA NIC" : "--full tries every channel";
-		peer->dma &= engine != PP_ENGINE_CPU;
 		check->peers[check->peer_count++] = peer;
 	}
 	free(list.items);
@@ -186,6 +185,16 @@ void pp_check_fini(struct pp_check *check)
 		close_workspace(&check->workspaces[--check->workspace_count]);
 }
 
+static bool run_sources(const struct pp_matrix *matrix)
+{
+	const struct pp_values *sources = &matrix->plan->sources;
+
+	for (size_t i = 0; i < sources->count; i++)
+		if (!pp_matrix_run(matrix, &pp_sources[sources->items[i]]))
+			return false;
+	return true;
+}
+
 static bool run_route(struct pp_check *check, size_t index, pp_result_fn *record, void *context)
 {
 	const struct pp_route *route = &check->routes[index];
@@ -195,19 +204,19 @@ static bool run_route(struct pp_check *check, size_t index, pp_result_fn *record
 	bool go_on;
 
 	if (!index)
-		return pp_matrix_run(&matrix);
+		return run_sources(&matrix);
 	plan = route->peer->id.type == PP_PEER_NIC ? pp_plan_for_nic(&plan) :
 						     pp_plan_for_pair(&plan);
 	if (workspace == check->workspaces) {
 		snprintf(matrix.suffix, sizeof(matrix.suffix), "@%s", route->peer->id.name);
-		return pp_matrix_run(&matrix);
+		return run_sources(&matrix);
 	}
 
 	snprintf(matrix.suffix, sizeof(matrix.suffix), "@%s,%s", route->gpu->name.text,
 		 route->peer->id.name);
 	/* It is too late to fork others. */
 	workspace->workers = check->workspaces->workers;
-	go_on = pp_matrix_run(&matrix);
+	go_on = run_sources(&matrix);
 	workspace->workers = NULL;
 	return go_on;
 }

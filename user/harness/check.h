@@ -8,17 +8,11 @@
 #define PP_MAX_PEERS 64
 #define PP_MAX_ROUTES 1024
 
-enum pp_engine {
-	PP_ENGINE_ANY,
-	PP_ENGINE_DMA,
-	PP_ENGINE_CPU,
-};
-
 struct pp_check_options {
 	struct pp_plan plan;
 	const char *device;
 	const char *peer;
-	enum pp_engine engine;
+	enum pp_engine engine; /* or none, for the best */
 };
 
 /* The devices of one run. The first of each is the main one, on which the whole plan runs. */

@@ -2,8 +2,9 @@
 #include <sys/mman.h>
 
 #include "exchange.h"
+#include "judge/audit.h"
 #include "numa.h"
-#include "peer/search.h"
+#include "pattern_search.h"
 #include "stream.h"
 
 #define CONSTANT 0x5a
@@ -38,7 +39,7 @@ static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int er
 	if (import->failed_stage == PEERPROBE_STAGE_ALIGNMENT)
 		return pp_found_skip(finding, PP_KIND_NONE, "use --engine cpu for such ranges",
 				     "the engine copies only multiples of %u bytes",
-				     import->peer->alignment);
+				     import->peer->limits.alignment);
 	pp_found_fault(finding, kind, "%s", peerprobe_error());
 	pp_table_mark(&import->table, import->failed_offset, finding);
 	return false;
@@ -48,7 +49,7 @@ static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int er
 static bool cpu_finds_it_in_place(const struct exchange *exchange)
 {
 	const struct pp_buffer *target = &exchange->rig->target;
-	size_t size = exchange->import->table.size, length = pp_min(target->size, CONTEXT_BYTES);
+	size_t size = exchange->import->size, length = pp_min(target->size, CONTEXT_BYTES);
 	uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, exchange->rig->location.fd, 0);
 	bool found;
 
@@ -115,7 +116,7 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 			       " (proved by content)",
 			       exchange->base + result->offset, base + result->offset);
 		pp_add_detail(finding, "the dma-buf is %s and holds other allocations too",
-			      pp_size_text(exchange->import->table.size).text);
+			      pp_size_text(exchange->import->size).text);
 	}
 	if (owner && owner != &exchange->rig->target)
 		pp_add_detail(finding, "the peer read the bytes of the allocation at %p",
@@ -146,6 +147,16 @@ static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
 	return true;
 }
 
+static bool check_table(const struct exchange *exchange, struct pp_result *result)
+{
+	const struct pp_table *table = &exchange->import->table;
+
+	result->segments = pp_known(table->segment_count);
+	result->longest_segment = pp_known(pp_table_longest_segment(table));
+	result->numa_node = pp_numa_node(table, exchange->base + result->offset);
+	return pp_table_audit(table, exchange->import->peer->max_segment, &result->finding);
+}
+
 static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 {
 	struct peerprobe_import *import = exchange->import;
@@ -156,14 +167,11 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 		return pp_route_judge_refusal(exchange->route, vram, result->attach,
 					      import->failed_stage, err, &result->finding);
 
-	result->segments = pp_known(import->table.segment_count);
-	result->longest_segment = pp_known(pp_table_longest_segment(&import->table));
-	result->placement = pp_table_placement(&import->table, exchange->base + result->offset,
-					       result->length);
-	result->numa_node = pp_numa_node(&import->table, exchange->base + result->offset);
-	if (!pp_table_audit(&import->table, import->peer->max_segment, &result->finding))
+	result->placement = pp_import_placement(import, exchange->base + result->offset,
+						result->length);
+	if (pp_import_has_table(import) && !check_table(exchange, result))
 		return false;
-	if (vram && result->placement != PP_PLACEMENT_VRAM && !exchange->evicted)
+	if (vram && result->placement & PP_PLACEMENT_SYSTEM && !exchange->evicted)
 		return pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
 	return true;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "judge/audit.h"
 #include "lifetime.h"
 
 struct move {
@@ -86,6 +87,11 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 	struct pp_finding *finding = &result->finding;
 	uint64_t generation;
 
+	if (!pp_import_has_table(import)) {
+		pp_found_skip(finding, PP_KIND_NONE, "load the module, and run as root",
+			      "a move can be judged only from the exporter's segment table");
+		return;
+	}
 	pp_exchange(rig, import, route, result, NULL);
 	if (finding->verdict == PP_FAIL)
 		pp_found_skip(finding, PP_KIND_NONE, "mend the read first",
@@ -103,19 +109,21 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 
 void pp_check_unmap(struct peerprobe_import *import, struct pp_result *result)
 {
-	struct peerprobe_ioc_release audit = pp_import_release_and_audit(import);
 	struct pp_finding *finding = &result->finding;
+	struct pp_unmap_audit audit = {};
 
-	if (!audit.out_audited_pages) {
+	pp_import_unbind(import, &audit);
+	if (!audit.pages) {
 		pp_found_skip(finding, PP_KIND_NONE, "use a DMA channel, and boot without iommu=pt",
 			      "unmapping shows only to a DMA channel behind a translating IOMMU");
-	} else if (audit.out_leaked_pages) {
+	} else if (audit.leaked_pages) {
 		pp_found_fault(finding, PP_MAPPING_LEAK,
-			       "%llu of %llu pages are still mapped for the peer after the unmap",
-			       audit.out_leaked_pages, audit.out_audited_pages);
-		pp_table_mark(&import->table, audit.out_leak_offset, finding);
+			       "%" PRIu64 " of %" PRIu64
+			       " pages are still mapped for the peer after the unmap",
+			       audit.leaked_pages, audit.pages);
+		pp_table_mark(&import->table, audit.leak_offset, finding);
 	} else {
 		pp_append(finding->reason, sizeof(finding->reason),
-			  "none of its %llu pages is still mapped", audit.out_audited_pages);
+			  "none of its %" PRIu64 " pages is still mapped", audit.pages);
 	}
 }

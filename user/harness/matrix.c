@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Walk a plan: source x size x part x attach mode x range x direction. */
+/* Walk a plan for one source: size x part x attach mode x range x direction. */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +8,7 @@
 #include "lifetime.h"
 #include "matrix.h"
 #include "base/pci.h"
+#include "peer/session.h"
 
 static bool record(const struct pp_matrix *matrix, struct pp_result *result)
 {
@@ -72,7 +73,7 @@ static struct pp_result describe_whole(const struct pp_rig *rig, const struct pp
 	return describe(common, &whole, rig->part_start, rig->part_end ?: common->size, direction);
 }
 
-/* Every import's unmapping is audited, but one case for it is enough unless it fails. */
+/* Every import's unmapping is audited. Only a movable buffer's is a case when it does not fail. */
 static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
 			 struct peerprobe_import *import, const struct pp_result *common)
 {
@@ -86,7 +87,7 @@ static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
 		if (!record(matrix, &move))
 			return false;
 	}
-	if (import->id)
+	if (import->bound)
 		pp_check_unmap(import, &unmap);
 	return (!named && unmap.finding.verdict != PP_FAIL) || record(matrix, &unmap);
 }
@@ -98,6 +99,11 @@ static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
 	struct peerprobe_import import = {};
 	bool go_on;
 
+	if (common.finding.verdict == PP_PASS &&
+	    !(route->peer->limits.attach_modes & 1U << common.attach))
+		pp_found_skip(&common.finding, PP_KIND_NONE, "choose another --attach",
+			      "%s cannot make a %s attachment", common.peer,
+			      pp_attach_names[common.attach]);
 	if (common.finding.verdict == PP_PASS) {
 		int err = pp_import_init(&import, route->peer, rig->location.fd,
 					 route->gpu->address.text, common.attach,
@@ -174,7 +180,7 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 		.style = source->style,
 		.gpu = matrix->route->gpu->name.text,
 		.peer = matrix->route->peer->id.name,
-		.dma = matrix->route->peer->dma,
+		.engine = matrix->route->peer->mover->engine,
 		.size = size,
 	};
 	struct pp_rig rig;
@@ -190,25 +196,16 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 	return go_on;
 }
 
-static bool run_source(struct pp_matrix matrix, const struct pp_source *source)
+bool pp_matrix_run(const struct pp_matrix *whole, const struct pp_source *source)
 {
-	struct pp_plan plan = pp_plan_for_source(matrix.plan, source);
+	struct pp_plan plan = pp_plan_for_source(whole->plan, source);
+	struct pp_matrix matrix = *whole;
 	struct pp_range ranges[PP_MAX_VALUES + 1];
 
 	matrix.plan = &plan;
 	for (size_t i = 0; i < plan.sizes.count; i++)
 		if (pp_plan_ranges(&plan, plan.sizes.items[i], ranges) &&
 		    !run_allocation(&matrix, source, plan.sizes.items[i]))
-			return false;
-	return true;
-}
-
-bool pp_matrix_run(const struct pp_matrix *matrix)
-{
-	const struct pp_values *sources = &matrix->plan->sources;
-
-	for (size_t i = 0; i < sources->count; i++)
-		if (!run_source(*matrix, &pp_sources[sources->items[i]]))
 			return false;
 	return true;
 }

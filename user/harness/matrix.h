@@ -19,7 +19,7 @@ struct pp_matrix {
 	void *context;
 };
 
-/* False if it was stopped. */
-bool pp_matrix_run(const struct pp_matrix *matrix);
+/* Run the plan's cases for one source. False if it was stopped. */
+bool pp_matrix_run(const struct pp_matrix *matrix, const struct pp_source *source);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef PP_RESULT_H
 #define PP_RESULT_H
 
+#include "base/evidence.h"
 #include "judge/finding.h"
-#include "judge/audit.h"
 
 /* One case of a check. The strings are borrowed. */
 struct pp_result {
@@ -14,7 +14,7 @@ struct pp_result {
 	const char *gpu;
 	const char *peer;
 	enum peerprobe_attach attach;
-	bool dma;
+	enum pp_engine engine;
 	bool constant;
 	uint64_t size; /* of the allocation */
 	uint64_t offset; /* of the range in it */

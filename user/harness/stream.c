@@ -61,7 +61,7 @@ static void check(struct job *job, struct chunk chunk)
 
 	pp_mismatch_scan(&data, chunk.position, chunk.window, length);
 	/* Otherwise the read itself brings the bytes around the range. */
-	if (job->stream->import->peer->alignment == 1) {
+	if (job->stream->import->peer->limits.alignment == 1) {
 		pp_mismatch_scan(&guard, chunk.position - chunk.before, chunk.window - chunk.before,
 				 chunk.before);
 		pp_mismatch_scan(&guard, chunk.position + length, chunk.window + length,

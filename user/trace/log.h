@@ -6,7 +6,8 @@
 #ifndef PP_TRACE_LOG_H
 #define PP_TRACE_LOG_H
 
-#include "judge/audit.h"
+#include "base/evidence.h"
+#include "judge/finding.h"
 
 /* The environment variable that has the log's path. */
 #define PP_TRACE_LOG "PEERPROBE_TRACE_LOG"
@@ -42,7 +43,7 @@ struct pp_trace_record {
 	struct pp_optional length;
 	struct pp_optional dmabuf_size;
 	bool proved;
-	bool dma;
+	enum pp_engine engine;
 	enum pp_placement placement;
 };
 

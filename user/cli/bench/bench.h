@@ -36,7 +36,8 @@ struct pp_ratio {
 };
 
 struct pp_transfer_point {
-	bool dma, write;
+	enum pp_engine engine;
+	bool write;
 	uint64_t size;
 	uint64_t bytes_per_second; /* with as many ranges in a request as fit */
 	uint64_t latency_ns; /* of a request with one */

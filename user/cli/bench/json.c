@@ -61,7 +61,7 @@ static void add_transfers(json_object *report, const struct pp_bench *bench)
 		const struct pp_transfer_point *point = &bench->transfers[i];
 		json_object *item = pp_push_object(transfers);
 
-		pp_put_text(item, "engine", point->dma ? "dma" : "cpu");
+		pp_put_text(item, "engine", pp_engine_names[point->engine]);
 		pp_put_text(item, "direction", point->write ? "write" : "read");
 		pp_put_number(item, "size", pp_known(point->size));
 		pp_put_number(item, "bytes_per_second", pp_known(point->bytes_per_second));

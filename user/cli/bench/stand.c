@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/exchange.h"
+#include "peer/choose.h"
 #include "stand.h"
 
 int pp_stand_import(struct pp_stand *stand, const struct pp_rig *rig, enum peerprobe_attach attach,
@@ -88,10 +89,11 @@ int pp_stand_lend_channel(struct pp_stand *stand, int (*borrow)(const char *chan
 	*peer = NULL;
 	result = borrow(before.id.name, context);
 
-	err = pp_peer_open_candidate(&before.id, peer);
+	err = pp_peer_open_candidate(&before.id, before.mover->engine, peer);
 	stand->check.routes->peer = *peer;
 	if (err)
 		return err;
+	stand->check.routes->peer_name = (*peer)->id.name;
 	(*peer)->lanes = before.lanes;
 	(*peer)->chosen_because = before.chosen_because;
 	return pp_stand_import(stand, &stand->rig, stand->proof.attach, &stand->import) ?: result;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Bandwidth and latency by size, with nothing checked. */
 #include "bench.h"
+#include "peer/module_movers.h"
 
 #define SMALLEST 64
 #define SIZE_FACTOR 4
@@ -50,34 +51,38 @@ static int measure(const struct pp_stream *stream, struct pp_transfer_point *poi
 	return 0;
 }
 
-static int sweep(struct pp_bench *bench, const struct pp_stream *stream, bool dma, bool write)
+static int sweep(struct pp_bench *bench, const struct pp_stream *stream,
+		 const struct pp_mover *mover, bool write)
 {
 	struct peerprobe_peer *peer = stream->import->peer;
-	bool has_dma = peer->dma;
+	const struct pp_mover *own = peer->mover;
 	int err = 0;
 
-	peer->dma = dma;
+	pp_module_switch_mover(peer, mover);
 	for (uint64_t size = SMALLEST; !err && size <= pp_min(stream->end, PP_CHUNK);
 	     size *= SIZE_FACTOR) {
 		struct pp_transfer_point *point = &bench->transfers[bench->transfer_count];
 
-		if (dma && size % peer->alignment)
+		if (size % peer->limits.alignment)
 			continue;
-		*point = (struct pp_transfer_point){ dma, write, size };
+		*point = (struct pp_transfer_point){ mover->engine, write, size };
 		err = pp_bench_go_on(bench) ?: measure(stream, point);
 		bench->transfer_count += !err;
 	}
-	peer->dma = has_dma;
+	pp_module_switch_mover(peer, own);
 	return err;
 }
 
 int pp_bench_transfers(struct pp_bench *bench, struct pp_stand *stand)
 {
+	const struct pp_mover *own = stand->import.peer->mover;
 	int err = 0;
 
-	for (int write = 0; write <= 1; write++)
-		for (int dma = stand->import.peer->dma; !err && dma >= 0; dma--)
-			err = sweep(bench, &stand->stream, dma, write);
+	for (int write = 0; !err && write <= 1; write++) {
+		err = sweep(bench, &stand->stream, own, write);
+		if (!err && own == &pp_dma_mover)
+			err = sweep(bench, &stand->stream, &pp_cpu_mover, write);
+	}
 	return err;
 }
 
@@ -88,8 +93,8 @@ struct pp_optional pp_bench_crossover(const struct pp_bench *bench, bool write)
 
 	for (const struct pp_transfer_point *dma = bench->transfers; dma < end; dma++) {
 		for (const struct pp_transfer_point *cpu = bench->transfers; cpu < end; cpu++) {
-			if (!dma->dma || cpu->dma || dma->size != cpu->size ||
-			    dma->write != write || cpu->write != write)
+			if (dma->engine != PP_ENGINE_DMA || cpu->engine != PP_ENGINE_CPU ||
+			    dma->size != cpu->size || dma->write != write || cpu->write != write)
 				continue;
 			if (dma->latency_ns >= cpu->latency_ns)
 				size.known = false;

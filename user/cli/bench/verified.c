@@ -82,7 +82,7 @@ int pp_bench_verified(struct pp_bench *bench, struct pp_stand *stand)
 {
 	int err = 0;
 
-	if (!stand->import.peer->dma) {
+	if (stand->import.peer->mover->engine != PP_ENGINE_DMA) {
 		pp_bench_note(bench, "%s has no DMA channel, so only the CPU path was measured",
 			      stand->import.peer->id.name);
 		return 0;

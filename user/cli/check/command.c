@@ -9,7 +9,8 @@
 #include "peer/import.h"
 #include "report.h"
 
-static const char *const engines[] = { "dma", "cpu", NULL };
+#define ENGINES (pp_engine_names + PP_ENGINE_DMA)
+
 static struct pp_check_options wanted;
 
 static int parse_memory(const char *value)
@@ -38,7 +39,7 @@ static int parse_attach_modes(const char *value)
 
 static int parse_engine(const char *value)
 {
-	int engine = pp_parse_choice(value, engines);
+	int engine = pp_parse_choice(value, ENGINES);
 
 	wanted.engine = PP_ENGINE_DMA + engine;
 	return engine;
@@ -66,7 +67,7 @@ static const struct pp_option options[] = {
 	{ "engine", "ENGINE",
 	  "What must move the data. With dma, a peer that has no DMA channel is refused. "
 	  "With cpu, the CPU copies even if the peer has one.",
-	  engines, .parse = parse_engine },
+	  ENGINES, .parse = parse_engine },
 	{ "full", NULL, "Test every kind of memory, more sizes, and every GPU with every peer.",
 	  .flag = &wanted.plan.full },
 	{}

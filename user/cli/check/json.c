@@ -5,13 +5,14 @@
 #include "cli/machine.h"
 #include "report.h"
 #include "report/schema.h"
+#include "judge/audit.h"
 #include "peer/import.h"
 
 #define MAX_NUMA_NODES 1024
 
 static void add_gpu_skip(json_object *report, const char *reason)
 {
-	struct pp_result result = { .name = "gpu", .memory = "device" };
+	struct pp_result result = { .name = "gpu", .memory = "device", .engine = PP_ENGINE_CPU };
 
 	pp_found_skip(&result.finding, PP_KIND_NONE,
 		      "run the Level Zero cases where it finds a GPU", "%s", reason);
@@ -67,12 +68,12 @@ void pp_check_report_add(json_object *report, const struct pp_result *result)
 	pp_put_text(item, "data", data_name(result));
 	pp_put_text(item, "device", result->gpu);
 	pp_put_text(item, "peer", result->peer);
-	pp_put_text(item, "engine", result->dma ? "dma" : "cpu");
+	pp_put_text(item, "engine", pp_engine_names[result->engine]);
 	pp_put_text(item, "placement", pp_placement_names[result->placement]);
 	pp_put_number(item, "numa_node", result->numa_node);
 	pp_put_flag(item, "peer_to_peer",
-		    result->finding.verdict == PP_PASS && result->dma &&
-			    result->placement == PP_PLACEMENT_VRAM);
+		    result->finding.verdict == PP_PASS &&
+			    pp_is_peer_to_peer(result->engine, result->placement));
 	pp_put_address(item, "pointer", (uintptr_t)result->pointer);
 	pp_put_text(item, "exporter", result->exporter);
 	pp_put_number(item, "dmabuf_size", result->dmabuf_size);
@@ -94,7 +95,7 @@ static void add_notes(json_object *report, const struct peerprobe_peer *peer)
 			longest = pp_max(longest,
 					 pp_get_number(pp_item(results, i), "longest_segment"));
 
-	if (!peer->dma)
+	if (peer->mover->engine == PP_ENGINE_CPU)
 		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping",
 			     peer->id.name);
 	if (peer->max_segment == PP_DEFAULT_MAX_SEGMENT && longest > peer->max_segment)
@@ -131,7 +132,7 @@ static void explain_no_peer_access(json_object *summary, const struct pp_route *
 		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
 	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
 		pp_put_text(summary, "cause", why.reason);
-	else if (!route->peer->dma)
+	else if (route->peer->mover->engine == PP_ENGINE_CPU)
 		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
 	else
 		pp_put_text(summary, "cause", "no case in VRAM passed");

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "facts.h"
+#include "peer/choose.h"
 #include "peer/module.h"
+#include "peer/session.h"
 
 static int ask_distances(const struct pp_machine *facts, struct pp_peer_facts *peer)
 {
@@ -14,7 +16,7 @@ static int ask_distances(const struct pp_machine *facts, struct pp_peer_facts *p
 
 	/* A channel has its function's routes, and so is left to whoever wants it. */
 	function.type = PP_PEER_FUNCTION;
-	if (pp_peer_open_candidate(&function, &session)) {
+	if (pp_peer_open_candidate(&function, PP_ENGINE_CPU, &session)) {
 		snprintf(peer->refusal, sizeof(peer->refusal), "%s", peerprobe_error());
 		return 0;
 	}

@@ -9,6 +9,7 @@
 #include <glob.h>
 
 #include "judge/route.h"
+#include "peer/candidates.h"
 
 #define PP_VENDOR_INTEL 0x8086
 /* From here on there is no CONFIG_DMABUF_MOVE_NOTIFY, and moves are always announced. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cli/machine.h"
+#include "peer/choose.h"
 #include "report.h"
 #include "report/schema.h"
 
@@ -79,7 +80,7 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 	struct peerprobe_peer described = {
 		.id = peer->id,
 		.driver = peer->function->driver,
-		.dma = peer->id.type == PP_PEER_CHANNEL,
+		.mover = pp_choose_mover(peer->id.type, PP_ENGINE_NONE),
 		.iommu = peer->function->iommu,
 		.chosen_because = peer->chosen_because,
 	};

@@ -157,9 +157,11 @@ static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct 
 
 static void judge_pinning(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
 {
-	struct peerprobe_peer peer = { .kernel = PEERPROBE_KERNEL_P2PDMA |
-						 PEERPROBE_KERNEL_MOVE_NOTIFY };
-	struct pp_route route = { &gpu->info, &peer, 0, diagnosis->facts->kernel.version };
+	struct pp_route route = {
+		.gpu = &gpu->info,
+		.linux_version = diagnosis->facts->kernel.version,
+		.kernel = PEERPROBE_KERNEL_P2PDMA | PEERPROBE_KERNEL_MOVE_NOTIFY,
+	};
 	struct pp_finding finding;
 	struct pp_remark *remark;
 

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/module.h"
 #include "cli/options.h"
+#include "peer/session.h"
 #include "report.h"
 
 #define DEFAULT_DUMP 64

@@ -54,7 +54,7 @@ static void read_at_offset(struct pp_inspection *inspection, uint64_t offset, ui
 {
 	struct peerprobe_import *import = &inspection->import;
 
-	length = pp_min(pp_min(length, PP_MAX_DUMP), import->table.size - offset);
+	length = pp_min(pp_min(length, PP_MAX_DUMP), import->size - offset);
 	if (!peerprobe_read(import, offset, inspection->bytes, length)) {
 		inspection->byte_count = length;
 	} else if (inspection->finding.verdict == PP_PASS) {

@@ -3,6 +3,7 @@
 #ifndef PP_INSPECT_H
 #define PP_INSPECT_H
 
+#include "judge/audit.h"
 #include "peer/import.h"
 
 #define PP_MAX_DUMP (64 * KIB)

@@ -68,7 +68,7 @@ static void put_chain(json_object *at, const struct pp_inspection *inspection, u
 
 	for (size_t i = 0; hex && i < inspection->byte_count; i++)
 		snprintf(hex + 2 * i, 3, "%02x", inspection->bytes[i]);
-	pp_put_text(at, "engine", inspection->peer->dma ? "dma" : "cpu");
+	pp_put_text(at, "engine", pp_engine_names[inspection->peer->mover->engine]);
 	pp_put_text(at, "bytes", hex);
 	free(hex);
 }

@@ -84,11 +84,6 @@ extern const struct pp_source pp_sources[];
 /* One size that runtimes pool, and one that they do not. */
 extern const uint64_t pp_brief_sizes[];
 
-static inline uint64_t pp_round_up(uint64_t size, uint64_t unit)
-{
-	return (size + unit - 1) / unit * unit;
-}
-
 /* Have the owner write @pattern over the whole buffer. */
 int pp_buffer_write(struct pp_buffer *buffer, struct pp_pattern pattern);
 

@@ -64,15 +64,6 @@ uint64_t pp_pci_bar_start(const char *address, unsigned int bar)
 	return bar < STANDARD_BARS ? bars[bar].start : 0;
 }
 
-struct pp_text pp_pci_run_owner(const struct peerprobe_run *run)
-{
-	struct pp_text address;
-
-	snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x", run->pci_domain,
-		 run->pci_id >> 8, run->pci_id >> 3 & 0x1f, run->pci_id & 7);
-	return address;
-}
-
 struct pp_text pp_pci_parent(const char *path)
 {
 	struct pp_text address = {};

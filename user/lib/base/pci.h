@@ -16,9 +16,6 @@ uint64_t pp_pci_memory_bar_size(const char *root, const char *address);
 /* Where a BAR starts, or 0. */
 uint64_t pp_pci_bar_start(const char *address, unsigned int bar);
 
-/* The function that owns a run in a BAR. */
-struct pp_text pp_pci_run_owner(const struct peerprobe_run *run);
-
 /* The nearest PCI function above a sysfs path, or "". */
 struct pp_text pp_pci_parent(const char *path);
 

@@ -23,6 +23,14 @@
 #define PP_PAGE (4 * KIB)
 #define PP_NS_PER_SECOND 1000000000
 
+/* A number that may be unknown. */
+struct pp_optional {
+	bool known;
+	int64_t value;
+};
+
+#define pp_known(number) ((struct pp_optional){ true, (int64_t)(number) })
+
 static inline uint64_t pp_min(uint64_t a, uint64_t b)
 {
 	return a < b ? a : b;
@@ -31,6 +39,11 @@ static inline uint64_t pp_min(uint64_t a, uint64_t b)
 static inline uint64_t pp_max(uint64_t a, uint64_t b)
 {
 	return a > b ? a : b;
+}
+
+static inline uint64_t pp_round_up(uint64_t size, uint64_t unit)
+{
+	return (size + unit - 1) / unit * unit;
 }
 
 /* Set the message for peerprobe_error(). The arguments may include the previous one. */

@@ -91,7 +91,7 @@ static int choose_anchor(struct locator *locator)
 /* How many bytes at @offset agree with the content, or a negative errno. */
 static int64_t agreement(struct locator *locator, uint64_t offset)
 {
-	uint64_t size = locator->import->table.size, total = locator->content->length;
+	uint64_t size = locator->import->size, total = locator->content->length;
 
 	if (total > size || offset > size - total)
 		return 0;
@@ -115,7 +115,7 @@ static int64_t agreement(struct locator *locator, uint64_t offset)
 
 static int search(struct locator *locator, uint64_t *offset)
 {
-	uint64_t total = locator->content->length, size = locator->import->table.size;
+	uint64_t total = locator->content->length, size = locator->import->size;
 	uint64_t hit = locator->anchor_position;
 	int sighting = PP_NOWHERE;
 

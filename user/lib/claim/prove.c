@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "judge/claim.h"
 #include "level_zero/gpu.h"
 #include "locate.h"
+#include "prove.h"
 
 #define SAMPLE_SIZE 64
 
@@ -145,9 +145,11 @@ static void conclude(struct proof *proof, int sighting, struct pp_finding *findi
 {
 	struct pp_facts *facts = proof->facts;
 
-	facts->dma = proof->import.peer && proof->import.peer->dma;
-	facts->placement = pp_table_placement(&proof->import.table, proof->claim->offset,
-					      proof->claim->length);
+	if (proof->import.bound)
+		facts->placement = pp_import_placement(&proof->import, proof->claim->offset,
+						       proof->claim->length);
+	if (facts->placement)
+		facts->engine = proof->import.peer->mover->engine;
 	if (sighting == PP_ONCE) {
 		facts->evidence = PEERPROBE_EVIDENCE_CONTENT;
 		facts->true_offset = proof->found_at + proof->lead;

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "judge/claim.h"
 #include "base/dmabuf.h"
 #include "level_zero/offset.h"
+#include "prove.h"
 
 static struct pp_facts gather(const struct peerprobe_claim *claim,
 			      const struct peerprobe_location *location)
@@ -45,7 +45,7 @@ static void publish(const struct pp_facts *facts, const struct pp_finding *findi
 		.true_offset = facts->true_offset,
 		.kind = pp_kinds[finding->kind].name,
 		.remedy = finding->remedy ?: pp_kinds[finding->kind].remedy,
-		.engine = facts->placement ? (facts->dma ? "dma" : "cpu") : NULL,
+		.engine = pp_engine_names[facts->engine],
 		.placement = pp_placement_names[facts->placement],
 		.peer_got = (const void *)facts->peer_got,
 		.peer_got_base = (const void *)facts->peer_got_base,

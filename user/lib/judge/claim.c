@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Name what is wrong with a claim, from the arithmetic that would have produced it. */
-#include "claim.h"
-#include "base/dmabuf.h"
 #include "base/parse.h"
+#include "claim.h"
 
 static enum pp_kind name_wrong_offset(const struct peerprobe_claim *claim,
 				      const struct pp_facts *facts)
@@ -118,24 +117,4 @@ bool pp_claim_judge(const struct peerprobe_claim *claim, const struct pp_facts *
 	if (!facts->evidence)
 		return pp_found_skip(finding, PP_KIND_NONE, NULL, "the true offset is not known");
 	return true;
-}
-
-int peerprobe_compare(const struct peerprobe_claim *a, const struct peerprobe_claim *b,
-		      enum peerprobe_relation *relation)
-{
-	const struct peerprobe_claim *lower = a->offset <= b->offset ? a : b;
-	const struct peerprobe_claim *upper = lower == a ? b : a;
-	uint64_t size;
-	int err = pp_dmabuf_size(a->fd, &size) ?: pp_dmabuf_size(b->fd, &size);
-
-	if (err)
-		return err;
-	if (pp_dmabuf_inode(a->fd) != pp_dmabuf_inode(b->fd) || !upper->length ||
-	    upper->offset - lower->offset >= lower->length)
-		*relation = PEERPROBE_DISJOINT;
-	else if (a->offset == b->offset && a->length == b->length)
-		*relation = PEERPROBE_SAME;
-	else
-		*relation = PEERPROBE_OVERLAPPING;
-	return 0;
 }

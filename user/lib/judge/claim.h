@@ -3,7 +3,8 @@
 #ifndef PP_CLAIM_H
 #define PP_CLAIM_H
 
-#include "audit.h"
+#include "base/evidence.h"
+#include "finding.h"
 
 /* What is known of the memory behind a claim, apart from the claim itself. */
 struct pp_facts {
@@ -20,19 +21,12 @@ struct pp_facts {
 	uintptr_t peer_got;
 	uintptr_t peer_got_base;
 	/* Once a peer has read: by what, and where the claimed range lay. */
-	bool dma;
+	enum pp_engine engine;
 	enum pp_placement placement;
 };
 
 /* By arithmetic alone. True if the claim is right; a skip in @finding means undecided. */
 bool pp_claim_judge(const struct peerprobe_claim *claim, const struct pp_facts *facts,
 		    struct pp_finding *finding);
-
-/*
- * Have @peer look for the pointer's bytes, improve @facts by what it finds, and judge.
- * Returns -EIO if a tag could not be taken back; whatever else goes wrong is a skip.
- */
-int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
-		   struct pp_facts *facts, struct pp_finding *finding);
 
 #endif

@@ -14,14 +14,6 @@ enum pp_verdict {
 	PP_SKIP,
 };
 
-/* A number that may be unknown. */
-struct pp_optional {
-	bool known;
-	int64_t value;
-};
-
-#define pp_known(number) ((struct pp_optional){ true, (int64_t)(number) })
-
 struct pp_finding {
 	enum pp_verdict verdict;
 	enum pp_kind kind;

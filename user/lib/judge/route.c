@@ -1,50 +1,28 @@
 // SPDX-License-Identifier: MIT
-#include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "route.h"
-#include "base/sysfs.h"
 
 /* From here on xe can pin in VRAM. A backport only makes an import succeed. */
 #define XE_PINS_VRAM PP_LINUX(6, 19)
-
-struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer)
-{
-	struct utsname system;
-	unsigned long major;
-	char taint[16], *dot;
-
-	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", gpu->kernel_driver.text);
-	uname(&system);
-	major = strtoul(system.release, &dot, 10);
-	return (struct pp_route){
-		.gpu = gpu,
-		.peer = peer,
-		.distance = pp_peer_distance(peer, gpu->address.text),
-		.linux_version = PP_LINUX(major, *dot ? strtoul(dot + 1, NULL, 10) : 0),
-		.out_of_tree = strchr(taint, 'O'),
-	};
-}
 
 bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
 				struct pp_finding *finding)
 {
 	bool i915 = !strcmp(route->gpu->kernel_driver.text, "i915");
-	const struct peerprobe_peer *peer = route->peer;
 
-	if (!(peer->kernel & PEERPROBE_KERNEL_P2PDMA))
+	if (!(route->kernel & PEERPROBE_KERNEL_P2PDMA))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_PCI_P2PDMA");
 	if (route->distance == PP_UNREACHABLE)
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, NULL,
 				     "the kernel allows no route from %s to the GPU: %s",
-				     peer->id.name,
+				     route->peer_name,
 				     "it would cross a host bridge not known to work");
 	if (i915 && !route->out_of_tree)
 		return pp_found_skip(finding, PP_KIND_NONE, "use the xe driver",
 				     "upstream i915 never exports VRAM");
-	if (!(peer->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
+	if (!(route->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_DMABUF_MOVE_NOTIFY");
 	if (attach == PEERPROBE_ATTACH_STATIC)

@@ -6,21 +6,21 @@
 #ifndef PP_ROUTE_H
 #define PP_ROUTE_H
 
-#include "finding.h"
 #include "base/gpu_info.h"
-#include "peer/peer.h"
+#include "finding.h"
 
 #define PP_LINUX(major, minor) ((major) << 8 | (minor))
+#define PP_UNREACHABLE (-1)
 
 struct pp_route {
 	const struct pp_gpu_info *gpu;
-	struct peerprobe_peer *peer;
-	int distance;
+	struct peerprobe_peer *peer; /* for the caller; a judgement asks it nothing */
+	int distance; /* or PP_UNREACHABLE */
 	unsigned int linux_version;
 	bool out_of_tree; /* the GPU's kernel driver; Intel's own i915 does export VRAM */
+	unsigned int kernel; /* PEERPROBE_KERNEL_* */
+	const char *peer_name;
 };
-
-struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer);
 
 /* True if such an attachment should get VRAM. Otherwise @finding is a skip that says why not. */
 bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,

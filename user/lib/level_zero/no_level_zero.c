@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Stands in for the files that user.mk leaves out of a build without Level Zero. */
-#include "judge/claim.h"
+/* Stands in for the rest of this folder in a build without Level Zero. */
 #include "gpu.h"
 #include "offset.h"
-#include "harness/sources/source.h"
 
 /* The errno of a machine without the loader, so callers go on to the other exporters. */
 int pp_ze_load(void)
@@ -94,15 +92,7 @@ int peerprobe_watch_start(void (*callback)(const struct peerprobe_event *event, 
 	return pp_ze_load();
 }
 
-int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
-		   struct pp_facts *facts, struct pp_finding *finding)
-{
-	return pp_ze_load();
-}
-
 /* The rest are of use only after one of the above has succeeded. */
-const struct pp_source_ops pp_virtual_ops = { .needs_gpu = true };
-
 void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
 {
 }

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <glob.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "candidates.h"
-#include "module.h"
 #include "base/pci.h"
 #include "base/sysfs.h"
 
@@ -81,7 +79,7 @@ int pp_candidates_list(struct pp_candidates *list)
 	return 0;
 }
 
-static int unknown_peer(const struct pp_candidates *list, const char *name)
+int pp_unknown_peer(const struct pp_candidates *list, const char *name)
 {
 	char valid[256] = "";
 
@@ -90,89 +88,6 @@ static int unknown_peer(const struct pp_candidates *list, const char *name)
 			pp_append(valid, sizeof(valid), "%s, ", list->items[i].name);
 	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
 		       valid, *valid ? "or " : "");
-}
-
-/* An address stands for the first of its channels that works, or else for the function. */
-static int open_address(const struct pp_candidates *list, struct pp_text address,
-			struct peerprobe_peer **peer)
-{
-	struct pp_candidate function = { PP_PEER_FUNCTION, "", address };
-
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->items[i].address.text, address.text) &&
-		    !pp_peer_open_candidate(&list->items[i], peer))
-			return 0;
-
-	snprintf(function.name, sizeof(function.name), "%s", address.text);
-	return pp_peer_open_candidate(&function, peer);
-}
-
-static int open_named(const struct pp_candidates *list, const char *name,
-		      struct peerprobe_peer **peer)
-{
-	struct pp_text address;
-	char vendor[16];
-
-	if (pp_is_pci_address(name, &address) &&
-	    pp_read_line(vendor, sizeof(vendor), PP_PCI_DEVICES "/%s/vendor", address.text))
-		return open_address(list, address, peer);
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->items[i].name, name))
-			return pp_peer_open_candidate(&list->items[i], peer);
-	return unknown_peer(list, name);
-}
-
-static int open_best(const struct pp_candidates *list, const char *gpu,
-		     struct peerprobe_peer **chosen)
-{
-	unsigned int best_distance = UINT_MAX;
-	struct peerprobe_peer *best = NULL;
-
-	for (size_t i = 0; i < list->count; i++) {
-		const struct pp_candidate *candidate = &list->items[i];
-		struct peerprobe_peer *peer;
-		unsigned int distance;
-
-		if (best && best->dma && candidate->type != PP_PEER_CHANNEL)
-			break;
-		if (!strcmp(candidate->address.text, gpu) ||
-		    (best && !strcmp(candidate->address.text, best->id.address.text)) ||
-		    pp_peer_open_candidate(candidate, &peer))
-			continue;
-
-		/* As unsigned, unreachable sorts last. */
-		distance = pp_peer_distance(peer, gpu);
-		if (best && distance >= best_distance) {
-			peerprobe_peer_close(peer);
-			continue;
-		}
-		peerprobe_peer_close(best);
-		best = peer;
-		best_distance = distance;
-	}
-	if (!best)
-		return pp_fail(-ENOENT, "no device here can be a peer; %s",
-			       "enable a DMA engine, or load the driver of a NIC or NVMe drive");
-	best->chosen_because = best->dma ? "the nearest DMA channel" :
-					   "no DMA channel is free; the nearest device";
-	*chosen = best;
-	return 0;
-}
-
-int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer **peer)
-{
-	struct pp_candidates list;
-	struct pp_text address = {};
-	int err = gpu && *gpu ? pp_parse_pci_address(gpu, &address) : 0;
-
-	/* First, since the search takes any failure for an unsuitable device. */
-	err = err ?: pp_module_check();
-	err = err ?: pp_candidates_list(&list);
-	if (err)
-		return err;
-	err = name ? open_named(&list, name, peer) : open_best(&list, address.text, peer);
-	free(list.items);
-	return err;
 }
 
 int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])

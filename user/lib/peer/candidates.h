@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The devices that could be peers, and the choice among them. */
+/* The devices that could be peers. */
 #ifndef PP_CANDIDATES_H
 #define PP_CANDIDATES_H
 
@@ -12,5 +12,8 @@ struct pp_candidates {
 };
 
 int pp_candidates_list(struct pp_candidates *list);
+
+/* Fail with -ENOENT, and a message that lists the valid names. */
+int pp_unknown_peer(const struct pp_candidates *list, const char *name);
 
 #endif

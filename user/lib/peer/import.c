@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/dmabuf.h"
 #include "import.h"
-#include "module.h"
 
 /* A buffer that moves this often in a row is not going to hold still. */
 #define MAX_REMAPS 8
@@ -40,135 +39,89 @@ static const struct {
 	{ PEERPROBE_STAGE_NONE, -ENOSPC, "the peer has too many imports; release some" },
 };
 
-static int explain(struct peerprobe_import *import, const char *action, uint32_t stage, int err)
+static int explain(struct peerprobe_import *import, const char *action, int err)
 {
-	const char *text = "the module refused";
+	const char *text = "the request was refused";
 
 	for (size_t i = ARRAY_SIZE(explanations); i--;)
-		if (explanations[i].stage == stage &&
+		if (explanations[i].stage == import->failed_stage &&
 		    (!explanations[i].err || explanations[i].err == err))
 			text = explanations[i].text;
-	import->failed_stage = stage;
 	return pp_fail(err, "%s cannot %s the dma-buf (%s): %s", import->peer->id.name, action,
 		       strerrorname_np(-err) ?: "?", text);
 }
 
-static void forget_table(struct peerprobe_import *import)
+void pp_import_forget_table(struct peerprobe_import *import)
 {
 	free(import->table.segments);
 	free(import->table.runs);
-	import->table = (struct pp_table){ .size = import->table.size };
+	import->table = (struct pp_table){};
 	import->generation = 0;
-}
-
-static int list(struct peerprobe_import *import, unsigned long number, void *entries, size_t count,
-		size_t entry_size)
-{
-	struct peerprobe_ioc_list request = {
-		.size = sizeof(request),
-		.id = import->id,
-		.generation = import->generation,
-	};
-	int err = entries ? 0 : -ENOMEM;
-
-	for (; !err && request.first < count; request.first += request.out_count) {
-		request.entries = (uintptr_t)entries + request.first * entry_size;
-		request.capacity = count - request.first;
-		err = pp_module_call(import->peer->session, number, &request);
-	}
-	return err;
-}
-
-static int load_table(struct peerprobe_import *import, const struct peerprobe_ioc_map *map)
-{
-	struct pp_table *table = &import->table;
-	int err;
-
-	forget_table(import);
-	import->generation = map->out_generation;
-	table->segment_count = map->out_segments;
-	table->run_count = map->out_runs;
-	table->segments = calloc(table->segment_count + 1, sizeof(*table->segments));
-	table->runs = calloc(table->run_count + 1, sizeof(*table->runs));
-
-	err = list(import, PEERPROBE_LIST_SEGMENTS, table->segments, table->segment_count,
-		   sizeof(*table->segments));
-	if (!err)
-		err = list(import, PEERPROBE_LIST_RUNS, table->runs, table->run_count,
-			   sizeof(*table->runs));
-	if (err)
-		forget_table(import);
-	return err;
 }
 
 int pp_import_refresh(struct peerprobe_import *import)
 {
-	struct peerprobe_ioc_map map = { .size = sizeof(map), .id = import->id };
-	int err = -ESTALE;
+	const struct pp_witness *witness = import->peer->witness;
+	uint64_t generation = import->generation;
+	int err = witness ? -ESTALE : 0;
 
-	for (int tries = 0; err == -ESTALE && tries < MAX_REMAPS; tries++) {
-		err = pp_module_call(import->peer->session, PEERPROBE_MAP, &map);
-		if (!err && map.out_generation != import->generation)
-			err = load_table(import, &map);
-	}
-	return err ? explain(import, "map", map.out_stage, err) : 0;
+	for (int tries = 0; err == -ESTALE && tries < MAX_REMAPS; tries++)
+		err = witness->look(import);
+	if (import->generation != generation)
+		import->was_read = false;
+	return err ? explain(import, "map", err) : 0;
+}
+
+enum pp_placement pp_import_placement(const struct peerprobe_import *import, uint64_t offset,
+				      uint64_t length)
+{
+	const struct pp_witness *witness = import->peer->witness;
+
+	return witness ? witness->placement(import, offset, length) : PP_PLACEMENT_UNKNOWN;
 }
 
 int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
 		   const char *gpu, enum peerprobe_attach attach, unsigned int flags)
 {
-	struct peerprobe_ioc_import request = {
-		.size = sizeof(request),
-		.flags = flags,
-		.fd = fd,
-		.attach = attach,
-	};
 	struct pp_text address = {};
+	struct pp_binding binding = { fd, .attach = attach, .flags = flags, .gpu = address.text };
 	int err;
 
 	*import = (struct peerprobe_import){ .peer = peer };
 	err = gpu && *gpu ? pp_parse_pci_address(gpu, &address) : 0;
-	err = err ?: pp_dmabuf_size(fd, &import->table.size);
+	err = err ?: pp_dmabuf_size(fd, &import->size);
 	err = err ?: pp_peer_need_staging(peer);
 	if (err)
 		return err;
 
-	snprintf(request.gpu, sizeof(request.gpu), "%s", address.text);
-	err = pp_module_call(peer->session, PEERPROBE_IMPORT, &request);
-	memcpy(import->exporter, request.out_exporter, sizeof(import->exporter));
-	import->peer2peer = request.out_peer2peer;
-	import->attach_ns = request.out_attach_ns;
-	import->pin_ns = request.out_pin_ns;
-	import->map_ns = request.out_map_ns;
-	if (err)
-		return explain(import, "import", request.out_stage, err);
-
-	import->id = request.out_id;
-	err = pp_import_refresh(import);
+	binding.length = import->size;
+	import->read_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+	import->bound = true;
+	err = peer->mover->bind(import, &binding);
+	if (!err && peer->witness && peer->witness->attach)
+		err = peer->witness->attach(import, &binding);
+	err = err ? explain(import, "import", err) : pp_import_refresh(import);
 	if (err)
 		pp_import_fini(import);
 	return err;
 }
 
-static struct peerprobe_ioc_release release(struct peerprobe_import *import, uint32_t flags)
+void pp_import_unbind(struct peerprobe_import *import, struct pp_unmap_audit *audit)
 {
-	struct peerprobe_ioc_release request = { sizeof(request), flags, import->id };
+	const struct peerprobe_peer *peer = import->peer;
 
-	if (import->id)
-		pp_module_call(import->peer->session, PEERPROBE_RELEASE, &request);
-	import->id = 0;
-	return request;
-}
-
-struct peerprobe_ioc_release pp_import_release_and_audit(struct peerprobe_import *import)
-{
-	return release(import, PEERPROBE_RELEASE_AUDIT);
+	if (!import->bound)
+		return;
+	if (peer->witness && peer->witness->detach)
+		peer->witness->detach(import, audit);
+	peer->mover->unbind(import);
+	import->bound = false;
 }
 
 void pp_import_fini(struct peerprobe_import *import)
 {
-	release(import, 0);
-	forget_table(import);
+	pp_import_unbind(import, NULL);
+	pp_import_forget_table(import);
 }
 
 /* Both sides are equally aligned, which some engines need and all like. */
@@ -188,7 +141,7 @@ struct peerprobe_range pp_import_range(const struct peerprobe_import *import, ui
 struct peerprobe_range pp_import_widen(const struct peerprobe_import *import,
 				       struct peerprobe_range range)
 {
-	uint64_t alignment = import->peer->dma ? import->peer->alignment : 1;
+	uint64_t alignment = import->peer->limits.alignment;
 	uint64_t before = range.offset % alignment;
 	uint64_t after = -(range.offset + range.length) % alignment;
 
@@ -196,27 +149,65 @@ struct peerprobe_range pp_import_widen(const struct peerprobe_import *import,
 					 before + range.length + after };
 }
 
+/* -ESTALE if the buffer is no longer where it was last seen. */
+static int check_unmoved(struct peerprobe_import *import)
+{
+	uint64_t generation = import->generation;
+	int err = import->peer->mover->notices_moves ? 0 : pp_import_refresh(import);
+
+	return !err && import->generation != generation ? -ESTALE : err;
+}
+
+static int move_in_parts(struct peerprobe_import *import, bool write, struct peerprobe_range range)
+{
+	uint64_t most = import->peer->limits.largest_transfer;
+	int err = 0;
+
+	for (uint64_t done = 0; !err && done < range.length; done += most) {
+		struct peerprobe_range part = { range.offset + done, range.staging_offset + done,
+						pp_min(range.length - done, most) };
+
+		err = import->peer->mover->transfer(import, write, &part, 1);
+	}
+	return err;
+}
+
+static int move(struct peerprobe_import *import, bool write, const struct peerprobe_range *ranges,
+		size_t count)
+{
+	size_t fit = 0;
+	int err = 0;
+
+	while (fit < count && ranges[fit].length <= import->peer->limits.largest_transfer)
+		fit++;
+	if (fit == count)
+		return import->peer->mover->transfer(import, write, ranges, count);
+	for (size_t i = 0; !err && i < count; i++)
+		err = move_in_parts(import, write, ranges[i]);
+	return err;
+}
+
+/* Only a read shows that a mapping leads to the caller's bytes, and not to someone else's. */
+static int check_writable(const struct peerprobe_import *import)
+{
+	if (import->read_only)
+		return -EROFS;
+	return import->was_read ? 0 : -ESTALE;
+}
+
 int pp_import_transfer(struct peerprobe_import *import, bool write,
 		       const struct peerprobe_range *ranges, size_t count)
 {
-	struct peerprobe_ioc_transfer request = {
-		.size = sizeof(request),
-		.flags = import->peer->dma ? 0 : PEERPROBE_TRANSFER_CPU,
-		.id = import->id,
-		.count = count,
-		.ranges = (uintptr_t)ranges,
-		.generation = write ? import->read_generation : import->generation,
-	};
-	int err = pp_module_call(import->peer->session, write ? PEERPROBE_WRITE : PEERPROBE_READ,
-				 &request);
+	int err = write ? check_writable(import) : 0;
 
-	if (err) {
-		import->failed_offset = request.out_stage ? request.out_failed_offset :
-							    ranges->offset;
-		return explain(import, write ? "write" : "read", request.out_stage, err);
-	}
-	if (!write)
-		import->read_generation = import->generation;
+	import->failed_stage = PEERPROBE_STAGE_NONE;
+	import->failed_offset = ranges->offset;
+	err = err ?: check_unmoved(import);
+	err = err ?: move(import, write, ranges, count);
+	err = err ?: check_unmoved(import);
+	if (err)
+		return explain(import, write ? "write" : "read", err);
+	import->was_read = true;
 	return 0;
 }
 
@@ -241,10 +232,12 @@ int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, siz
 int pp_import_flush(struct peerprobe_import *import, uint64_t offset)
 {
 	struct peerprobe_range range = pp_import_widen(import, pp_import_range(import, offset, 1));
-	int err = pp_import_transfer(import, false, &range, 1);
+	int err;
 
-	/* If the buffer has moved since, that has done the same. */
-	return err == -ESTALE ? 0 : err;
+	import->failed_offset = range.offset;
+	err = import->peer->mover->flush(import, &range);
+	/* If the buffer has moved since, the move has flushed them. */
+	return err && err != -ESTALE ? explain(import, "read", err) : 0;
 }
 
 int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,

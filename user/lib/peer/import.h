@@ -3,21 +3,30 @@
 #ifndef PP_IMPORT_H
 #define PP_IMPORT_H
 
+#include "base/table.h"
 #include "peer.h"
-#include "judge/audit.h"
 
 /* The staging area has at least this many bytes on either side of pp_import_window(). */
 #define PP_STAGING_GUARD 64
 
 struct peerprobe_import {
 	struct peerprobe_peer *peer;
-	uint32_t id;
+	uint64_t size; /* of the dma-buf */
+	bool bound;
+	bool read_only;
+	bool was_read; /* where the buffer lies now */
+	void *mover_state;
+
+	/* What the witness last saw. The table is empty unless the witness has one. */
+	uint64_t generation;
+	struct pp_table table;
+
+	/* The module's attachment, or 0; and what the module said of it. */
+	uint32_t attachment;
 	char exporter[PEERPROBE_NAME_SIZE];
 	bool peer2peer;
 	uint64_t attach_ns, pin_ns, map_ns;
-	uint64_t generation; /* of @table */
-	uint64_t read_generation;
-	struct pp_table table;
+
 	/* Of the last request that failed. */
 	enum peerprobe_stage failed_stage;
 	uint64_t failed_offset;
@@ -30,11 +39,21 @@ int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer,
 		   const char *gpu, enum peerprobe_attach attach, unsigned int flags);
 void pp_import_fini(struct peerprobe_import *import);
 
-/* Release it, and ask what is left in the IOMMU. The table stays until pp_import_fini(). */
-struct peerprobe_ioc_release pp_import_release_and_audit(struct peerprobe_import *import);
+/* The first half of pp_import_fini(), which leaves the table. @audit is NULL, or zeroed. */
+void pp_import_unbind(struct peerprobe_import *import, struct pp_unmap_audit *audit);
+void pp_import_forget_table(struct peerprobe_import *import);
 
-/* Bring the table up to date, mapping again if the buffer has moved. */
+/* Have the witness look again, and map anew if the buffer has moved. */
 int pp_import_refresh(struct peerprobe_import *import);
+
+/* Where a range lay when the witness last looked. */
+enum pp_placement pp_import_placement(const struct peerprobe_import *import, uint64_t offset,
+				      uint64_t length);
+
+static inline bool pp_import_has_table(const struct peerprobe_import *import)
+{
+	return import->peer->witness && import->peer->witness->has_table;
+}
 
 /* Where in the staging area a transfer that starts at @offset has its bytes. */
 uint8_t *pp_import_window(const struct peerprobe_import *import, uint64_t offset);
@@ -47,7 +66,10 @@ struct peerprobe_range pp_import_range(const struct peerprobe_import *import, ui
 struct peerprobe_range pp_import_widen(const struct peerprobe_import *import,
 				       struct peerprobe_range range);
 
-/* One request, through the mapping that the table describes. -ESTALE once that is out of date. */
+/*
+ * One request. It fails with -ESTALE if the buffer has moved since the witness last looked, and so
+ * does a write unless the buffer has been read where it now lies.
+ */
 int pp_import_transfer(struct peerprobe_import *import, bool write,
 		       const struct peerprobe_range *ranges, size_t count);
 
@@ -58,7 +80,7 @@ int pp_import_gather(struct peerprobe_import *import, const struct peerprobe_ran
 /* The same for one range, widened, into its window. */
 int pp_import_read_current(struct peerprobe_import *import, uint64_t offset, size_t length);
 
-/* PCIe writes are posted, and a read on the same path, of a byte written, pushes them home. */
+/* Wait until earlier writes have arrived. @offset is that of a byte that was written. */
 int pp_import_flush(struct peerprobe_import *import, uint64_t offset);
 
 #endif

@@ -1,19 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* A session with the module: one peer and its staging area. */
+/* An open peer: a device, the mover that drives it, and the witness of its transfers. */
 #ifndef PP_PEER_H
 #define PP_PEER_H
 
 #include "base/parse.h"
+#include "witness.h"
 
-/* The most that one transfer moves. */
+/* The most that one range of a transfer holds. */
 #define PP_CHUNK (4 * MIB)
-#define PP_UNREACHABLE (-1)
-
-enum pp_peer_type {
-	PP_PEER_CHANNEL,
-	PP_PEER_NIC,
-	PP_PEER_FUNCTION,
-};
+/* A chunk, and a page on either side for alignment and guard bytes. */
+#define PP_LANE_SIZE (PP_CHUNK + 2 * PP_PAGE)
 
 /* A device that could be a peer. */
 struct pp_candidate {
@@ -25,24 +21,25 @@ struct pp_candidate {
 struct peerprobe_peer {
 	struct pp_candidate id;
 	struct pp_text driver;
+	const char *chosen_because;
+
+	const struct pp_mover *mover;
+	const struct pp_witness *witness; /* or NULL, and then no placement is known */
+	struct pp_limits limits;
+	uint8_t *staging; /* NULL until pp_peer_need_staging() */
+	unsigned int lanes; /* in the staging area; may be raised from 1 before it is made */
+
+	/* The session with the module, or -1; and what the module said of the device. */
 	int session;
 	unsigned int kernel; /* PEERPROBE_KERNEL_* */
 	enum peerprobe_iommu iommu;
 	uint32_t max_segment;
-	uint32_t alignment;
-	bool dma; /* else the CPU moves the data */
-	const char *chosen_because;
-	uint8_t *staging; /* NULL until pp_peer_need_staging() */
-	unsigned int lanes; /* in the staging area; may be raised from 1 before it is made */
+	uint32_t channel_alignment;
 };
 
-/* A chunk, and a page on either side for alignment and guard bytes. */
-#define PP_LANE_SIZE (PP_CHUNK + 2 * PP_PAGE)
-
-int pp_peer_open_candidate(const struct pp_candidate *candidate, struct peerprobe_peer **peer);
+/* For peerprobe_peer_close(). */
+int pp_peer_create(const struct pp_candidate *candidate, const struct pp_mover *mover,
+		   const struct pp_witness *witness, struct peerprobe_peer **peer);
 int pp_peer_need_staging(struct peerprobe_peer *peer);
-
-/* PP_UNREACHABLE if the kernel allows no route, or @gpu is no PCI address. */
-int pp_peer_distance(const struct peerprobe_peer *peer, const char *gpu);
 
 #endif

@@ -51,7 +51,7 @@ static int submit(struct batch *batch)
 
 static int add(struct batch *batch, struct peerprobe_piece piece)
 {
-	size_t unit = pp_max(batch->import->peer->alignment, CACHE_LINE);
+	size_t unit = pp_max(batch->import->peer->limits.alignment, CACHE_LINE);
 	/* Both sides are equally aligned, which some engines need and all like. */
 	size_t room = (piece.offset % unit + piece.length + unit - 1) / unit * unit;
 	struct peerprobe_range range = { piece.offset, piece.offset % unit, piece.length };
@@ -68,7 +68,7 @@ static int add(struct batch *batch, struct peerprobe_piece piece)
 
 static int check_piece(const struct peerprobe_import *import, const struct peerprobe_piece *piece)
 {
-	uint64_t size = import->table.size;
+	uint64_t size = import->size;
 
 	if (piece->length <= size && piece->offset <= size - piece->length)
 		return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Judge one registration from what was seen, and with --confirm by content. */
 #include "base/dmabuf.h"
+#include "claim/prove.h"
 #include "level_zero/loader.h"
 #include "tracer.h"
 
@@ -139,12 +140,12 @@ static void judge(const struct allocation *allocation, const struct peerprobe_cl
 		return;
 	}
 	pp_trace_count(trace_log, PP_COUNT_JUDGED);
-	record.dma = facts.dma;
+	record.engine = facts.engine;
 	record.placement = facts.placement;
 	record.proved = facts.evidence == PEERPROBE_EVIDENCE_CONTENT;
 	if (record.proved)
 		pp_trace_count(trace_log, PP_COUNT_CONFIRMED);
-	if (record.proved && facts.dma && facts.placement == PP_PLACEMENT_VRAM)
+	if (record.proved && pp_is_peer_to_peer(facts.engine, facts.placement))
 		pp_trace_count(trace_log, PP_COUNT_PEER_TO_PEER);
 	if (record.finding.verdict == PP_PASS)
 		return;

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The whole default check on the fake GPU and mover: healthy, and under each of the lab's faults. */
+#include "fake_peer.h"
+#include "harness/matrix.h"
+
+#include "kselftest_harness.h"
+
+static struct tally {
+	unsigned int verdicts[PP_SKIP + 1];
+	unsigned int peer_to_peer, with_segments;
+	unsigned int failures[PP_KIND_COUNT];
+	struct pp_finding first_failure;
+} seen;
+
+static bool count(void *unused, const struct pp_result *result)
+{
+	const struct pp_finding *finding = &result->finding;
+
+	if (finding->verdict == PP_FAIL && !seen.verdicts[PP_FAIL])
+		seen.first_failure = *finding;
+	seen.verdicts[finding->verdict]++;
+	seen.failures[finding->kind] += finding->verdict == PP_FAIL;
+	seen.with_segments += result->segments.known;
+	seen.peer_to_peer += finding->verdict == PP_PASS &&
+			     pp_is_peer_to_peer(result->engine, result->placement);
+	return true;
+}
+
+static void check(enum fake_witness witness)
+{
+	struct pp_route route = fake_route(witness);
+	struct pp_plan plan = {};
+	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", count };
+
+	seen = (struct tally){};
+	pp_plan_complete(&plan);
+	for (size_t i = 0; i < plan.sources.count; i++)
+		pp_matrix_run(&matrix, fake_source(&pp_sources[plan.sources.items[i]]));
+	peerprobe_peer_close(route.peer);
+}
+
+#define EXPECT_TALLY(passed, skipped, by_peer)                                                \
+	do {                                                                                  \
+		EXPECT_EQ(0, seen.verdicts[PP_FAIL]) TH_LOG("%s", seen.first_failure.reason); \
+		EXPECT_EQ(passed, seen.verdicts[PP_PASS]);                                    \
+		EXPECT_EQ(skipped, seen.verdicts[PP_SKIP]);                                   \
+		EXPECT_EQ(by_peer, seen.peer_to_peer);                                        \
+	} while (0)
+
+TEST(healthy_machine_has_the_same_results_as_the_lab)
+{
+	check(WITH_TABLE);
+	EXPECT_TALLY(492, 240, 202);
+}
+
+/* The two move cases and the two unmap cases need a table. */
+TEST(witness_without_a_table_proves_the_same_transfers)
+{
+	check(WITHOUT_TABLE);
+	EXPECT_TALLY(488, 244, 200);
+	EXPECT_EQ(0, seen.with_segments);
+}
+
+TEST(nothing_is_peer_to_peer_without_a_witness)
+{
+	check(NO_WITNESS);
+	EXPECT_TALLY(488, 244, 0);
+}
+
+TEST(nothing_is_peer_to_peer_by_the_cpu)
+{
+	fake_mover.engine = PP_ENGINE_CPU;
+	check(WITH_TABLE);
+	EXPECT_TALLY(492, 240, 0);
+}
+
+/* Device and host memory have 48 cases each for every style and mode, and xe/movable has 6. */
+TEST(attach_mode_that_the_mover_lacks_is_skipped)
+{
+	fake_limits.attach_modes &= ~(1U << PEERPROBE_ATTACH_PINNED);
+	check(WITH_TABLE);
+	EXPECT_TALLY(492 - 4 * 48 - 6, 240 + 4 * 48 + 4, 101);
+}
+
+TEST(mover_that_needs_alignment_skips_writes_and_raises_no_alarm)
+{
+	fake_limits = (struct pp_limits){ 256, 64 * KIB, PP_EVERY_ATTACH_MODE };
+	check(WITH_TABLE);
+	EXPECT_EQ(0, seen.verdicts[PP_FAIL]);
+	EXPECT_LT(240, seen.verdicts[PP_SKIP]);
+	EXPECT_LT(100, seen.peer_to_peer);
+}
+
+TEST(dropped_pool_offset_is_found_in_every_pooled_read)
+{
+	fault.forget_pool_offset = true;
+	check(WITH_TABLE);
+	EXPECT_EQ(PP_OFFSET_WRONG, seen.first_failure.kind);
+	/* Three sizes are pooled, and have 16 reads of a pattern; in 2 modes, or 3 on the host. */
+	EXPECT_EQ(16 * (2 + 3), seen.failures[PP_OFFSET_WRONG]);
+	/* The three reads of a constant fail too, but cannot tell where their bytes went. */
+	EXPECT_EQ((16 + 3) * (2 + 3), seen.verdicts[PP_FAIL]);
+}
+
+#define ANYWHERE (-1)
+
+/* Where a fault must be placed, if not at its own offset; and its kind, without a table. */
+static const struct {
+	int64_t offset;
+	enum pp_kind without_table;
+} expected[] = {
+	[FAULT_TABLE_SHORT] = { 0, PP_PEER_READ_FAILED },
+	[FAULT_TABLE_OVERLAP] = { 0, PP_PAGES_MISPLACED },
+	[FAULT_WRAP_AT_4G] = { FAKE_WRAP, PP_PAGES_MISPLACED },
+	[FAULT_SEGMENT_UNALIGNED] = { ANYWHERE, PP_KIND_NONE },
+	[FAULT_SEGMENT_TOO_LONG] = { ANYWHERE, PP_KIND_NONE },
+	[FAULT_SEGMENT_UNMAPPED] = { 0, PP_PEER_READ_FAILED },
+	[FAULT_OUTSIDE_BAR] = { 0, PP_PEER_READ_FAILED },
+	[FAULT_PAGES_MISPLACED] = { 0x21000 - FAKE_DISTANCE, PP_PAGES_MISPLACED },
+	[FAULT_DATA_STALE] = { 0, PP_DATA_STALE },
+	[FAULT_DATA_CORRUPT] = { 0, PP_DATA_CORRUPT },
+	[FAULT_WRITE_LOST] = { 0, PP_WRITE_LOST },
+	[FAULT_WRITE_OVERRUN] = { ANYWHERE, PP_WRITE_OVERRUN },
+	[FAULT_PEER_READ_FAILED] = { 0, PP_PEER_READ_FAILED },
+	[FAULT_PEER_WRITE_FAILED] = { 0, PP_PEER_WRITE_FAILED },
+	[FAULT_SYSTEM_MEMORY_FALLBACK] = { ANYWHERE, PP_SYSTEM_MEMORY_FALLBACK },
+	[FAULT_PEER_UNREACHABLE] = { ANYWHERE, PP_PEER_UNREACHABLE },
+	[FAULT_MOVE_NOT_NOTIFIED] = { ANYWHERE, PP_KIND_NONE },
+	[FAULT_MOVED_WHILE_PINNED] = { ANYWHERE, PP_KIND_NONE },
+	[FAULT_MAPPING_LEAK] = { 0, PP_KIND_NONE },
+};
+
+static void try_fault(struct __test_metadata *_metadata, enum fake_fault kind, const char *name)
+{
+	const struct pp_finding *first = &seen.first_failure;
+
+	ASSERT_LT(kind, ARRAY_SIZE(expected)) TH_LOG("give %s to the fakes too", name);
+	fault.kind = kind;
+	check(WITH_TABLE);
+	EXPECT_STREQ(kind == FAULT_WRAP_AT_4G ? "table-overlap" : name,
+		     pp_kinds[first->kind].name ?: "none");
+	EXPECT_EQ(seen.verdicts[PP_FAIL], seen.failures[first->kind]);
+	if (kind && expected[kind].offset != ANYWHERE)
+		EXPECT_EQ(expected[kind].offset ?: fault.offset, first->offset.value);
+
+	check(WITHOUT_TABLE);
+	EXPECT_EQ(expected[kind].without_table, first->kind) TH_LOG("%s", first->reason);
+}
+
+#define TRY_FAULT(id, name)                             \
+	TEST(fault_##id)                                \
+	{                                               \
+		try_fault(_metadata, FAULT_##id, name); \
+	}
+
+SIMFAULT_KINDS(TRY_FAULT)
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PP_PROVE_H
+#define PP_PROVE_H
+
+#include "judge/claim.h"
+
+/*
+ * Have @peer look for the pointer's bytes, improve @facts by what it finds, and judge.
+ * Returns -EIO if a tag could not be taken back; whatever else goes wrong is a skip.
+ */
+int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
+		   struct pp_facts *facts, struct pp_finding *finding);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A mover moves bytes between a dma-buf and the peer's staging area. It judges nothing, and need
+ * not know where the bytes lie: that is for a witness to say.
+ */
+#ifndef PP_MOVER_H
+#define PP_MOVER_H
+
+#include "base/evidence.h"
+
+#define PP_EVERY_ATTACH_MODE (~0U)
+
+enum pp_peer_type {
+	PP_PEER_CHANNEL,
+	PP_PEER_NIC,
+	PP_PEER_FUNCTION,
+};
+
+/* What a mover can do on one device. */
+struct pp_limits {
+	uint32_t alignment; /* of a range's offsets and length; a power of 2 up to 2 KiB */
+	uint64_t largest_transfer; /* a multiple of that; a longer range is split for the mover */
+	unsigned int attach_modes; /* a bit for each enum peerprobe_attach */
+};
+
+/* What a NIC is given, and how the dma-buf is to be attached. */
+struct pp_binding {
+	int fd; /* stays the caller's, who may close it after the call */
+	uint64_t offset;
+	uint64_t length;
+	uint64_t iova;
+	enum peerprobe_attach attach;
+	unsigned int flags; /* PEERPROBE_IMPORT_* */
+	const char *gpu; /* the PCI address of the device whose VRAM it may be, or "" */
+};
+
+/*
+ * Each returns 0 or a negative errno. open() and stage() leave a message. The others set the
+ * import's failed_stage, and for a transfer its failed_offset, from which import.c writes one.
+ * close() and unbind() are called after a failed open() and bind() too.
+ */
+struct pp_mover {
+	enum pp_engine engine;
+	unsigned int peer_types; /* a bit for each enum pp_peer_type that it can drive */
+	/* It refuses with -ESTALE once the buffer has moved, so no witness need be asked. */
+	bool notices_moves;
+
+	/* Take the device that the peer's id names, and set the peer's limits. */
+	int (*open)(struct peerprobe_peer *peer);
+	/* Set the peer's staging to @size bytes that the device can reach, until close(). */
+	int (*stage)(struct peerprobe_peer *peer, size_t size);
+	void (*close)(struct peerprobe_peer *peer);
+
+	int (*bind)(struct peerprobe_import *import, const struct pp_binding *binding);
+	/* Move up to PEERPROBE_MAX_RANGES, and wait. Offsets count from the dma-buf's start. */
+	int (*transfer)(struct peerprobe_import *import, bool write,
+			const struct peerprobe_range *ranges, size_t count);
+	/* Return once earlier writes have arrived. @written is part of one, and may be read. */
+	int (*flush)(struct peerprobe_import *import, const struct peerprobe_range *written);
+	void (*unbind)(struct peerprobe_import *import);
+};
+
+#endif
