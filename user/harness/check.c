@@ -118,7 +118,7 @@ static int open_main_peer(struct pp_check *check, const struct pp_check_options 
 static int open_other_peers(struct pp_check *check, enum pp_engine engine)
 {
 	struct pp_candidates list;
-	int err = pp_candidates_list(&list);
+	int err = pp_candidates_list("", &list);
 
 	if (err)
 		return err;

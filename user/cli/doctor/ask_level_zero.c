@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "facts.h"
+#include "read.h"
 #include "level_zero/devices.h"
 
 int pp_ask_level_zero(struct pp_machine *facts)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "facts.h"
+#include "read.h"
 #include "peer/choose.h"
 #include "peer/module.h"
 #include "peer/session.h"

@@ -5,10 +5,6 @@
 
 #include "path.h"
 
-#define BASE_CLASS_DISPLAY 0x03
-#define BASE_CLASS_BRIDGE 0x06
-#define NAMES_SHOWN 8
-
 static bool is_address_of(const char *name, const struct pp_function *function)
 {
 	struct pp_text address;
@@ -48,8 +44,6 @@ static int keep_gpu(struct pp_machine *facts, const char *name)
 
 static int choose_named_peer(struct pp_machine *facts, const char *name)
 {
-	char valid[256] = "";
-
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		struct pp_peer_facts *peer = &facts->peers[i];
 
@@ -57,11 +51,8 @@ static int choose_named_peer(struct pp_machine *facts, const char *name)
 			peer->chosen_because = "it was named";
 			return 0;
 		}
-		if (peer->id.type != PP_PEER_FUNCTION && i < NAMES_SHOWN)
-			pp_append(valid, sizeof(valid), "%s, ", peer->id.name);
 	}
-	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
-		       valid, *valid ? "or " : "");
+	return pp_unknown_peer(&facts->candidates, name);
 }
 
 /* The channels of one engine share their routes, so the first stands for all. */
@@ -88,13 +79,11 @@ static void choose_nearest_function(struct pp_machine *facts, const struct pp_fu
 
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		const struct pp_function *function = facts->peers[i].function;
-		unsigned int class = function->class >> 8;
 		struct pp_path path;
 		int rank;
 
-		if (!strcmp(function->address.text, gpu->address.text) || !*function->driver.text ||
-		    pp_is_vfio(function) || class == BASE_CLASS_DISPLAY ||
-		    class == BASE_CLASS_BRIDGE)
+		if (!strcmp(function->address.text, gpu->address.text) ||
+		    facts->peers[i].id.unlikely || pp_is_vfio(function))
 			continue;
 		path = pp_path_between(facts, gpu, function);
 		rank = path.distance + (path.allowed == PP_NO) * 2 * PP_MAX_PATH;

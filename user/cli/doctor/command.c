@@ -2,6 +2,7 @@
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "read.h"
 #include "report.h"
 
 static const char *gpu, *peer;

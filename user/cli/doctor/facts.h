@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * What can be learnt of a machine without changing it. The read_*.c files look under a root
- * directory, and the ask_*.c files ask the running module and Level Zero. None of them judges.
- */
+/* What can be learnt of a machine without changing it. */
 #ifndef PP_DOCTOR_FACTS_H
 #define PP_DOCTOR_FACTS_H
-
-#include <glob.h>
 
 #include "judge/route.h"
 #include "peer/candidates.h"
@@ -113,20 +108,13 @@ struct pp_machine {
 	size_t function_count;
 	struct pp_gpu_facts *gpus;
 	size_t gpu_count;
+	struct pp_candidates candidates;
 	struct pp_peer_facts *peers; /* channels, RDMA NICs, then every function */
 	size_t peer_count;
 	struct pp_dsa_facts *dsas;
 	size_t dsa_count;
 };
 
-/**
- * pp_machine_read() - gather what sysfs, procfs, /boot, /lib/modules and DRM say
- * @facts: Filled in. The caller calls pp_machine_fini(), even after a failure.
- * @root: The directory that stands for "/", or "". It must outlive @facts.
- *
- * Return: 0 or -ENOMEM. What cannot be read is left unknown.
- */
-int pp_machine_read(struct pp_machine *facts, const char *root);
 void pp_machine_fini(struct pp_machine *facts);
 
 /**
@@ -139,32 +127,11 @@ void pp_machine_fini(struct pp_machine *facts);
  */
 int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *peer);
 
-/* These return 0 or -ENOMEM. A module or runtime that does not answer is a fact. */
-int pp_ask_level_zero(struct pp_machine *facts);
-int pp_ask_module(struct pp_machine *facts);
-
-/* Add one of Level Zero's cards or tiles, and match it to its GPU. Returns 0 or -ENOMEM. */
-int pp_machine_add_device(struct pp_machine *facts, const struct pp_gpu_info *device);
-
 bool pp_is_vfio(const struct pp_function *function);
 bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *gpu);
 
+int pp_compare_functions(const void *a, const void *b);
 /* NULL if there is none at @address. */
 const struct pp_function *pp_find_function(const struct pp_machine *facts, const char *address);
-
-/* The parts of pp_machine_read(). */
-void pp_read_kernel(struct pp_machine *facts);
-void pp_read_module(struct pp_machine *facts);
-int pp_read_functions(struct pp_machine *facts);
-int pp_read_gpus(struct pp_machine *facts);
-void pp_read_drm(const struct pp_machine *facts, struct pp_gpu_facts *gpu);
-int pp_read_peers(struct pp_machine *facts);
-int pp_read_dsas(struct pp_machine *facts);
-
-/* These take a path under the root, as for printf(). The caller frees @found with globfree(). */
-PP_PRINTF(3, 4)
-size_t pp_find(const struct pp_machine *facts, glob_t *found, const char *path, ...);
-PP_PRINTF(2, 3) bool pp_exists(const struct pp_machine *facts, const char *path, ...);
-PP_PRINTF(2, 3) struct pp_text pp_read_word(const struct pp_machine *facts, const char *path, ...);
 
 #endif

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "facts.h"
+#include "read.h"
 #include "exporters/xe_abi.h"
 
 #define MAX_REGIONS 16

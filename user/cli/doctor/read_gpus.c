@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "facts.h"
+#include "read.h"
 #include "base/pci.h"
 
 #define BASE_CLASS_DISPLAY 0x03
@@ -104,10 +104,4 @@ int pp_machine_add_device(struct pp_machine *facts, const struct pp_gpu_info *de
 	/* DRM knows better: Level Zero holds some back, and may show only one tile. */
 	gpu->info.vram_size = gpu->info.vram_size ?: device->vram_size;
 	return 0;
-}
-
-bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *gpu)
-{
-	return !strcmp(device->address.text, gpu->info.address.text) &&
-	       strchr(device->name.text, '.');
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "facts.h"
+#include "read.h"
 #include "base/sysfs.h"
 
 #define FAMILY_ZEN 0x17

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "facts.h"
+#include "read.h"
 #include "base/sysfs.h"
 
 /* Where make install, DKMS and RPMs put it, compressed or not. */

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "facts.h"
+#include "read.h"
 #include "base/pci.h"
 #include "base/sysfs.h"
 
@@ -114,18 +114,6 @@ static void read_function(const struct pp_machine *facts, struct pp_function *fu
 	read_place(facts, function, directory);
 }
 
-/* A function starts with its address, and so can stand for one. */
-static int compare(const void *a, const void *b)
-{
-	return pp_pci_compare(a, b);
-}
-
-const struct pp_function *pp_find_function(const struct pp_machine *facts, const char *address)
-{
-	return bsearch(address, facts->functions, facts->function_count, sizeof(*facts->functions),
-		       compare);
-}
-
 int pp_read_functions(struct pp_machine *facts)
 {
 	glob_t found;
@@ -140,14 +128,9 @@ int pp_read_functions(struct pp_machine *facts)
 	if (!facts->functions)
 		return pp_no_memory();
 
-	qsort(facts->functions, facts->function_count, sizeof(*facts->functions), compare);
+	qsort(facts->functions, facts->function_count, sizeof(*facts->functions),
+	      pp_compare_functions);
 	for (size_t i = 0; i < facts->function_count; i++)
 		read_function(facts, &facts->functions[i]);
 	return 0;
-}
-
-/* Its variants have such names as mlx5_vfio_pci. */
-bool pp_is_vfio(const struct pp_function *function)
-{
-	return strstr(function->driver.text, "vfio");
 }

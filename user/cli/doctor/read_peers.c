@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "facts.h"
-#include "base/pci.h"
-#include "base/sysfs.h"
+#include "read.h"
 
 #define DSA_DEVICES "/sys/bus/dsa/devices"
 
@@ -21,61 +19,39 @@ static bool copies_memory(const struct pp_function *function)
 	return true;
 }
 
-static struct pp_peer_facts *add_peer(struct pp_machine *facts, const struct pp_function *function,
-				      enum pp_peer_type type, const char *name)
+static void add_peer(struct pp_machine *facts, const struct pp_candidate *id)
 {
-	struct pp_peer_facts *peer = &facts->peers[facts->peer_count++];
+	struct pp_text clients = pp_read_word(facts, "/sys/class/dma/%s/in_use", id->name);
 
-	peer->function = function;
-	peer->id = (struct pp_candidate){ type, "", function->address };
-	snprintf(peer->id.name, sizeof(peer->id.name), "%s", name);
-	return peer;
-}
-
-static void add_class_devices(struct pp_machine *facts, const glob_t *found, enum pp_peer_type type)
-{
-	for (size_t i = 0; i < found->gl_pathc; i++) {
-		const char *path = found->gl_pathv[i];
-		const struct pp_function *function = pp_find_function(facts,
-								      pp_pci_parent(path).text);
-		char clients[16];
-
-		/* Software NICs such as rxe have no PCI function. */
-		if (!function || !copies_memory(function))
-			continue;
-		pp_read_line(clients, sizeof(clients), "%s/in_use", path);
-		add_peer(facts, function, type, basename(path))->busy = strtol(clients, NULL, 10) >
-									0;
-	}
-}
-
-static int compare(const void *left, const void *right)
-{
-	const struct pp_peer_facts *a = left, *b = right;
-	int order = (int)a->id.type - (int)b->id.type;
-
-	order = order ?: pp_pci_compare(a->id.address.text, b->id.address.text);
-	return order ?: strverscmp(a->id.name, b->id.name);
+	facts->peers[facts->peer_count++] = (struct pp_peer_facts){
+		.function = pp_find_function(facts, id->address.text),
+		.id = *id,
+		.busy = strtol(clients.text, NULL, 10) > 0,
+	};
 }
 
 int pp_read_peers(struct pp_machine *facts)
 {
-	glob_t channels, nics;
-	size_t count = pp_find(facts, &channels, "/sys/class/dma/*") +
-		       pp_find(facts, &nics, "/sys/class/infiniband/*") + facts->function_count;
+	struct pp_candidates all, *kept = &facts->candidates;
+	int err = pp_candidates_list(facts->root, &all);
 
-	facts->peers = calloc(count + 1, sizeof(*facts->peers));
-	if (facts->peers) {
-		add_class_devices(facts, &channels, PP_PEER_CHANNEL);
-		add_class_devices(facts, &nics, PP_PEER_NIC);
-		for (size_t i = 0; i < facts->function_count; i++)
-			add_peer(facts, &facts->functions[i], PP_PEER_FUNCTION,
-				 facts->functions[i].address.text);
-		qsort(facts->peers, facts->peer_count, sizeof(*facts->peers), compare);
+	if (err)
+		return err;
+	kept->items = all.items;
+	for (const struct pp_candidate *id = all.items; id < all.items + all.count; id++) {
+		const struct pp_function *function = pp_find_function(facts, id->address.text);
+
+		if (function && (id->type == PP_PEER_FUNCTION || copies_memory(function)))
+			kept->items[kept->count++] = *id;
 	}
-	globfree(&channels);
-	globfree(&nics);
-	return facts->peers ? 0 : pp_no_memory();
+	facts->peers = calloc(kept->count + 1, sizeof(*facts->peers));
+	if (!facts->peers)
+		return pp_no_memory();
+	for (enum pp_peer_type type = 0; type <= PP_PEER_FUNCTION; type++)
+		for (size_t i = 0; i < kept->count; i++)
+			if (kept->items[i].type == type)
+				add_peer(facts, &kept->items[i]);
+	return 0;
 }
 
 static void read_queues(const struct pp_machine *facts, struct pp_dsa_facts *dsa)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* Reading under the directory that stands for "/". */
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "facts.h"
+#include "read.h"
 #include "base/sysfs.h"
 
 static PP_PRINTF(3, 0) void under_root(const struct pp_machine *facts, char full_path[PATH_MAX],
@@ -53,27 +53,4 @@ struct pp_text pp_read_word(const struct pp_machine *facts, const char *path, ..
 	va_end(args);
 	pp_read_line(word.text, sizeof(word.text), "%s", full_path);
 	return word;
-}
-
-int pp_machine_read(struct pp_machine *facts, const char *root)
-{
-	*facts = (struct pp_machine){ .root = root };
-	pp_read_kernel(facts);
-	pp_read_module(facts);
-	return pp_read_functions(facts)	    ?:
-		       pp_read_gpus(facts)  ?:
-		       pp_read_peers(facts) ?:
-					      pp_read_dsas(facts);
-}
-
-void pp_machine_fini(struct pp_machine *facts)
-{
-	for (size_t i = 0; i < facts->peer_count; i++)
-		free(facts->peers[i].distances);
-	free(facts->runtime.devices);
-	free(facts->functions);
-	free(facts->gpus);
-	free(facts->peers);
-	free(facts->dsas);
-	*facts = (struct pp_machine){};
 }

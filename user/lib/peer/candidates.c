@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,24 +18,26 @@ static const char *const patterns[] = {
 	[PP_PEER_FUNCTION] = PP_PCI_DEVICES "/*",
 };
 
-/* A bridge does no DMA, and a GPU is no peer of itself. Either can still be named. */
-static bool is_likely_peer(const char *address)
+/* A bridge does no DMA, a GPU is no peer of itself, and a device needs a driver. */
+static bool is_unlikely_peer(const char *directory)
 {
-	struct pp_text driver = pp_pci_driver(address);
 	unsigned long class;
 	char line[16];
 
-	pp_read_line(line, sizeof(line), PP_PCI_DEVICES "/%s/class", address);
+	pp_read_line(line, sizeof(line), "%s/class", directory);
 	class = strtoul(line, NULL, 16) >> 16;
-	return class != PCI_CLASS_DISPLAY && class != PCI_CLASS_BRIDGE && *driver.text;
+	return class == PCI_CLASS_DISPLAY || class == PCI_CLASS_BRIDGE ||
+	       !pp_read_link_name(line, sizeof(line), "%s/driver", directory);
 }
 
-static int add_matches(struct pp_candidates *list, enum pp_peer_type type)
+static int add_matches(const char *root, struct pp_candidates *list, enum pp_peer_type type)
 {
 	struct pp_candidate *items;
+	char pattern[PATH_MAX];
 	glob_t found;
 
-	if (glob(patterns[type], 0, NULL, &found))
+	snprintf(pattern, sizeof(pattern), "%s%s", root, patterns[type]);
+	if (glob(pattern, 0, NULL, &found))
 		return 0;
 	items = reallocarray(list->items, list->count + found.gl_pathc, sizeof(*items));
 	if (items)
@@ -44,9 +47,10 @@ static int add_matches(struct pp_candidates *list, enum pp_peer_type type)
 		struct pp_candidate candidate = { type, "", pp_pci_parent(found.gl_pathv[i]) };
 
 		snprintf(candidate.name, sizeof(candidate.name), "%s", basename(found.gl_pathv[i]));
+		candidate.unlikely = type == PP_PEER_FUNCTION &&
+				     is_unlikely_peer(found.gl_pathv[i]);
 		/* Software NICs such as rxe have no PCI function. */
-		if (*candidate.address.text &&
-		    (type != PP_PEER_FUNCTION || is_likely_peer(candidate.address.text)))
+		if (*candidate.address.text)
 			items[list->count++] = candidate;
 	}
 	globfree(&found);
@@ -63,11 +67,11 @@ static int compare(const void *left, const void *right)
 	return order ?: strverscmp(a->name, b->name);
 }
 
-int pp_candidates_list(struct pp_candidates *list)
+int pp_candidates_list(const char *root, struct pp_candidates *list)
 {
 	*list = (struct pp_candidates){};
 	for (size_t type = 0; type < ARRAY_SIZE(patterns); type++) {
-		int err = add_matches(list, type);
+		int err = add_matches(root, list, type);
 
 		if (err) {
 			free(list->items);
@@ -94,7 +98,7 @@ int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])
 {
 	struct pp_candidates list;
 	size_t seen = 0;
-	int err = pp_candidates_list(&list);
+	int err = pp_candidates_list("", &list);
 
 	if (err)
 		return err;

@@ -11,7 +11,8 @@ struct pp_candidates {
 	size_t count;
 };
 
-int pp_candidates_list(struct pp_candidates *list);
+/* @root is the directory that stands for "/", or "". */
+int pp_candidates_list(const char *root, struct pp_candidates *list);
 
 /* Fail with -ENOENT, and a message that lists the valid names. */
 int pp_unknown_peer(const struct pp_candidates *list, const char *name);

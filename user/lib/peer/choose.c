@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/pci.h"
-#include "base/sysfs.h"
 #include "candidates.h"
 #include "choose.h"
 #include "module.h"
@@ -34,33 +31,18 @@ int pp_peer_open_candidate(const struct pp_candidate *candidate, enum pp_engine 
 }
 
 /* An address stands for the first of its channels that works, or else for the function. */
-static int open_address(const struct pp_candidates *list, struct pp_text address,
-			enum pp_engine engine, struct peerprobe_peer **peer)
-{
-	struct pp_candidate function = { PP_PEER_FUNCTION, "", address };
-
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->items[i].address.text, address.text) &&
-		    !pp_peer_open_candidate(&list->items[i], engine, peer))
-			return 0;
-
-	snprintf(function.name, sizeof(function.name), "%s", address.text);
-	return pp_peer_open_candidate(&function, engine, peer);
-}
-
 static int open_named(const struct pp_candidates *list, const char *name, enum pp_engine engine,
 		      struct peerprobe_peer **peer)
 {
-	struct pp_text address;
-	char vendor[16];
+	struct pp_text address = {};
+	int err = 1;
 
-	if (pp_is_pci_address(name, &address) &&
-	    pp_read_line(vendor, sizeof(vendor), PP_PCI_DEVICES "/%s/vendor", address.text))
-		return open_address(list, address, engine, peer);
-	for (size_t i = 0; i < list->count; i++)
-		if (!strcmp(list->items[i].name, name))
-			return pp_peer_open_candidate(&list->items[i], engine, peer);
-	return pp_unknown_peer(list, name);
+	pp_is_pci_address(name, &address);
+	for (size_t i = 0; err && i < list->count; i++)
+		if (!strcmp(list->items[i].name, name) ||
+		    !strcmp(list->items[i].address.text, address.text))
+			err = pp_peer_open_candidate(&list->items[i], engine, peer);
+	return err > 0 ? pp_unknown_peer(list, name) : err;
 }
 
 static int open_best(const struct pp_candidates *list, const char *gpu, enum pp_engine engine,
@@ -76,7 +58,7 @@ static int open_best(const struct pp_candidates *list, const char *gpu, enum pp_
 
 		if (best && best->id.type == PP_PEER_CHANNEL && candidate->type != PP_PEER_CHANNEL)
 			break;
-		if (!strcmp(candidate->address.text, gpu) ||
+		if (candidate->unlikely || !strcmp(candidate->address.text, gpu) ||
 		    (best && !strcmp(candidate->address.text, best->id.address.text)) ||
 		    pp_peer_open_candidate(candidate, engine, &peer))
 			continue;
@@ -110,7 +92,7 @@ int pp_peer_open(const char *name, const char *gpu, enum pp_engine engine,
 
 	/* First, since the search takes any failure for an unsuitable device. */
 	err = err ?: pp_module_check();
-	err = err ?: pp_candidates_list(&list);
+	err = err ?: pp_candidates_list("", &list);
 	if (err)
 		return err;
 	err = name ? open_named(&list, name, engine, peer) :

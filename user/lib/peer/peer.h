@@ -16,6 +16,7 @@ struct pp_candidate {
 	enum pp_peer_type type;
 	char name[64];
 	struct pp_text address;
+	bool unlikely; /* it is the peer only if it is named */
 };
 
 struct peerprobe_peer {
