@@ -8,7 +8,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter \
 LEVEL_ZERO_INCLUDE ?= /usr/include/level_zero
 USER_CPPFLAGS := -idirafter $(LEVEL_ZERO_INCLUDE) -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
 	-Iuser/include -iquoteuser/lib -iquoteuser -Ikmod/include/uapi -isystem /usr/include/libdrm
-LIBS := -ljson-c -ldrm -ldl -pthread
+LIBRARY_LIBS := -ldrm -ldl -pthread
+LIBS := -ljson-c $(LIBRARY_LIBS)
 SONAME := libpeerprobe.so.0
 SHARED_LIB := libpeerprobe.so.$(VERSION)
 
@@ -68,9 +69,11 @@ $(STATIC_LIB): $(LIB_OBJECTS) $(INTERNAL_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(O)/lib/$(SHARED_LIB): $(LIB_OBJECTS) $(STATIC_LIB) user/lib/libpeerprobe.map
+# The linker drops what peerprobe.h does not reach, such as the judgements that only check needs.
+$(O)/lib/$(SHARED_LIB): $(LIB_OBJECTS) user/lib/libpeerprobe.map
 	$(call link,-shared -Xlinker -soname=$(SONAME) \
-		-Xlinker --version-script=user/lib/libpeerprobe.map -z defs $(LIBS))
+		-Xlinker --version-script=user/lib/libpeerprobe.map -Xlinker --gc-sections \
+		-z defs $(LIBRARY_LIBS))
 
 $(O)/lib/$(SONAME): $(O)/lib/$(SHARED_LIB)
 	@ln -sf $(SHARED_LIB) $@

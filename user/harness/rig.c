@@ -42,6 +42,25 @@ static bool source_failed(struct pp_finding *finding)
 	return pp_found_fault(finding, PP_SOURCE_FAILED, "%s", peerprobe_error());
 }
 
+static int write_pattern(struct pp_buffer *buffer, struct pp_pattern pattern)
+{
+	int err = 0;
+
+	buffer->earlier = buffer->pattern;
+	buffer->pattern = pattern;
+	/* A GPU compresses what its fill command writes, and not what it merely copies. */
+	if (pattern.constant)
+		return buffer->source->ops->fill(buffer, pattern.constant);
+
+	for (uint64_t done = 0; !err && done < buffer->size; done += PP_SCRATCH_SIZE) {
+		size_t length = pp_min(buffer->size - done, PP_SCRATCH_SIZE);
+
+		pp_pattern_fill(pattern, done, buffer->workspace->scratch, length);
+		err = buffer->source->ops->store(buffer, done, length);
+	}
+	return err;
+}
+
 bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding)
 {
 	struct pp_pattern next = buffer->pattern;
@@ -49,7 +68,7 @@ bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_findin
 	/* Odd generations are the peer's. */
 	next.generation = (next.generation + 2) % PP_GENERATIONS;
 	next.constant = constant;
-	return !pp_buffer_write(buffer, next) || source_failed(finding);
+	return !write_pattern(buffer, next) || source_failed(finding);
 }
 
 /* It is written before it is exported, because untouched memory may have no pages yet. */

@@ -1,62 +1,51 @@
 // SPDX-License-Identifier: MIT
+/* The dma-bufs of the library's exporters. Their owner is the CPU, through a mapping. */
 #include <fcntl.h>
 #include <linux/dma-buf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <xf86drm.h>
 
 #include "base/dmabuf.h"
-#include "mapped.h"
+#include "exporters/create.h"
+#include "source.h"
 
-int pp_mapped_refused(const char *what)
+static int alloc(struct pp_buffer *buffer)
 {
-	int error = errno;
-
-	return pp_fail(error == ENOMEM || error == ENOSPC ? -ENOMEM : -EIO, "cannot make %s: %s",
-		       what, strerror(error));
-}
-
-int pp_mapped_adopt(struct pp_buffer *buffer, struct pp_mapped mapped, int fd, uint64_t offset)
-{
-	struct pp_mapped *state = malloc(sizeof(*state));
-	void *pointer = MAP_FAILED;
+	const struct peerprobe_gpu *gpu = buffer->workspace->gpu;
+	struct pp_export *export = malloc(sizeof(*export));
+	char name[64];
 	int err;
 
-	if (state)
-		pointer = mmap(NULL, mapped.length, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			       (off_t)offset);
-	if (pointer == MAP_FAILED) {
-		err = pp_mapped_refused("a CPU mapping of the buffer");
-		close(mapped.dmabuf);
-		free(state);
+	if (!export)
+		return pp_no_memory();
+	*export = (struct pp_export){ buffer->size,
+				      .wanted_gpu = gpu ? peerprobe_gpu_address(gpu) : NULL };
+	snprintf(name, sizeof(name), "%s/%s", buffer->source->memory, buffer->source->style);
+	err = pp_export_create(name, export);
+	if (err) {
+		free(export);
 		return err;
 	}
-	*state = mapped;
-	buffer->state = state;
-	buffer->pointer = pointer;
+	buffer->state = export;
+	buffer->pointer = export->bytes;
 	return 0;
 }
 
-void pp_mapped_free(struct pp_buffer *buffer)
+static void release(struct pp_buffer *buffer)
 {
-	struct pp_mapped *mapped = buffer->state;
-
-	munmap(buffer->pointer, mapped->length);
-	close(mapped->dmabuf);
-	free(mapped);
+	pp_export_destroy(buffer->state);
+	free(buffer->state);
 }
 
-int pp_mapped_locate(struct pp_buffer *buffer, uint64_t position,
-		     struct peerprobe_location *location)
+static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
 {
-	const struct pp_mapped *mapped = buffer->state;
+	const struct pp_export *export = buffer->state;
 
 	*location = (struct peerprobe_location){
 		.type = buffer->source->type,
-		.fd = fcntl(mapped->dmabuf, F_DUPFD_CLOEXEC, 0),
+		.fd = fcntl(export->dmabuf, F_DUPFD_CLOEXEC, 0),
 		.base = buffer->pointer,
 		.length = buffer->size,
 		.offset = position,
@@ -64,15 +53,15 @@ int pp_mapped_locate(struct pp_buffer *buffer, uint64_t position,
 	};
 	if (location->fd < 0)
 		return pp_no_fds();
-	snprintf(location->gpu, sizeof(location->gpu), "%s", mapped->gpu.text);
+	snprintf(location->gpu, sizeof(location->gpu), "%s", export->gpu.text);
 	return pp_dmabuf_size(location->fd, &location->dmabuf_size);
 }
 
-static int bracket(const struct pp_mapped *mapped, uint64_t edge)
+static int bracket(const struct pp_export *export, uint64_t edge)
 {
 	struct dma_buf_sync sync = { edge | DMA_BUF_SYNC_RW };
 
-	if (mapped->bracket && drmIoctl(mapped->dmabuf, DMA_BUF_IOCTL_SYNC, &sync))
+	if (export->needs_sync && drmIoctl(export->dmabuf, DMA_BUF_IOCTL_SYNC, &sync))
 		return pp_fail(-EIO, "DMA_BUF_IOCTL_SYNC: %s", strerror(errno));
 	return 0;
 }
@@ -90,12 +79,31 @@ static int copy(struct pp_buffer *buffer, uint8_t *to, const uint8_t *from, size
 	return bracket(buffer->state, DMA_BUF_SYNC_END);
 }
 
-int pp_mapped_store(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
 	return copy(buffer, buffer->pointer + position, buffer->workspace->scratch, length);
 }
 
-int pp_mapped_load(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
 	return copy(buffer, buffer->workspace->scratch, buffer->pointer + position, length);
 }
+
+const struct pp_source_ops pp_mapped_ops = {
+	.alloc = alloc,
+	.free = release,
+	.locate = locate,
+	.store = store,
+	.load = load,
+	.sizes = pp_brief_sizes,
+};
+
+const struct pp_source_ops pp_movable_ops = {
+	.alloc = alloc,
+	.free = release,
+	.locate = locate,
+	.store = store,
+	.load = load,
+	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
+	.movable = true,
+};

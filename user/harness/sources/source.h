@@ -82,9 +82,6 @@ extern const struct pp_source pp_sources[];
 #undef SOURCE
 
 /* One size that runtimes pool, and one that they do not. */
-extern const uint64_t pp_brief_sizes[];
-
-/* Have the owner write @pattern over the whole buffer. */
-int pp_buffer_write(struct pp_buffer *buffer, struct pp_pattern pattern);
+static const uint64_t pp_brief_sizes[] = { 4 * KIB, 3 * MIB, 0 };
 
 #endif

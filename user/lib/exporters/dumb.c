@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "harness/sources/mapped.h"
+#include "exporter.h"
 #include "base/sysfs.h"
 
 #define MAX_CARDS 64
@@ -29,41 +29,34 @@ static int open_card(void)
 	return pp_fail(-EOPNOTSUPP, "there is no virtual DRM card; run 'modprobe vgem'");
 }
 
-static int create(struct pp_buffer *buffer, int card)
+static int create(struct pp_export *export, int card)
 {
 	struct drm_mode_create_dumb dumb = {
 		.width = PP_PAGE / BYTES_PER_PIXEL,
-		.height = pp_round_up(buffer->size, PP_PAGE) / PP_PAGE,
+		.height = pp_round_up(export->size, PP_PAGE) / PP_PAGE,
 		.bpp = 8 * BYTES_PER_PIXEL,
 	};
 	struct drm_mode_map_dumb map = {};
-	struct pp_mapped mapped = {};
 
-	if (buffer->size > UINT32_MAX - PP_PAGE)
+	if (export->size > UINT32_MAX - PP_PAGE)
 		return pp_fail(-ENOMEM, "a dumb buffer holds less than 4 GiB");
 	if (drmIoctl(card, DRM_IOCTL_MODE_CREATE_DUMB, &dumb))
-		return pp_mapped_refused("a dumb buffer");
+		return pp_export_refused("a dumb buffer");
 	map.handle = dumb.handle;
-	mapped.length = dumb.size;
+	export->length = dumb.size;
 	if (drmIoctl(card, DRM_IOCTL_MODE_MAP_DUMB, &map) ||
-	    drmPrimeHandleToFD(card, dumb.handle, DRM_CLOEXEC | DRM_RDWR, &mapped.dmabuf))
-		return pp_mapped_refused("a dumb buffer's dma-buf");
-	return pp_mapped_adopt(buffer, mapped, card, map.offset);
+	    drmPrimeHandleToFD(card, dumb.handle, DRM_CLOEXEC | DRM_RDWR, &export->dmabuf))
+		return pp_export_refused("a dumb buffer's dma-buf");
+	return pp_export_map(export, card, map.offset);
 }
 
-static int alloc(struct pp_buffer *buffer)
+int pp_export_dumb(struct pp_export *export)
 {
 	int card = open_card(), err;
 
 	if (card < 0)
 		return card;
-	err = create(buffer, card);
+	err = create(export, card);
 	close(card);
 	return err;
 }
-
-const struct pp_source_ops pp_dumb_ops = {
-	.alloc = alloc,
-	PP_MAPPED_OPS,
-	.sizes = pp_brief_sizes,
-};

@@ -6,25 +6,25 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "harness/sources/mapped.h"
+#include "exporter.h"
 
 /* The CMA heap's name depends on the kernel and the firmware. */
 static const struct {
-	const char *style;
+	enum pp_heap heap;
 	const char *path;
 } heaps[] = {
-	{ "system", "/dev/dma_heap/system" },
-	{ "cma", "/dev/dma_heap/default_cma_region" },
-	{ "cma", "/dev/dma_heap/reserved" },
-	{ "cma", "/dev/dma_heap/linux,cma" },
+	{ PP_HEAP_SYSTEM, "/dev/dma_heap/system" },
+	{ PP_HEAP_CMA, "/dev/dma_heap/default_cma_region" },
+	{ PP_HEAP_CMA, "/dev/dma_heap/reserved" },
+	{ PP_HEAP_CMA, "/dev/dma_heap/linux,cma" },
 };
 
-static int open_heap(const char *style)
+static int open_heap(enum pp_heap heap)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(heaps); i++) {
 		int fd;
 
-		if (strcmp(heaps[i].style, style) != 0)
+		if (heaps[i].heap != heap)
 			continue;
 		fd = open(heaps[i].path, O_RDONLY | O_CLOEXEC);
 		if (fd >= 0)
@@ -32,13 +32,14 @@ static int open_heap(const char *style)
 		if (errno != ENOENT)
 			return pp_fail(-EOPNOTSUPP, "%s: %s", heaps[i].path, strerror(errno));
 	}
-	return pp_fail(-EOPNOTSUPP, "the kernel has no %s heap in /dev/dma_heap", style);
+	return pp_fail(-EOPNOTSUPP, "the kernel has no %s heap in /dev/dma_heap",
+		       heap == PP_HEAP_CMA ? "cma" : "system");
 }
 
-static int alloc(struct pp_buffer *buffer)
+int pp_export_heap(struct pp_export *export)
 {
 	struct dma_heap_allocation_data request = {
-		.len = pp_round_up(buffer->size, sysconf(_SC_PAGESIZE)),
+		.len = pp_round_up(export->size, sysconf(_SC_PAGESIZE)),
 		.fd_flags = O_RDWR | O_CLOEXEC,
 	};
 	int heap, err;
@@ -47,19 +48,15 @@ static int alloc(struct pp_buffer *buffer)
 	if (request.len / sysconf(_SC_PAGESIZE) > (uint64_t)sysconf(_SC_AVPHYS_PAGES))
 		return pp_fail(-ENOMEM, "less than %s of memory is free",
 			       pp_size_text(request.len).text);
-	heap = open_heap(buffer->source->style);
+	heap = open_heap(export->variant);
 	if (heap < 0)
 		return heap;
-	err = ioctl(heap, DMA_HEAP_IOCTL_ALLOC, &request) ? pp_mapped_refused("a heap buffer") : 0;
+	err = ioctl(heap, DMA_HEAP_IOCTL_ALLOC, &request) ? pp_export_refused("a heap buffer") : 0;
 	close(heap);
 	if (err)
 		return err;
-	return pp_mapped_adopt(buffer, (struct pp_mapped){ request.fd, request.len, true },
-			       request.fd, 0);
+	export->dmabuf = (int)request.fd;
+	export->length = request.len;
+	export->needs_sync = true;
+	return pp_export_map(export, export->dmabuf, 0);
 }
-
-const struct pp_source_ops pp_heap_ops = {
-	.alloc = alloc,
-	PP_MAPPED_OPS,
-	.sizes = pp_brief_sizes,
-};

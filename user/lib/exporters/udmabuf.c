@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/sources/mapped.h"
+#include "exporter.h"
 #include "base/sysfs.h"
 
 static int no_huge_pages(void)
@@ -27,52 +27,45 @@ static int check_limit(uint64_t size)
 	return 0;
 }
 
-static int wrap(struct pp_buffer *buffer, int device, int memory)
+static int wrap(struct pp_export *export, int device, int memory)
 {
 	struct udmabuf_create create = { .memfd = memory, .flags = UDMABUF_FLAGS_CLOEXEC };
-	struct pp_mapped mapped = {};
 	struct stat status;
 	int err;
 
 	if (fstat(memory, &status))
-		return pp_mapped_refused("a memfd");
+		return pp_export_refused("a memfd");
 	/* The block size is that of the file's pages. */
-	mapped.length = pp_round_up(buffer->size, status.st_blksize);
-	create.size = mapped.length;
-	err = check_limit(mapped.length);
+	export->length = pp_round_up(export->size, status.st_blksize);
+	create.size = export->length;
+	err = check_limit(export->length);
 	if (err)
 		return err;
-	if (fallocate(memory, 0, 0, (off_t)mapped.length))
-		return buffer->source->flags ? no_huge_pages() : pp_mapped_refused("a memfd");
+	if (fallocate(memory, 0, 0, (off_t) export->length))
+		return export->variant ? no_huge_pages() : pp_export_refused("a memfd");
 	if (fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK))
-		return pp_mapped_refused("a sealed memfd");
+		return pp_export_refused("a sealed memfd");
 
-	mapped.dmabuf = ioctl(device, UDMABUF_CREATE, &create);
-	if (mapped.dmabuf < 0)
-		return pp_mapped_refused("a udmabuf");
-	return pp_mapped_adopt(buffer, mapped, memory, 0);
+	export->dmabuf = ioctl(device, UDMABUF_CREATE, &create);
+	if (export->dmabuf < 0)
+		return pp_export_refused("a udmabuf");
+	return pp_export_map(export, memory, 0);
 }
 
-static int alloc(struct pp_buffer *buffer)
+int pp_export_udmabuf(struct pp_export *export)
 {
 	int device = open("/dev/udmabuf", O_RDWR | O_CLOEXEC), memory, err;
 
 	if (device < 0)
 		return pp_fail(-EOPNOTSUPP, "/dev/udmabuf: %s; it needs CONFIG_UDMABUF and root",
 			       strerror(errno));
-	memory = memfd_create("peerprobe", MFD_CLOEXEC | MFD_ALLOW_SEALING | buffer->source->flags);
+	memory = memfd_create("peerprobe", MFD_CLOEXEC | MFD_ALLOW_SEALING | export->variant);
 	if (memory < 0) {
-		err = buffer->source->flags ? no_huge_pages() : pp_mapped_refused("a memfd");
+		err = export->variant ? no_huge_pages() : pp_export_refused("a memfd");
 	} else {
-		err = wrap(buffer, device, memory);
+		err = wrap(export, device, memory);
 		close(memory);
 	}
 	close(device);
 	return err;
 }
-
-const struct pp_source_ops pp_udmabuf_ops = {
-	.alloc = alloc,
-	PP_MAPPED_OPS,
-	.sizes = pp_brief_sizes,
-};

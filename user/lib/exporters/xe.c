@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/sources/mapped.h"
+#include "exporter.h"
 #include "base/render_node.h"
 #include "xe_abi.h"
 
@@ -24,15 +24,14 @@ static int open_if_xe(const char *path)
 	return fd;
 }
 
-/* The run's GPU, or without one the first. */
-static int open_device(const struct peerprobe_gpu *gpu, struct pp_text *address)
+static int open_device(const char *gpu, struct pp_text *address)
 {
 	struct pp_render_node node;
 	int fd = -1;
 
 	for (size_t i = 0; fd < 0 && pp_render_node_at(i, &node); i++) {
 		*address = node.address;
-		if (!gpu || !strcmp(address->text, peerprobe_gpu_address(gpu)))
+		if (!gpu || !strcmp(address->text, gpu))
 			fd = open_if_xe(node.path.text);
 	}
 	return fd >= 0 ? fd : pp_fail(-EOPNOTSUPP, "no GPU in use here has the xe driver");
@@ -52,9 +51,9 @@ static int find_region(int device, uint16_t class, struct xe_region *region)
 	return pp_fail(-EOPNOTSUPP, "the GPU has no VRAM");
 }
 
-static int create(struct pp_buffer *buffer, int device, struct pp_mapped mapped)
+static int create(struct pp_export *export, int device)
 {
-	bool vram = buffer->source->type == PEERPROBE_MEMORY_DEVICE;
+	bool vram = export->variant & PP_XE_VRAM;
 	struct xe_create object = {
 		.flags = vram ? XE_NEEDS_VISIBLE_VRAM : 0,
 		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
@@ -63,45 +62,31 @@ static int create(struct pp_buffer *buffer, int device, struct pp_mapped mapped)
 	struct xe_region region = {}, system = {};
 	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
 
-	if (!err && buffer->source->ops->movable) {
+	if (!err && vram && export->variant & PP_XE_SYSTEM) {
 		err = find_region(device, XE_CLASS_SYSTEM, &system);
 		object.placement = 1U << system.instance;
 	}
 	if (err)
 		return err;
-	mapped.length = pp_round_up(buffer->size, pp_max(region.page_size, PP_PAGE));
-	object.size = mapped.length;
+	export->length = pp_round_up(export->size, pp_max(region.page_size, PP_PAGE));
+	object.size = export->length;
 	object.placement |= 1U << region.instance;
 	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
-		return pp_mapped_refused("an xe buffer object");
+		return pp_export_refused("an xe buffer object");
 	map.handle = object.handle;
 	if (drmCommandWriteRead(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
-	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &mapped.dmabuf))
-		return pp_mapped_refused("an xe buffer object's dma-buf");
-	return pp_mapped_adopt(buffer, mapped, device, map.offset);
+	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &export->dmabuf))
+		return pp_export_refused("an xe buffer object's dma-buf");
+	return pp_export_map(export, device, map.offset);
 }
 
-static int alloc(struct pp_buffer *buffer)
+int pp_export_xe(struct pp_export *export)
 {
-	struct pp_mapped mapped = {};
-	int device = open_device(buffer->workspace->gpu, &mapped.gpu), err;
+	int device = open_device(export->wanted_gpu, &export->gpu), err;
 
 	if (device < 0)
 		return device;
-	err = create(buffer, device, mapped);
+	err = create(export, device);
 	close(device);
 	return err;
 }
-
-const struct pp_source_ops pp_xe_ops = {
-	.alloc = alloc,
-	PP_MAPPED_OPS,
-	.sizes = pp_brief_sizes,
-};
-
-const struct pp_source_ops pp_xe_movable_ops = {
-	.alloc = alloc,
-	PP_MAPPED_OPS,
-	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
-	.movable = true,
-};

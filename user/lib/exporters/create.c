@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "create.h"
+
+#define MAX_SIZE (512 * GIB)
+
+static const struct {
+	const char *memory;
+	int (*create)(struct pp_export *export);
+	unsigned int variant;
+} exporters[] = {
+	{ "udmabuf/small", pp_export_udmabuf },
+	{ "udmabuf/huge", pp_export_udmabuf, MFD_HUGETLB },
+	{ "heap/system", pp_export_heap, PP_HEAP_SYSTEM },
+	{ "heap/cma", pp_export_heap, PP_HEAP_CMA },
+	{ "drm/dumb", pp_export_dumb },
+	{ "xe/system", pp_export_xe, PP_XE_SYSTEM },
+	{ "xe/vram", pp_export_xe, PP_XE_VRAM },
+	{ "xe/movable", pp_export_xe, PP_XE_VRAM | PP_XE_SYSTEM },
+};
+
+int pp_export_create(const char *memory, struct pp_export *export)
+{
+	char valid[256] = "";
+
+	if (!memory || !export->size || export->size > MAX_SIZE)
+		return pp_fail(-EINVAL, "a dma-buf needs a type of memory, and 1 B to 512 GiB");
+	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++) {
+		if (!strcmp(exporters[i].memory, memory)) {
+			export->variant = exporters[i].variant;
+			return exporters[i].create(export);
+		}
+		pp_append(valid, sizeof(valid), "%s%s", i ? ", " : "", exporters[i].memory);
+	}
+	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %s", memory, valid);
+}
+
+void pp_export_destroy(struct pp_export *export)
+{
+	munmap(export->bytes, export->length);
+	close(export->dmabuf);
+}
+
+int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd)
+{
+	struct pp_export export = { size };
+	int err = pp_export_create(memory, &export);
+
+	if (err)
+		return err;
+	munmap(export.bytes, export.length);
+	*fd = export.dmabuf;
+	return 0;
+}

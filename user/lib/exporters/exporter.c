@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "exporter.h"
+
+int pp_export_refused(const char *what)
+{
+	int error = errno;
+
+	return pp_fail(error == ENOMEM || error == ENOSPC ? -ENOMEM : -EIO, "cannot make %s: %s",
+		       what, strerror(error));
+}
+
+int pp_export_map(struct pp_export *export, int fd, uint64_t offset)
+{
+	int err;
+
+	export->bytes = mmap(NULL, export->length, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			     (off_t)offset);
+	if (export->bytes != MAP_FAILED)
+		return 0;
+	err = pp_export_refused("a CPU mapping of the buffer");
+	close(export->dmabuf);
+	return err;
+}

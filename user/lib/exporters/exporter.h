@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* An exporter makes a dma-buf without Level Zero, and maps it for the CPU. */
+#ifndef PP_EXPORTER_H
+#define PP_EXPORTER_H
+
+#include "base/parse.h"
+
+struct pp_export {
+	/* What is wanted. */
+	uint64_t size;
+	unsigned int variant; /* the exporter's own */
+	const char *wanted_gpu; /* a PCI address, or NULL for the first */
+
+	/* What was made. */
+	int dmabuf;
+	uint8_t *bytes;
+	uint64_t length; /* of both; @size rounded up */
+	bool needs_sync; /* around CPU access. DMA_BUF_IOCTL_SYNC would make a GPU migrate it */
+	struct pp_text gpu; /* if a GPU made it */
+};
+
+enum pp_heap {
+	PP_HEAP_SYSTEM,
+	PP_HEAP_CMA,
+};
+
+/* Where an xe buffer object may lie. */
+#define PP_XE_SYSTEM (1U << 0)
+#define PP_XE_VRAM (1U << 1)
+
+/* Each fails with -EOPNOTSUPP if the machine does not offer this memory. */
+int pp_export_dumb(struct pp_export *export);
+int pp_export_heap(struct pp_export *export);
+int pp_export_udmabuf(struct pp_export *export); /* its variant is MFD_* flags */
+int pp_export_xe(struct pp_export *export);
+
+/* An exporter's last step: map @fd at @offset. If that fails, the dma-buf is closed. */
+int pp_export_map(struct pp_export *export, int fd, uint64_t offset);
+
+/* Fail, by errno, for an exporter that would not make @what. */
+int pp_export_refused(const char *what);
+
+#endif
