@@ -10,7 +10,7 @@ PEERPROBE ?= ..
 PEERPROBE_BUILD ?= $(PEERPROBE)/build
 
 # The programs of all these folders are built, or copied, into one directory beside lib.
-FOLDERS := module api cli lab release
+FOLDERS := module api cli lab release/guest
 vpath %_test.c $(FOLDERS)
 SCRIPTS := $(wildcard $(FOLDERS:=/*_test.sh))
 TEST_GEN_PROGS := $(notdir $(basename $(wildcard $(FOLDERS:=/*_test.c))))

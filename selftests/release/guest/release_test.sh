@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What past releases promised, in the default lab. host/release_test.sh has the rest.
+# What past releases promised, as far as it needs the lab. ../interfaces_test.sh has the rest.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
 # shellcheck source=selftests/lib/clients.sh

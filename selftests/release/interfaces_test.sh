@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What past releases promised, as far as it needs no kernel. release/release_test.sh has the rest.
+# What past releases promised, as far as it needs no kernel. guest/ has the rest.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
 top=$here/../..
-releases=$top/selftests/release
+releases=$here
 # shellcheck source=selftests/release/release.sh
 . "$releases/release.sh"
 
