@@ -3,6 +3,7 @@
 #include "cli/check/report.h"
 #include "cli/commands.h"
 #include "peer/module_movers.h"
+#include "peer/peer.h"
 
 #include "kselftest_harness.h"
 
