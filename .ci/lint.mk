@@ -9,7 +9,7 @@ lint:
 	@user/packaging/install-host-packages.sh build lab test lint
 	@$(MAKE) $(PARALLEL) selftests
 	@$(O)/bin/peerprobe-lab --prepare
-	@$(MAKE) $(PARALLEL) -k lint-format lint-shell lint-user lint-files
+	@$(MAKE) $(PARALLEL) -k lint-format lint-layers lint-shell lint-user lint-files
 
 format: $(O)/obj/faults-page
 	@clang-format -i $(C_FILES)
@@ -21,6 +21,9 @@ $(O)/obj/faults-page: $(O)/obj/Documentation/faults-page.o $(O)/obj/user/lib/jud
 lint-format: $(O)/obj/faults-page
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$< | diff -u Documentation/faults.rst - || { echo "Run 'make format'"; exit 1; }
+
+lint-layers: user
+	@.ci/lint-layers.sh $(O)/obj $(LIB_OBJECTS) $(INTERNAL_OBJECTS) $(PRELOAD_OBJECTS) $(MAIN_OBJECT)
 
 lint-shell:
 	@shellcheck -x $(SHELL_FILES)
@@ -40,4 +43,4 @@ $(LINT)/stamps/%.ok: % .clang-tidy .ci/lint-c.sh
 	@KSRC=$(KSRC) BUILD=$(O) .ci/lint-c.sh file $< $(USER_CPPFLAGS)
 	@mkdir -p $(@D) && touch $@
 
-.PHONY: lint format lint-format lint-shell lint-user lint-modules lint-files
+.PHONY: lint format lint-format lint-layers lint-shell lint-user lint-modules lint-files

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/pci.h"
 #include "facts.h"
 
 /* A function starts with its address, and so can stand for one. */

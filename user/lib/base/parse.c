@@ -171,6 +171,12 @@ int pp_parse_pci_address(const char *text, struct pp_text *address)
 	return pp_fail(-EINVAL, "'%s' is not a PCI address like 0000:03:00.0", text);
 }
 
+/* Only the domain varies in width. */
+int pp_pci_compare(const char *a, const char *b)
+{
+	return (int)strlen(a) - (int)strlen(b) ?: strcmp(a, b);
+}
+
 /* Divide by the largest unit that leaves a whole number, and return its letter or "". */
 static struct pp_text reduce(uint64_t *size)
 {

@@ -34,6 +34,8 @@ int pp_parse_choice(const char *text, const char *const *names);
 int pp_parse_pci_address(const char *text, struct pp_text *address);
 /* The same as a question, which leaves peerprobe_error() alone. */
 bool pp_is_pci_address(const char *text, struct pp_text *address);
+/* As strcmp(), for two addresses in the kernel's spelling. */
+int pp_pci_compare(const char *a, const char *b);
 
 /* Exact: "4 KiB", "4097 B". */
 struct pp_text pp_size_text(uint64_t size);

@@ -75,9 +75,3 @@ struct pp_text pp_pci_parent(const char *path)
 		*slash = '\0';
 	return address;
 }
-
-/* Only the domain varies in width. */
-int pp_pci_compare(const char *a, const char *b)
-{
-	return (int)strlen(a) - (int)strlen(b) ?: strcmp(a, b);
-}

@@ -19,6 +19,4 @@ uint64_t pp_pci_bar_start(const char *address, unsigned int bar);
 /* The nearest PCI function above a sysfs path, or "". */
 struct pp_text pp_pci_parent(const char *path);
 
-int pp_pci_compare(const char *a, const char *b);
-
 #endif

@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Usage: lint-layers.sh OBJECT-DIRECTORY OBJECT...
+# Holds user/ to the rules of Documentation/architecture.rst.
+set -uo pipefail
+archive=$1/libpeerprobe.a objects=("${@:2}") status=0
+scratch=$(mktemp)
+trap 'rm -f "$scratch"' EXIT
+
+# Each folder, and the folders that it may include besides its own.
+library='base judge level_zero exporters peer claim'
+declare -A may_include=(
+	[base]='' [judge]=base [level_zero]='base judge' [exporters]=base
+	[peer]='base judge' [claim]='base judge level_zero peer'
+	[harness]=$library [report]='base judge' [trace]=$library
+	[cli]="$library harness report trace" [lab]=base [examples]=''
+)
+
+complain() {
+	echo "$*" >&2
+	status=1
+}
+
+while IFS=':"' read -r file line _ header _; do
+	target=$(realpath -qe --relative-to=. {"${file%/*}",user/lib,user}/"$header" | head -n 1)
+	[[ $target == user/* ]] || continue
+	from=${file#user/} to=${target#user/}
+	from=${from#lib/} to=${to#lib/}
+	if [ "${from%%/*}" != "${to%%/*}" ]; then
+		[[ " ${may_include[${from%%/*}]:-} " == *" ${to%%/*} "* ]] && continue
+	elif [[ $to != cli/*/* && $to != trace/*/* || ${from%/*} == "${to%/*}" ]]; then
+		continue
+	fi
+	complain "$file:$line: ${file%/*} may not include $target; see Documentation/architecture.rst"
+done < <(grep -rn --include='*.[ch]' '^#include "' user)
+
+# calls_of REGEX: what the objects that match need from outside the project, however indirectly.
+calls_of() {
+	local chosen
+	mapfile -t chosen < <(printf '%s\n' "${objects[@]}" | grep -E "$1")
+	ld -r -o "$scratch" "${chosen[@]}" "$archive" && nm -uj "$scratch" | grep -v '^_'
+}
+
+pure='(str|mem)[a-z]*|v?snprintf|[cm]alloc|realloc(array)?|free|qsort|bsearch|clock_gettime'
+pure+='|t(search|find|delete|destroy)'
+calls=$(calls_of '/judge[^/]*(/[^/]*)?\.o$' | grep -vxE "$pure" | xargs)
+[ -z "$calls" ] || complain "a judgement does no I/O, but one comes to call: $calls"
+calls=$(calls_of /user/report/ | grep -xE 'ioctl|glob|uname|dlopen|readlink|opendir|syscall' | xargs)
+[ -z "$calls" ] || complain "report/ asks no device, but it comes to call: $calls"
+
+# tsort names the files of any circle. The tracer's close() and ioctl() are libc's to their callers.
+nm -gA "${objects[@]}" | grep -vE ' (close|ioctl)$' |
+	awk -F '[: ]+' '$(NF - 1) == "U" { uses[$1, $NF]; next } { home[$NF] = $1 }
+	END { for (use in uses) { split(use, part, SUBSEP)
+		if (part[2] in home) print part[1], home[part[2]] } }' |
+	tsort >/dev/null || complain "these files call each other in a circle; split one of them"
+exit $status
