@@ -42,8 +42,9 @@ lint_file() {
 	selftests/*)
 		# As the harness's own macros do, ours skip, log and repeat their arguments.
 		ignore+=,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE,COMPLEX_MACRO
-		flags+=(-iquote selftests -isystem "$KSRC/tools/testing/selftests" -isystem "$BUILD/selftests/include"
-			-isystem /usr/include/libdrm)
+		flags+=(-iquote selftests -isystem "$KSRC/tools/testing/selftests"
+			-isystem "$BUILD/selftests/include" -isystem /usr/include/libdrm)
+		! grep -q ^TEST_HARNESS_MAIN "$file" || flags+=(-include .ci/clang-harness.h)
 		;;
 	esac
 	# A file may excuse itself: "checkpatch: TYPE,TYPE, since ...".
