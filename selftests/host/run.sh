@@ -27,7 +27,7 @@ add() {
 	[[ -z ${COVERAGE:-} || $2 == lab* || $3 == unit/* ]] || return
 	[[ $2 != lab* ]] || job="$1 $2"
 	[ -n "${job_of[$job]:-}" ] || job_of[$job]=${#jobs[@]} jobs+=("$2 --")
-	jobs[job_of[$job]]+=" $3"
+	jobs[${job_of[$job]}]+=" $3"
 }
 
 while IFS=$'\t' read -r suite where programs; do

@@ -37,8 +37,8 @@ table() {
 }
 
 : >"$build/missed.txt"
-mapfile -t notes < <(find "$build/obj/user/lib" -name '*.gcno')
-files '^user/lib/(?<name>.*)' user/lib/ "${notes[@]}" | table library
+mapfile -t notes < <(find "$build"/obj/user/{lib,harness,report,trace,cli} -name '*.gcno')
+files '^user/(?<name>.*)' user/ "${notes[@]}" | table 'library and commands'
 files '[.]kmod/peerprobe/(?<name>[a-z_]+[.][ch])$' kmod/peerprobe/ "$build"/counters/*/*.gcda |
 	table module
 echo
