@@ -27,6 +27,13 @@ test_library_exports_what_the_header_declares() {
 	exports | sed 's/@.*//' | sort -u | diff declared -
 }
 
+# Other projects link it, and should not have to take the reports' dependencies along.
+test_library_does_not_need_json_c() {
+	run 0 ldd "$library"
+	has out 'libc\.so'
+	lacks out json-c
+}
+
 test_released_symbol_version_gains_no_function() {
 	released symbols.txt >old
 	exports | grep -Ff <(grep -o '@@.*' old) >today
