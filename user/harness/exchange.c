@@ -3,7 +3,6 @@
 
 #include "exchange.h"
 #include "judge/audit.h"
-#include "numa.h"
 #include "pattern_search.h"
 #include "stream.h"
 
@@ -150,10 +149,13 @@ static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
 static bool check_table(const struct exchange *exchange, struct pp_result *result)
 {
 	const struct pp_table *table = &exchange->import->table;
+	const struct peerprobe_run *run = pp_table_find(table, exchange->base + result->offset);
 
 	result->segments = pp_known(table->segment_count);
 	result->longest_segment = pp_known(pp_table_longest_segment(table));
-	result->numa_node = pp_numa_node(table, exchange->base + result->offset);
+	if (run)
+		result->numa_node = (struct pp_optional){ run->place == PEERPROBE_PLACE_RAM,
+							  run->numa_node };
 	return pp_table_audit(table, exchange->import->peer->max_segment, &result->finding);
 }
 

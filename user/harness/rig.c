@@ -78,7 +78,9 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 	static atomic_uint serial;
 	int err;
 
-	*buffer = (struct pp_buffer){ source, workspace, NULL, size, { .buffer = ++serial } };
+	*buffer = (struct pp_buffer){
+		source, workspace, NULL, size, { .buffer = ++serial }, .gpu = workspace->gpu
+	};
 	err = source->ops->alloc(buffer);
 	if (!err)
 		return pp_rig_rewrite(buffer, 0, finding);

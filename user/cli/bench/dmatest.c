@@ -80,9 +80,8 @@ static int run_timed(struct pp_dmatest *dmatest, const char *channel)
 	return err;
 }
 
-int pp_dmatest_run(const char *channel, void *context)
+int pp_dmatest_run(const char *channel, struct pp_dmatest *dmatest)
 {
-	struct pp_dmatest *dmatest = context;
 	struct setting settings[] = {
 		{ "test_buf_size" },	 { "iterations" },	  { "transfer_size", { "0" } },
 		{ "norandom", { "Y" } }, { "noverify", { "N" } }, { "threads_per_chan", { "1" } },

@@ -14,7 +14,7 @@ struct pp_dmatest {
 /* Its module is loaded, and nobody is using it. */
 bool pp_dmatest_is_ready(void);
 
-/* Run @dmatest, a struct pp_dmatest, on a free channel, with verification on. */
-int pp_dmatest_run(const char *channel, void *dmatest);
+/* Run it on a free channel, with verification on. */
+int pp_dmatest_run(const char *channel, struct pp_dmatest *dmatest);
 
 #endif

@@ -78,8 +78,7 @@ void pp_stand_close(struct pp_stand *stand)
 	pp_check_fini(&stand->check);
 }
 
-int pp_stand_lend_channel(struct pp_stand *stand, int (*borrow)(const char *channel, void *context),
-			  void *context)
+int pp_stand_run_dmatest(struct pp_stand *stand, struct pp_dmatest *dmatest)
 {
 	struct peerprobe_peer **peer = &stand->check.peers[0], before = **peer;
 	int result, err;
@@ -87,7 +86,7 @@ int pp_stand_lend_channel(struct pp_stand *stand, int (*borrow)(const char *chan
 	pp_import_fini(&stand->import);
 	peerprobe_peer_close(*peer);
 	*peer = NULL;
-	result = borrow(before.id.name, context);
+	result = pp_dmatest_run(before.id.name, dmatest);
 
 	err = pp_peer_open_candidate(&before.id, before.mover->engine, peer);
 	stand->check.routes->peer = *peer;

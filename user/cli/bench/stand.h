@@ -3,6 +3,7 @@
 #ifndef PP_STAND_H
 #define PP_STAND_H
 
+#include "dmatest.h"
 #include "harness/check.h"
 #include "harness/rig.h"
 #include "harness/stream.h"
@@ -27,8 +28,7 @@ void pp_stand_close(struct pp_stand *stand);
 int pp_stand_import(struct pp_stand *stand, const struct pp_rig *rig, enum peerprobe_attach attach,
 		    struct peerprobe_import *import);
 
-/* Give the peer's channel up for as long as @borrow runs, and return its result. */
-int pp_stand_lend_channel(struct pp_stand *stand, int (*borrow)(const char *channel, void *context),
-			  void *context);
+/* Give the peer's channel up for as long as dmatest runs on it. */
+int pp_stand_run_dmatest(struct pp_stand *stand, struct pp_dmatest *dmatest);
 
 #endif

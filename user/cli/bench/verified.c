@@ -71,7 +71,7 @@ static int against_dmatest(struct pp_bench *bench, struct pp_stand *stand)
 	stream.end = pp_min(stream.end, DMATEST_BYTES) / stream.chunk * stream.chunk;
 	dmatest = (struct pp_dmatest){ stream.chunk, stream.end / stream.chunk };
 	err = read_verified(stand, stream, &verified);
-	err = err ?: pp_stand_lend_channel(stand, pp_dmatest_run, &dmatest);
+	err = err ?: pp_stand_run_dmatest(stand, &dmatest);
 	if (!err)
 		pp_ratio_add(&bench->ratios[PP_VERIFIED_VS_DMATEST], verified,
 			     dmatest.bytes_per_second);

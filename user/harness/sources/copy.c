@@ -43,7 +43,7 @@ static void release(struct pp_buffer *buffer)
 		if (chain->types[i] == PAGEABLE)
 			free(chain->hops[i]);
 		else
-			peerprobe_free(buffer->workspace->gpu, chain->hops[i]);
+			peerprobe_free(buffer->gpu, chain->hops[i]);
 	}
 	free(chain);
 }
@@ -73,7 +73,7 @@ static int alloc(struct pp_buffer *buffer)
 	chain->partners = chain->types[1] == source->type ? 1 : 2;
 
 	for (size_t i = 0; !err && i <= chain->partners; i++)
-		err = alloc_hop(buffer->workspace->gpu, chain->types[i],
+		err = alloc_hop(buffer->gpu, chain->types[i],
 				i < chain->partners ? partner_size : buffer->size, &chain->hops[i]);
 	buffer->pointer = chain->hops[chain->partners];
 	if (err)
@@ -99,7 +99,7 @@ static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
 	int err = 0;
 
 	for (size_t i = 0; !err && i <= chain->partners; i++)
-		err = peerprobe_copy(buffer->workspace->gpu, stop(buffer, i + 1, position),
+		err = peerprobe_copy(buffer->gpu, stop(buffer, i + 1, position),
 				     stop(buffer, i, position), length);
 	return err;
 }
@@ -110,7 +110,7 @@ static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
 	int err = 0;
 
 	for (size_t i = chain->partners + 1; !err && i; i--)
-		err = peerprobe_copy(buffer->workspace->gpu, stop(buffer, i - 1, position),
+		err = peerprobe_copy(buffer->gpu, stop(buffer, i - 1, position),
 				     stop(buffer, i, position), length);
 	return err;
 }

@@ -11,7 +11,6 @@
 #include "level_zero/fds.h"
 
 struct imported {
-	struct peerprobe_gpu *gpu;
 	void *original; /* if it is VRAM */
 	int fd;
 };
@@ -46,7 +45,7 @@ static int export_vram(struct pp_buffer *buffer, struct imported *imported, uint
 	struct peerprobe_location location = { .fd = -1 };
 	int err = open_other_gpu(workspace);
 
-	imported->gpu = workspace->other_gpu;
+	buffer->gpu = workspace->other_gpu;
 	if (!err)
 		err = peerprobe_alloc(workspace->gpu, PEERPROBE_MEMORY_DEVICE,
 				      PEERPROBE_ALLOC_EXPORT, buffer->size, &imported->original);
@@ -67,7 +66,7 @@ static void release(struct pp_buffer *buffer)
 {
 	struct imported *imported = buffer->state;
 
-	peerprobe_free(imported->gpu, buffer->pointer);
+	peerprobe_free(buffer->gpu, buffer->pointer);
 	if (imported->fd >= 0)
 		close(imported->fd);
 	peerprobe_free(buffer->workspace->gpu, imported->original);
@@ -82,7 +81,7 @@ static int alloc(struct pp_buffer *buffer)
 
 	if (!imported)
 		return pp_no_memory();
-	*imported = (struct imported){ buffer->workspace->gpu, NULL, -1 };
+	*imported = (struct imported){ NULL, -1 };
 	buffer->state = imported;
 	if (buffer->source->type == PEERPROBE_MEMORY_DEVICE)
 		err = export_vram(buffer, imported, &offset);
@@ -90,7 +89,7 @@ static int alloc(struct pp_buffer *buffer)
 		err = peerprobe_dmabuf_create("udmabuf/small", pp_round_up(buffer->size, 64 * KIB),
 					      &imported->fd);
 	if (!err)
-		err = peerprobe_alloc_from_fd(imported->gpu, buffer->source->flags, imported->fd,
+		err = peerprobe_alloc_from_fd(buffer->gpu, buffer->source->flags, imported->fd,
 					      (void **)&buffer->pointer);
 	if (err)
 		release(buffer);
@@ -114,32 +113,16 @@ static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_
 	return err;
 }
 
-static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
-{
-	const struct imported *imported = buffer->state;
-
-	return peerprobe_copy(imported->gpu, buffer->pointer + position, buffer->workspace->scratch,
-			      length);
-}
-
-static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
-{
-	const struct imported *imported = buffer->state;
-
-	return peerprobe_copy(imported->gpu, buffer->workspace->scratch, buffer->pointer + position,
-			      length);
-}
-
 static int cycle(struct pp_buffer *buffer, int *fds)
 {
 	const struct imported *imported = buffer->state;
 	void *pointer;
-	int err = peerprobe_alloc_from_fd(imported->gpu, buffer->source->flags, imported->fd,
+	int err = peerprobe_alloc_from_fd(buffer->gpu, buffer->source->flags, imported->fd,
 					  &pointer);
 
 	if (err)
 		return err;
-	peerprobe_free(imported->gpu, pointer);
+	peerprobe_free(buffer->gpu, pointer);
 	*fds = pp_fd_count(pp_dmabuf_inode(imported->fd));
 	return *fds < 0 ? *fds : 0;
 }
@@ -148,8 +131,8 @@ const struct pp_source_ops pp_imported_ops = {
 	.alloc = alloc,
 	.free = release,
 	.locate = locate,
-	.store = store,
-	.load = load,
+	.store = pp_level_zero_store,
+	.load = pp_level_zero_load,
 	.cycle = cycle,
 	.finish = finish,
 	.sizes = pp_brief_sizes,

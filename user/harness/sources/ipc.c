@@ -36,7 +36,7 @@ static void finish(struct pp_workspace *workspace)
 static int start_workers(const struct pp_buffer *buffer)
 {
 	struct pp_workers *workers = buffer->workspace->workers;
-	struct pp_text gpu = pp_gpu_info(buffer->workspace->gpu)->name;
+	struct pp_text gpu = pp_gpu_info(buffer->gpu)->name;
 	unsigned int layout = buffer->source->flags & IPC_LAYOUTS;
 
 	if (layout != workers->layout || strcmp(gpu.text, workers->gpu.text) != 0) {

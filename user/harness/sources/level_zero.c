@@ -4,41 +4,37 @@
 
 static int alloc(struct pp_buffer *buffer)
 {
-	return peerprobe_alloc(buffer->workspace->gpu, buffer->source->type, buffer->source->flags,
+	return peerprobe_alloc(buffer->gpu, buffer->source->type, buffer->source->flags,
 			       buffer->size, (void **)&buffer->pointer);
 }
 
 static void release(struct pp_buffer *buffer)
 {
-	peerprobe_free(buffer->workspace->gpu, buffer->pointer);
+	peerprobe_free(buffer->gpu, buffer->pointer);
 }
 
 int pp_level_zero_locate(struct pp_buffer *buffer, uint64_t position,
 			 struct peerprobe_location *location)
 {
-	return peerprobe_query(peerprobe_gpu_context(buffer->workspace->gpu),
-			       buffer->pointer + position, location);
+	return peerprobe_query(peerprobe_gpu_context(buffer->gpu), buffer->pointer + position,
+			       location);
 }
 
 int pp_level_zero_store(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
-	struct pp_workspace *workspace = buffer->workspace;
-
-	return peerprobe_copy(workspace->gpu, buffer->pointer + position, workspace->scratch,
+	return peerprobe_copy(buffer->gpu, buffer->pointer + position, buffer->workspace->scratch,
 			      length);
 }
 
 int pp_level_zero_load(struct pp_buffer *buffer, uint64_t position, size_t length)
 {
-	struct pp_workspace *workspace = buffer->workspace;
-
-	return peerprobe_copy(workspace->gpu, workspace->scratch, buffer->pointer + position,
+	return peerprobe_copy(buffer->gpu, buffer->workspace->scratch, buffer->pointer + position,
 			      length);
 }
 
 static int fill(struct pp_buffer *buffer, uint8_t value)
 {
-	return peerprobe_fill(buffer->workspace->gpu, buffer->pointer, value, buffer->size);
+	return peerprobe_fill(buffer->gpu, buffer->pointer, value, buffer->size);
 }
 
 const struct pp_source_ops pp_level_zero_ops = {

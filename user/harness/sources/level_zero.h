@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The operations for any buffer whose pointer is Level Zero's, on the workspace's GPU. */
+/* The operations for any buffer whose pointer is Level Zero's. */
 #ifndef PP_SOURCES_LEVEL_ZERO_H
 #define PP_SOURCES_LEVEL_ZERO_H
 

@@ -8,12 +8,12 @@
 #include <xf86drm.h>
 
 #include "base/dmabuf.h"
-#include "exporters/create.h"
+#include "exporters/exporter.h"
 #include "source.h"
 
 static int alloc(struct pp_buffer *buffer)
 {
-	const struct peerprobe_gpu *gpu = buffer->workspace->gpu;
+	const struct peerprobe_gpu *gpu = buffer->gpu;
 	struct pp_export *export = malloc(sizeof(*export));
 	char name[64];
 	int err;

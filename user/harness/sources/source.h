@@ -26,6 +26,7 @@ struct pp_buffer {
 	uint64_t size;
 	struct pp_pattern pattern; /* what its owner last wrote */
 	struct pp_pattern earlier; /* and before that */
+	struct peerprobe_gpu *gpu; /* that reads and writes it: at first, the workspace's */
 	void *state; /* the source's own */
 };
 

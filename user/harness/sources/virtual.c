@@ -60,7 +60,7 @@ static int map_piece(const struct peerprobe_gpu *gpu, struct reservation *reserv
 
 static void release(struct pp_buffer *buffer)
 {
-	ze_context_handle_t context = buffer->workspace->gpu->context;
+	ze_context_handle_t context = buffer->gpu->context;
 	struct reservation *reservation = buffer->state;
 
 	for (unsigned int i = 0; i < MAX_PIECES && reservation->objects[i]; i++) {
@@ -80,7 +80,7 @@ static void release(struct pp_buffer *buffer)
 static int alloc(struct pp_buffer *buffer)
 {
 	struct reservation *reservation = calloc(1, sizeof(*reservation));
-	const struct peerprobe_gpu *gpu = buffer->workspace->gpu;
+	const struct peerprobe_gpu *gpu = buffer->gpu;
 	unsigned int pieces = buffer->source->flags;
 	int err;
 

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "create.h"
+#include "exporter.h"
 
 #define MAX_SIZE (512 * GIB)
 

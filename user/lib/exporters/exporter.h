@@ -28,6 +28,10 @@ enum pp_heap {
 #define PP_XE_SYSTEM (1U << 0)
 #define PP_XE_VRAM (1U << 1)
 
+/* As peerprobe_dmabuf_create(), given the export's size and wanted_gpu. */
+int pp_export_create(const char *memory, struct pp_export *export);
+void pp_export_destroy(struct pp_export *export);
+
 /* Each fails with -EOPNOTSUPP if the machine does not offer this memory. */
 int pp_export_dumb(struct pp_export *export);
 int pp_export_heap(struct pp_export *export);

@@ -8,7 +8,6 @@
 #include "module.h"
 #include "module_movers.h"
 #include "session.h"
-#include "table_witness.h"
 
 /* Every mover, the best first. The last can drive any device. */
 static const struct pp_mover *const movers[] = { &pp_dma_mover, &pp_cpu_mover };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
+/* The module attaches for the peer's PCI function, and shows the exporter's segment table. */
 #include <stdlib.h>
 
 #include "module.h"
 #include "session.h"
-#include "table_witness.h"
 
 static int list(struct peerprobe_import *import, unsigned long number, void *entries, size_t count,
 		size_t entry_size)

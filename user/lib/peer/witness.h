@@ -30,4 +30,6 @@ struct pp_witness {
 	void (*detach)(struct peerprobe_import *import, struct pp_unmap_audit *audit);
 };
 
+extern const struct pp_witness pp_table_witness;
+
 #endif
