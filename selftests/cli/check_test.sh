@@ -12,6 +12,7 @@ case $? in
 2) skip_all "$message" ;;
 4) skip_all "$(jq -r '.results[0].reason' "$report")" ;;
 esac
+! in_lab || cp "$report" /tmp/default-check.json # so that release_test.sh need not repeat it
 
 test_nothing_fails() {
 	jq -r '.results[] | select(.verdict == "fail") | "\(.name): \(.kind): \(.reason)"' "$report"

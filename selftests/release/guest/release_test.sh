@@ -29,7 +29,10 @@ test_commands_keep_their_statuses_and_keys() {
 }
 
 test_default_cases_keep_their_names() {
-	run 0 peerprobe check --format ktap
+	# check_test.sh leaves this behind, if it ran in this guest.
+	local report=/tmp/default-check.json
+	[ -s $report ] || run 0 peerprobe check -o $report
+	run 0 peerprobe report --format ktap $report
 	awk '$1 == "ok" { print $3 }' out >today
 	released cases.txt | kept today
 }
