@@ -14,8 +14,10 @@
  * @help: Whole sentences.
  * @choices: Optional. The values to complete, ending with NULL.
  * @letter: Optional. Its short form.
- * @flag: Set if the option is given. Each option has one of @flag, @text and @parse.
+ * @flag: Set if the option is given. Each option has just one of this and the members below.
  * @text: Set to its value.
+ * @size: Set to its value, which is a number of bytes.
+ * @choice: Set to the index of its value in @choices. It may point to an enum.
  * @parse: Called with its value. Returns a negative errno with a message to refuse that.
  */
 struct pp_option {
@@ -26,6 +28,8 @@ struct pp_option {
 	char letter;
 	bool *flag;
 	const char **text;
+	uint64_t *size;
+	unsigned int *choice;
 	int (*parse)(const char *value);
 };
 

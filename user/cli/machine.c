@@ -48,15 +48,6 @@ json_object *pp_report_create(const char *command)
 	return report;
 }
 
-/* A new item of @list; or NULL, which takes no keys, if one has that name already. */
-static json_object *push_unless_named(json_object *list, const char *name)
-{
-	for (size_t i = 0; i < pp_length(list); i++)
-		if (pp_text_is(pp_item(list, i), "name", name))
-			return NULL;
-	return pp_push_object(list);
-}
-
 void pp_report_put_gpu(json_object *item, const struct pp_gpu_info *gpu)
 {
 	pp_put_text(item, "name", gpu->name.text);
@@ -84,12 +75,13 @@ void pp_report_put_peer(json_object *item, const struct peerprobe_peer *peer,
 
 void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, int distance)
 {
-	json_object *machine = pp_get(report, "machine");
+	json_object *machine = pp_get(report, "machine"), *peers = pp_get(machine, "peers");
 
 	if (!pp_get(machine, "iommu"))
 		pp_put_text(machine, "iommu", pp_iommu_names[peer->iommu]);
-	pp_report_put_peer(push_unless_named(pp_get(machine, "peers"), peer->id.name), peer,
-			   (struct pp_optional){ distance != PP_UNREACHABLE, distance });
+	if (!pp_has_item_named(peers, peer->id.name))
+		pp_report_put_peer(pp_push_object(peers), peer,
+				   (struct pp_optional){ distance != PP_UNREACHABLE, distance });
 }
 
 void pp_report_add_route(json_object *report, const struct pp_route *route)
@@ -100,7 +92,8 @@ void pp_report_add_route(json_object *report, const struct pp_route *route)
 	if (*gpu->name.text || *gpu->address.text) {
 		pp_put_text(machine, "runtime", gpu->runtime_version.text);
 		pp_put_text(machine, "loader", gpu->loader_version.text);
-		pp_report_put_gpu(push_unless_named(gpus, gpu->name.text), gpu);
+		if (!pp_has_item_named(gpus, gpu->name.text))
+			pp_report_put_gpu(pp_push_object(gpus), gpu);
 	}
 	pp_report_add_peer(report, route->peer, route->distance);
 }

@@ -16,22 +16,13 @@ const char *const memory_names[] = {
 	NULL
 };
 
-static struct invocation call;
-
-static int parse_format(const char *value)
-{
-	int format = pp_parse_choice(value, pp_format_names);
-
-	call.output.format = format;
-	call.output.format_given = true;
-	return format;
-}
+static struct invocation call = { .output.format = FORMAT_NOT_GIVEN };
 
 const struct pp_option common_options[] = {
 	{ "format", "FORMAT",
 	  "Write the report as text, json, ktap, junit or html. By default, the extension "
 	  "of the output file decides, or else it is text.",
-	  pp_format_names, .parse = parse_format },
+	  pp_format_names, .choice = &call.output.format },
 	{ "output", "FILE", "Write the report to this file, replacing it atomically.",
 	  .letter = 'o', .text = &call.output.path },
 	{ "verbose", NULL,
@@ -69,12 +60,22 @@ static void add_options(struct parser *parser, const struct pp_option *option)
 
 static void apply(const struct pp_option *option)
 {
+	int result = 0;
+
 	if (option->flag)
 		*option->flag = true;
 	else if (option->text)
 		*option->text = optarg;
-	else if (option->parse(optarg) < 0)
+	else if (option->size)
+		result = pp_parse_size(optarg, option->size);
+	else if (option->choice)
+		result = pp_parse_choice(optarg, option->choices);
+	else
+		result = option->parse(optarg);
+	if (result < 0)
 		die("--%s: %s", option->name, peerprobe_error());
+	if (option->choice)
+		*option->choice = result;
 }
 
 /* False if no option comes next. */

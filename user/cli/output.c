@@ -19,13 +19,14 @@ static const struct {
 	{ ".xml", PP_FORMAT_JUNIT }, { ".html", PP_FORMAT_HTML }, { ".htm", PP_FORMAT_HTML },
 };
 
-static void choose_format_by_name(struct output *output)
+static enum pp_format format_by_name(const char *path)
 {
-	const char *extension = strrchr(output->path, '.') ?: "";
+	const char *extension = strrchr(path, '.') ?: "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
 		if (!strcasecmp(extension, extensions[i].extension))
-			output->format = extensions[i].format;
+			return extensions[i].format;
+	return PP_FORMAT_TEXT;
 }
 
 /* A device or a pipe is written to. A file is replaced, at the end of any links. */
@@ -45,10 +46,10 @@ void output_prepare(struct output *output)
 
 	if (output->path && !strcmp(output->path, "-"))
 		output->path = NULL;
+	if (output->format == FORMAT_NOT_GIVEN)
+		output->format = format_by_name(output->path ?: "");
 	if (!output->path)
 		return;
-	if (!output->format_given)
-		choose_format_by_name(output);
 
 	if (!*output->path || (!stat(output->path, &status) && S_ISDIR(status.st_mode)))
 		die("cannot write '%s': -o needs the name of a file", output->path);

@@ -5,9 +5,11 @@
 
 #include "report/render.h"
 
+/* Until output_prepare() settles it. */
+#define FORMAT_NOT_GIVEN ((enum pp_format)(-1))
+
 struct output {
 	enum pp_format format;
-	bool format_given;
 	bool verbose;
 	const char *path;
 	bool text_to_stderr; /* standard output belongs to another program */

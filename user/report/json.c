@@ -101,6 +101,11 @@ int64_t pp_get_number(json_object *object, const char *key)
 	return json_object_get_int64(pp_get(object, key));
 }
 
+double pp_get_real(json_object *object, const char *key)
+{
+	return json_object_get_double(pp_get(object, key));
+}
+
 bool pp_get_flag(json_object *object, const char *key)
 {
 	return json_object_get_boolean(pp_get(object, key));
@@ -116,6 +121,13 @@ bool pp_same_value(json_object *a, json_object *b, const char *key)
 	return json_object_equal(pp_get(a, key), pp_get(b, key));
 }
 
+bool pp_same_values(json_object *a, json_object *b, const char *const *keys)
+{
+	while (*keys && pp_same_value(a, b, *keys))
+		keys++;
+	return !*keys;
+}
+
 size_t pp_length(json_object *array)
 {
 	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
@@ -124,6 +136,14 @@ size_t pp_length(json_object *array)
 json_object *pp_item(json_object *array, size_t index)
 {
 	return index < pp_length(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+bool pp_has_item_named(json_object *array, const char *name)
+{
+	for (size_t i = 0; i < pp_length(array); i++)
+		if (pp_text_is(pp_item(array, i), "name", name))
+			return true;
+	return false;
 }
 
 struct lh_entry *pp_first_entry(json_object *object)

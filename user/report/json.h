@@ -25,13 +25,17 @@ json_object *pp_get(json_object *object, const char *key);
 const char *pp_as_text(json_object *value);
 const char *pp_get_text(json_object *object, const char *key);
 int64_t pp_get_number(json_object *object, const char *key);
+double pp_get_real(json_object *object, const char *key);
 bool pp_get_flag(json_object *object, const char *key);
 bool pp_text_is(json_object *object, const char *key, const char *text);
 bool pp_same_value(json_object *a, json_object *b, const char *key);
+/* @keys ends with NULL. */
+bool pp_same_values(json_object *a, json_object *b, const char *const *keys);
 
 size_t pp_length(json_object *array);
 /* NULL past the end. */
 json_object *pp_item(json_object *array, size_t index);
+bool pp_has_item_named(json_object *array, const char *name);
 
 /* In the document's order. Whatever is no object has no keys. */
 #define pp_for_each_key(entry, object)                                    \

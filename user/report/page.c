@@ -61,14 +61,17 @@ static void put_text(struct pp_page *page, const char *text, bool markup)
 	}
 }
 
-static PP_PRINTF(3, 0) void print(struct pp_page *page, enum pp_colour colour, const char *format,
-				  va_list args)
+void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format, ...)
 {
 	bool coloured = page->style.colour && colour != PP_PLAIN;
 	const char *newlines = strchr(format, '\0');
+	va_list args;
 	char *text;
-	int length = vasprintf(&text, format, args);
+	int length;
 
+	va_start(args, format);
+	length = vasprintf(&text, format, args);
+	va_end(args);
 	if (length < 0)
 		return;
 	while (newlines > format && newlines[-1] == '\n')
@@ -80,24 +83,6 @@ static PP_PRINTF(3, 0) void print(struct pp_page *page, enum pp_colour colour, c
 	put_text(page, text, page->markup);
 	fprintf(page->stream, "%s%s", coloured ? "\033[0m" : "", newlines);
 	free(text);
-}
-
-void pp_print(struct pp_page *page, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print(page, PP_PLAIN, format, args);
-	va_end(args);
-}
-
-void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print(page, colour, format, args);
-	va_end(args);
 }
 
 /* A quoted command is one word, so that it can be copied. */

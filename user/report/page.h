@@ -31,9 +31,9 @@ struct pp_page {
  * As printf(), but names and messages stay text: control characters are shown as '?',
  * except for newlines at the end of @format.
  */
-PP_PRINTF(2, 3) void pp_print(struct pp_page *page, const char *format, ...);
 PP_PRINTF(3, 4)
 void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format, ...);
+#define pp_print(page, ...) pp_print_in(page, PP_PLAIN, __VA_ARGS__)
 
 /* Go on from @column to the end of a paragraph. Its further lines start at @indent. */
 void pp_print_wrapped(struct pp_page *page, size_t column, int indent, size_t width,

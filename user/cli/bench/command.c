@@ -24,11 +24,6 @@ static struct {
 	bool insists; /* on what it named, so that a machine without it is an error */
 } request = { .size = PP_BENCH_SIZE };
 
-static int parse_size(const char *value)
-{
-	return pp_parse_size(value, &request.size);
-}
-
 static int parse_memory(const char *value)
 {
 	request.insists = true;
@@ -36,7 +31,7 @@ static int parse_memory(const char *value)
 }
 
 static const struct pp_option options[] = {
-	{ "size", "SIZE", "The size of the buffer. The default is 256M.", .parse = parse_size },
+	{ "size", "SIZE", "The size of the buffer. The default is 256M.", .size = &request.size },
 	{ "memory", "LIST",
 	  "Kinds of memory, named as for check. The first that the peer can reach is "
 	  "measured.",

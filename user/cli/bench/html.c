@@ -28,6 +28,7 @@ struct plot {
 	const char *attach; /* only the items that have it, if any */
 	const char *const *units; /* each 1000 times the one before */
 	const struct series *series;
+	const char *value; /* the key to plot, unless each series has its own */
 };
 
 /* In powers of 2. */
@@ -39,18 +40,11 @@ struct axes {
 static const char *const rates[] = { "B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL };
 static const char *const times[] = { "ns", "us", "ms", "s", NULL };
 
-static const struct series bandwidths[MAX_SERIES] = {
-	{ "DMA read", "bytes_per_second", "dma", "read" },
-	{ "DMA write", "bytes_per_second", "dma", "write" },
-	{ "CPU read", "bytes_per_second", "cpu", "read" },
-	{ "CPU write", "bytes_per_second", "cpu", "write" },
-};
-
-static const struct series latencies[MAX_SERIES] = {
-	{ "DMA read", "latency_ns", "dma", "read" },
-	{ "DMA write", "latency_ns", "dma", "write" },
-	{ "CPU read", "latency_ns", "cpu", "read" },
-	{ "CPU write", "latency_ns", "cpu", "write" },
+static const struct series movers[MAX_SERIES] = {
+	{ "DMA read", NULL, "dma", "read" },
+	{ "DMA write", NULL, "dma", "write" },
+	{ "CPU read", NULL, "cpu", "read" },
+	{ "CPU write", NULL, "cpu", "write" },
 };
 
 static const struct series stages[MAX_SERIES] = {
@@ -61,8 +55,8 @@ static const struct series stages[MAX_SERIES] = {
 };
 
 static const struct plot plots[] = {
-	{ "Bandwidth", "transfers", NULL, rates, bandwidths },
-	{ "Latency", "transfers", NULL, times, latencies },
+	{ "Bandwidth", "transfers", NULL, rates, movers, "bytes_per_second" },
+	{ "Latency", "transfers", NULL, times, movers, "latency_ns" },
 	{ "Cost of a dynamic import", "imports", "dynamic", times, stages },
 	{ "Cost of a pinned import", "imports", "pinned", times, stages },
 	{ "Cost of a static import", "imports", "static", times, stages },
@@ -90,7 +84,7 @@ static double binary_log(double value)
 /* 0 unless @item is a point of the series that a logarithmic axis can show. */
 static double value_of(const struct plot *plot, const struct series *series, json_object *item)
 {
-	double value = json_object_get_double(pp_get(item, series->value));
+	double value = pp_get_real(item, plot->value ?: series->value);
 
 	if ((plot->attach && !pp_text_is(item, "attach", plot->attach)) ||
 	    (series->engine && !pp_text_is(item, "engine", series->engine)) ||

@@ -6,11 +6,6 @@
 #define GIGA 1e9
 #define KILO 1e3
 
-static double real(json_object *object, const char *key)
-{
-	return json_object_get_double(pp_get(object, key));
-}
-
 static void print_heading(struct pp_page *page, json_object *report, const char *heading)
 {
 	pp_print(page, "\n");
@@ -30,13 +25,14 @@ static void print_ratios(struct pp_page *page, json_object *report)
 		      "Ratio                 median    min    max  target    GB/s  against");
 	pp_for_each_key(entry, ratios) {
 		json_object *spread = pp_get(pp_get(report, "spreads"), pp_key(entry));
-		double median = real(ratios, pp_key(entry));
+		double median = pp_get_real(ratios, pp_key(entry));
 
 		pp_print(page, "%-21s %6.2f %6.2f %6.2f  %6.1f %7.2f  %7.2f", pp_key(entry), median,
-			 real(spread, "min"), real(spread, "max"), real(spread, "target"),
-			 real(spread, "bytes_per_second") / GIGA,
-			 real(spread, "baseline_bytes_per_second") / GIGA);
-		if (median < real(spread, "target"))
+			 pp_get_real(spread, "min"), pp_get_real(spread, "max"),
+			 pp_get_real(spread, "target"),
+			 pp_get_real(spread, "bytes_per_second") / GIGA,
+			 pp_get_real(spread, "baseline_bytes_per_second") / GIGA);
+		if (median < pp_get_real(spread, "target"))
 			pp_print_in(page, PP_YELLOW, "  below target");
 		pp_print(page, "\n");
 	}
@@ -51,8 +47,9 @@ static bool print_point(struct pp_page *page, json_object *transfers, json_objec
 
 		if (pp_same_value(point, like, "size") && pp_same_value(point, like, "direction") &&
 		    pp_text_is(point, "engine", engine)) {
-			pp_print(page, " %10.3f %10.1f", real(point, "bytes_per_second") / GIGA,
-				 real(point, "latency_ns") / KILO);
+			pp_print(page, " %10.3f %10.1f",
+				 pp_get_real(point, "bytes_per_second") / GIGA,
+				 pp_get_real(point, "latency_ns") / KILO);
 			return true;
 		}
 	}
@@ -100,9 +97,9 @@ static void print_imports(struct pp_page *page, json_object *report)
 
 		pp_print(page, "%10s %-8s %10.1f %10.1f %10.1f %10.1f\n",
 			 pp_size_text(pp_get_number(point, "size")).text,
-			 pp_get_text(point, "attach"), real(point, "attach_ns") / KILO,
-			 real(point, "pin_ns") / KILO, real(point, "map_ns") / KILO,
-			 real(point, "unmap_ns") / KILO);
+			 pp_get_text(point, "attach"), pp_get_real(point, "attach_ns") / KILO,
+			 pp_get_real(point, "pin_ns") / KILO, pp_get_real(point, "map_ns") / KILO,
+			 pp_get_real(point, "unmap_ns") / KILO);
 	}
 }
 

@@ -3,14 +3,6 @@
 
 #include "grid.h"
 
-static bool same_values(json_object *a, json_object *b, const char *const *keys)
-{
-	for (; *keys; keys++)
-		if (!pp_same_value(a, b, *keys))
-			return false;
-	return true;
-}
-
 /* The results from @first on that agree on @keys. */
 static bool take(struct pp_stretch *stretch, size_t first, size_t limit, const char *const *keys)
 {
@@ -19,7 +11,7 @@ static bool take(struct pp_stretch *stretch, size_t first, size_t limit, const c
 	stretch->first = first;
 	stretch->end = first + 1;
 	while (stretch->end < limit &&
-	       same_values(pp_item(results, first), pp_item(results, stretch->end), keys))
+	       pp_same_values(pp_item(results, first), pp_item(results, stretch->end), keys))
 		stretch->end++;
 	return first < limit;
 }

@@ -104,14 +104,6 @@ void pp_check_summary(struct pp_page *page, json_object *report)
 			 pp_get_number(summary, "known_faults"));
 }
 
-static bool is_in_use(json_object *used, const char *name)
-{
-	for (size_t i = 0; i < pp_length(used); i++)
-		if (pp_text_is(pp_item(used, i), "name", name))
-			return true;
-	return false;
-}
-
 /* The candidates under @key that the run left alone, if there are any. */
 static void print_others(struct pp_page *page, json_object *machine, const char *key,
 			 const char *option)
@@ -120,7 +112,7 @@ static void print_others(struct pp_page *page, json_object *machine, const char 
 	bool any = false;
 
 	for (size_t i = 0; i < pp_length(all); i++) {
-		if (is_in_use(used, pp_as_text(pp_item(all, i))))
+		if (pp_has_item_named(used, pp_as_text(pp_item(all, i))))
 			continue;
 		pp_print(page, "%s%s", any ? ", " : "Unused  ", pp_as_text(pp_item(all, i)));
 		any = true;

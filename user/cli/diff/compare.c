@@ -11,10 +11,10 @@
  * Not pointers, segments, NUMA nodes or reasons: those differ between any two runs.
  * The last two follow from the verdict, and so are news only if that has stayed.
  */
-static const char *const compared_keys[] = {
-	"verdict",	  "kind",	 "placement", "engine",	      "true_offset",
-	"claimed_offset", "dmabuf_size", "ratio",     "peer_to_peer", "offset_evidence",
-};
+static const char *const compared_keys[] = { "verdict",		"kind",	       "placement",
+					     "engine",		"true_offset", "claimed_offset",
+					     "dmabuf_size",	"ratio",       "peer_to_peer",
+					     "offset_evidence", NULL };
 
 struct rule {
 	/* Verdicts: "" where the run lacks the case, and NULL for any. */
@@ -42,17 +42,13 @@ static bool lost_peer_access(json_object *before, json_object *after)
 	return pp_get_flag(before, "peer_to_peer") && !pp_get_flag(after, "peer_to_peer");
 }
 
-static double spread_end(json_object *item, const char *end)
-{
-	return json_object_get_double(pp_get(pp_get(item, "spread"), end));
-}
-
 /* A ratio near its target crosses it from one run to the next. */
 static bool is_noise(json_object *before, json_object *after)
 {
-	return pp_get(before, "spread") && pp_get(after, "spread") &&
-	       spread_end(after, "max") >= spread_end(before, "min") &&
-	       spread_end(after, "min") <= spread_end(before, "max");
+	json_object *was = pp_get(before, "spread"), *now = pp_get(after, "spread");
+
+	return was && now && pp_get_real(now, "max") >= pp_get_real(was, "min") &&
+	       pp_get_real(now, "min") <= pp_get_real(was, "max");
 }
 
 /* The first that fits a changed case names the change. */
@@ -94,21 +90,13 @@ static void add_difference(json_object *list, const char *key, json_object *befo
 	pp_put_shared(item, "after", after);
 }
 
-static bool differs(json_object *before, json_object *after)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(compared_keys); i++)
-		if (!pp_same_value(before, after, compared_keys[i]))
-			return true;
-	return false;
-}
-
 static void compare_case(json_object *diff, json_object *before, json_object *after)
 {
 	const struct rule *rule = rule_for(before, after);
-	size_t keys = ARRAY_SIZE(compared_keys);
+	size_t keys = ARRAY_SIZE(compared_keys) - 1;
 	json_object *item, *fields;
 
-	if (!differs(before, after))
+	if (pp_same_values(before, after, compared_keys))
 		return;
 	item = pp_push_object(pp_get(diff, "changes"));
 	pp_put_shared(item, "name", pp_get(after ?: before, "name"));

@@ -38,12 +38,11 @@ static void print_more(struct pp_page *page, const char *lead, const char *text)
 
 static bool is_same_route(json_object *a, json_object *b)
 {
-	static const char *const keys[] = { "device", "status", "reason", "details", "remedy" };
+	static const char *const keys[] = {
+		"device", "status", "reason", "details", "remedy", NULL
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (!pp_same_value(a, b, keys[i]))
-			return false;
-	return pp_get(a, "peer") && pp_get(b, "peer");
+	return pp_get(a, "peer") && pp_get(b, "peer") && pp_same_values(a, b, keys);
 }
 
 /* Prints the result at @index with those that say the same of other peers. Returns the next. */

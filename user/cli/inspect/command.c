@@ -40,19 +40,6 @@ static int parse_offset(const char *value)
 	return err;
 }
 
-static int parse_length(const char *value)
-{
-	return pp_parse_size(value, &request.options.length);
-}
-
-static int parse_attach_mode(const char *value)
-{
-	int mode = pp_parse_choice(value, pp_attach_names);
-
-	request.options.attach = mode;
-	return mode;
-}
-
 static const struct pp_option options[] = {
 	{ "fd", "FD",
 	  "The dma-buf: an fd that peerprobe inherits, or with --pid, one of that process.",
@@ -63,7 +50,7 @@ static const struct pp_option options[] = {
 	  "Follow this offset in the dma-buf to its BAR or page, and dump the bytes there.",
 	  .parse = parse_offset },
 	{ "length", "SIZE", "How many bytes to dump: 64 by default, and 64K at most.",
-	  .parse = parse_length },
+	  .size = &request.options.length },
 	{ "peer", "PEER", "The device that imports the dma-buf: " PEER_FORMS ".",
 	  .text = &request.options.peer },
 	{ "device", "ADDRESS",
@@ -71,7 +58,7 @@ static const struct pp_option options[] = {
 	  "the mapping leads to.",
 	  .text = &request.options.gpu },
 	{ "attach", "MODE", "How the peer attaches: dynamic (the default), pinned or static.",
-	  pp_attach_names, .parse = parse_attach_mode },
+	  pp_attach_names, .choice = &request.options.attach },
 	{ "may-move", NULL, "Go on even if attaching could make the exporter migrate the buffer.",
 	  .flag = &request.options.may_move },
 	{}

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
-#include <libgen.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/module.h"
 #include "cli/options.h"
 #include "level_zero/loader.h"
+#include "program.h"
 #include "report.h"
 
 static bool confirm;
@@ -27,10 +23,6 @@ static const struct pp_option options[] = {
 	  .text = &peer_name },
 	{}
 };
-
-static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-static pid_t program;
-static volatile sig_atomic_t stopped;
 
 static void expand(const char *pattern, char path[PATH_MAX])
 {
@@ -53,27 +45,6 @@ static void expand(const char *pattern, char path[PATH_MAX])
 	}
 }
 
-/* Last, so that the program's own preloads, such as a sanitizer's, keep their place. */
-static void preload_tracer(void)
-{
-	const char *others = getenv("LD_PRELOAD") ?: "";
-	char self[PATH_MAX] = "", tracer[PATH_MAX], *list;
-
-	if (!realpath("/proc/self/exe", self))
-		die("cannot find my own files: %s", strerror(errno));
-	snprintf(tracer, sizeof(tracer), "%s/lib/peerprobe/trace.so", dirname(dirname(self)));
-	if (access(tracer, R_OK))
-		die("%s is missing; run 'make' or install peerprobe again", tracer);
-	if (strpbrk(tracer, " :"))
-		die("LD_PRELOAD cannot name %s; install peerprobe in a path without ' ' or ':'",
-		    tracer);
-	if (asprintf(&list, "%s%s%s", others, *others ? ":" : "", tracer) < 0)
-		die("out of memory");
-	setenv("LD_PRELOAD", list, 1);
-	setenv("ZE_ENABLE_TRACING_LAYER", "1", 1);
-	free(list);
-}
-
 static void check_peer(void)
 {
 	struct peerprobe_peer *peer;
@@ -82,43 +53,6 @@ static void check_peer(void)
 	if (peerprobe_peer_open(peer_name, NULL, &peer))
 		die("--confirm: %s", peerprobe_error());
 	peerprobe_peer_close(peer);
-}
-
-/* What the terminal sends has reached the program already. */
-static void forward(int number, siginfo_t *info, void *context)
-{
-	if (number != SIGUSR1 && number != SIGUSR2)
-		stopped = true;
-	if (info->si_code != SI_KERNEL)
-		kill(program, number);
-}
-
-/* Returns the program's status as a shell gives it. We outlive it, so as to report. */
-static int supervise(char **argv)
-{
-	struct sigaction action = { .sa_sigaction = forward, .sa_flags = SA_SIGINFO };
-	posix_spawnattr_t attributes;
-	sigset_t all, mask;
-	int status;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &mask);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &mask);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	signal(SIGCHLD, SIG_DFL);
-	status = posix_spawnp(&program, argv[0], NULL, &attributes, argv, environ);
-	if (status)
-		die("cannot run '%s': %s", argv[0], strerror(status));
-
-	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
-		sigaction(forwarded[i], &action, NULL);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
-	if (TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) < 0)
-		die("lost '%s': %s", argv[0], strerror(errno));
-	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
-		signal(forwarded[i], SIG_IGN);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 /* An interrupted program may end well, and then what was judged so far stands. */
@@ -135,6 +69,7 @@ static int trace_main(struct invocation *call)
 	char path[PATH_MAX], log_path[64];
 	struct pp_trace_log *log;
 	json_object *report;
+	bool stopped;
 	int status;
 
 #ifdef PP_NO_LEVEL_ZERO
@@ -160,9 +95,8 @@ static int trace_main(struct invocation *call)
 	log->confirm = confirm;
 	snprintf(log->peer, sizeof(log->peer), "%s", peer_name ?: "");
 	setenv(PP_TRACE_LOG, log_path, 1);
-	preload_tracer();
 
-	status = supervise(call->operands);
+	status = run_traced(call->operands, &stopped);
 	report = pp_trace_report(log, call->operands, status);
 	pp_put_flag(report, "complete", !stopped);
 	output_write(&output, &pp_trace_command.report, report);
