@@ -14,7 +14,7 @@ static int validate(const struct invocation *call, struct pp_saved_run *run)
 	if (!run->command || !run->command->report.text)
 		return pp_fail(
 			-EINVAL,
-			"it is a report of '%.40s', which this peerprobe lacks; use a newer one",
+			"it is a report of '%.40s', a command that this peerprobe lacks; use a newer peerprobe",
 			name);
 	return pp_report_validate(&run->command->report, run->report);
 }

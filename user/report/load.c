@@ -13,7 +13,7 @@
 #define SPACE " \t\r\n"
 /* A double holds every integer below it. */
 #define EXACT 0x1p53
-#define NARROW "; save a narrower run"
+#define NARROW "; save a run with fewer cases"
 
 struct content {
 	char *bytes; /* with a NUL after them */
@@ -127,9 +127,10 @@ static int parse(const char *text, size_t length, json_object **document)
 			       line_at(text, end), json_tokener_error_desc(error));
 	end += strspn(text + end, SPACE);
 	if (end < length)
-		return pp_fail(-EINVAL,
-			       "more follows the report, at line %zu; keep one in each file",
-			       line_at(text, end));
+		return pp_fail(
+			-EINVAL,
+			"more follows the report, at line %zu; keep only one report in each file",
+			line_at(text, end));
 	return 0;
 }
 

@@ -113,7 +113,8 @@ int pp_report_validate_head(json_object *report)
 			       "\"machine\"; " PP_HOW_TO_SAVE);
 	if (number > PP_REPORT_FORMAT)
 		return pp_fail(-EINVAL, "it has format %s, and this peerprobe reads up to %d; %s",
-			       json_object_get_string(format), PP_REPORT_FORMAT, "use a newer one");
+			       json_object_get_string(format), PP_REPORT_FORMAT,
+			       "use a newer peerprobe");
 	if (number != PP_REPORT_FORMAT)
 		return pp_fail(-EINVAL, ".format is %.40s, not %d" DAMAGED,
 			       json_object_to_json_string(format), PP_REPORT_FORMAT);

@@ -15,7 +15,7 @@ static void add_gpu_skip(json_object *report, const char *reason)
 	struct pp_result result = { .name = "gpu", .memory = "device", .engine = PP_ENGINE_CPU };
 
 	pp_found_skip(&result.finding, PP_KIND_NONE,
-		      "run the Level Zero cases where it finds a GPU", "%s", reason);
+		      "run these cases on a machine where Level Zero finds a GPU", "%s", reason);
 	pp_check_report_add(report, &result);
 }
 
@@ -99,9 +99,10 @@ static void add_notes(json_object *report, const struct peerprobe_peer *peer)
 		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping",
 			     peer->id.name);
 	if (peer->max_segment == PP_DEFAULT_MAX_SEGMENT && longest > peer->max_segment)
-		pp_push_text(notes,
-			     "segments of up to %s exceed PCI's default limit, which %s keeps",
-			     pp_size_text(longest).text, peer->id.name);
+		pp_push_text(
+			notes,
+			"segments of up to %s exceed PCI's default limit of 64 KiB; this is no fault, because the driver of %s sets no limit of its own",
+			pp_size_text(longest).text, peer->id.name);
 }
 
 static void note_numa_nodes(json_object *report)

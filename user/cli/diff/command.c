@@ -25,8 +25,8 @@ static int diff_main(struct invocation *call)
 	before = input_load(call, call->operands[0]);
 	after = input_load(call, call->operands[1]);
 	if (before.command != after.command)
-		die("%s is a report of %s, and %s of %s; compare two of a kind", before.file,
-		    before.command->name, after.file, after.command->name);
+		die("%s is a report of %s, and %s of %s; compare two reports of the same command",
+		    before.file, before.command->name, after.file, after.command->name);
 
 	diff = pp_compare(before, after, common);
 	json_object_put(before.report);

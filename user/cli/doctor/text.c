@@ -135,7 +135,7 @@ static void print_answer(struct pp_page *page, json_object *summary)
 		pp_print_in(page, PP_RED, "Peer-to-peer cannot work here.");
 	else
 		pp_print_in(page, PP_YELLOW, "Peer-to-peer may work here, from %s to %s: %s", peer,
-			    gpu, "see what is unknown.");
+			    gpu, "the lines marked unknown could not be checked.");
 	if (problems)
 		pp_print(page, " Problems to fix: %" PRId64 "\n", problems);
 	else

@@ -96,7 +96,7 @@ static json_object *inspect(void)
 	if (fd < 0)
 		die("%s", peerprobe_error());
 	if (request.pid && !pp_dmabuf_inode(fd))
-		die("fd %d of process %d is not a dma-buf; --pid alone lists those that are",
+		die("fd %d of process %d is not a dma-buf; leave out --fd to list its dma-bufs",
 		    request.fd, request.pid);
 	if (pp_dmabuf_inode(fd))
 		load_module_if_installed();

@@ -74,8 +74,9 @@ int pp_process_take_fd(int pid, int fd)
 	int taken = pp_pidfd_take(pid, fd);
 
 	if (taken == -EBADF)
-		return pp_fail(-EBADF, "process %d has no fd %d; --pid alone lists its dma-bufs",
-			       pid, fd);
+		return pp_fail(-EBADF,
+			       "process %d has no fd %d; leave out --fd to list its dma-bufs", pid,
+			       fd);
 	/* Root has no use for sudo, and needs to know what refused. */
 	if (taken == -ESRCH || (taken == -EPERM && geteuid()))
 		return explain(pid, -taken);

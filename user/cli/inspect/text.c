@@ -69,7 +69,7 @@ static void print_map(struct pp_page *page, json_object *report)
 		cell *= 2;
 	pp_print(page, "\nEach cell is %s: V VRAM, R RAM, B another BAR, ! unmapped, ? unknown,\n",
 		 pp_size_text(cell).text);
-	pp_print(page, ". not in the table%s. The case changes with each run.\n",
+	pp_print(page, ". not in the table%s. Upper and lower case alternate between runs.\n",
 		 at ? ", * the offset" : "");
 	for (uint64_t i = 0; i < size / cell + !!(size % cell); i++) {
 		if (i && !(i % MAP_COLUMNS))

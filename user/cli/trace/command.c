@@ -80,7 +80,7 @@ static int trace_main(struct invocation *call)
 	if (!call->operand_count)
 		die("say what to run, as in 'peerprobe trace -- ./app'");
 	if (peer_name && !confirm)
-		die("--peer is of no use without --confirm; add that");
+		die("--peer is of no use without --confirm; add --confirm, or leave out --peer");
 	if (output.path) {
 		expand(output.path, path);
 		output.path = path;

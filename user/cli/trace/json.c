@@ -161,7 +161,9 @@ void pp_trace_cases(json_object *cases, json_object *report)
 	pp_add_finding_cases(cases, findings);
 	/* A process can die between counting a finding and writing it. */
 	if (pp_get_number(pp_get(report, "summary"), "findings") && !pp_length(findings))
-		pp_add_case(cases, "findings", "fail", "there were findings, and none was kept");
+		pp_add_case(
+			cases, "findings", "fail",
+			"findings were counted, but none was recorded; a process may have died first");
 	if (status)
 		pp_add_case(cases, "program", "fail", "the program ended with status %" PRId64,
 			    status);

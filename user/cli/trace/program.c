@@ -23,7 +23,8 @@ static void preload_tracer(void)
 	char self[PATH_MAX] = "", tracer[PATH_MAX], *list;
 
 	if (!realpath("/proc/self/exe", self))
-		die("cannot find my own files: %s", strerror(errno));
+		die("cannot find the tracer, because /proc/self/exe cannot be read: %s",
+		    strerror(errno));
 	snprintf(tracer, sizeof(tracer), "%s/lib/peerprobe/trace.so", dirname(dirname(self)));
 	if (access(tracer, R_OK))
 		die("%s is missing; run 'make' or install peerprobe again", tracer);
@@ -68,7 +69,7 @@ int run_traced(char **argv, bool *stopped)
 		sigaction(forwarded[i], &action, NULL);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	if (TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) < 0)
-		die("lost '%s': %s", argv[0], strerror(errno));
+		die("cannot wait for '%s' to end: %s", argv[0], strerror(errno));
 	for (size_t i = 0; i < ARRAY_SIZE(forwarded); i++)
 		signal(forwarded[i], SIG_IGN);
 	*stopped = stop_forwarded;

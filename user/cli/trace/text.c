@@ -60,9 +60,10 @@ void pp_trace_summary(struct pp_page *page, json_object *report)
 	if (!judged)
 		print_blind_spots(page, report);
 	if (pp_get_number(summary, "confirmed") > pp_get_number(summary, "peer_to_peer"))
-		pp_print(page, "note  only %" PRId64 " were confirmed by DMA in VRAM; %s\n",
+		pp_print(page,
+			 "note  only %" PRId64 " registrations were confirmed by DMA in VRAM; %s\n",
 			 pp_get_number(summary, "peer_to_peer"),
-			 "the rest by the CPU, or in system memory");
+			 "the others were read by the CPU, or lay in system memory");
 	if (pp_get_number(report, "program_status"))
 		pp_print(page, "The program ended with status %" PRId64 ".\n",
 			 pp_get_number(report, "program_status"));
