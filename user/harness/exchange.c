@@ -139,7 +139,8 @@ static bool verify_read(struct exchange *exchange, uint64_t start, uint64_t end,
 		return false;
 	}
 	if (!pp_mismatch_judge(&guard, PP_GUARD, &result->finding)) {
-		pp_add_detail(&result->finding, "it was a read, and overran in the staging area");
+		pp_add_detail(&result->finding,
+			      "the peer's read wrote past its range in the staging area");
 		return false;
 	}
 	result->offset_proved |= end - start >= PROOF_BYTES && !pattern.constant;
@@ -231,7 +232,7 @@ static void attempt(struct exchange *exchange, struct pp_result *read, struct pp
 	if (passed)
 		peer_writes(exchange, write);
 	else if (read->finding.verdict == PP_FAIL)
-		pp_found_skip(&write->finding, PP_KIND_NONE, "mend the read first",
+		pp_found_skip(&write->finding, PP_KIND_NONE, "fix the failed read first",
 			      "the read failed, so a write could hit someone else's memory");
 }
 

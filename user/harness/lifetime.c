@@ -32,8 +32,9 @@ static bool follows(const struct move *move, const struct peerprobe_import *fres
 		return reads_right(move);
 
 	if (move->result->attach == PEERPROBE_ATTACH_PINNED)
-		pp_found_fault(finding, PP_MOVED_WHILE_PINNED,
-			       "a second attachment moved the buffer from under a pinned one");
+		pp_found_fault(
+			finding, PP_MOVED_WHILE_PINNED,
+			"a second attachment moved the buffer, although the first had pinned it");
 	else if (!pp_import_refresh(import) && import->generation == generation)
 		pp_found_fault(finding, PP_MOVE_NOT_NOTIFIED,
 			       "the buffer moved, and the dynamic attachment was not told");
@@ -94,7 +95,7 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 	}
 	pp_exchange(rig, import, route, result, NULL);
 	if (finding->verdict == PP_FAIL)
-		pp_found_skip(finding, PP_KIND_NONE, "mend the read first",
+		pp_found_skip(finding, PP_KIND_NONE, "fix the failed read first",
 			      "the read failed, so a move could not be judged");
 	if (finding->verdict != PP_PASS)
 		return;
@@ -114,8 +115,9 @@ void pp_check_unmap(struct peerprobe_import *import, struct pp_result *result)
 
 	pp_import_unbind(import, &audit);
 	if (!audit.pages) {
-		pp_found_skip(finding, PP_KIND_NONE, "use a DMA channel, and boot without iommu=pt",
-			      "unmapping shows only to a DMA channel behind a translating IOMMU");
+		pp_found_skip(
+			finding, PP_KIND_NONE, "use a DMA channel, and boot without iommu=pt",
+			"an unmap can be checked only for a DMA channel behind a translating IOMMU");
 	} else if (audit.leaked_pages) {
 		pp_found_fault(finding, PP_MAPPING_LEAK,
 			       "%" PRIu64 " of %" PRIu64

@@ -80,7 +80,7 @@ static void give_dsa_steps(struct pp_remark *remark, const struct pp_dsa_facts *
 	pp_prescribe(remark, "echo wq%u.0 >/sys/bus/dsa/drivers/dmaengine/bind", number);
 }
 
-/* Best, one that nobody uses. */
+/* Prefer a DSA device that nobody uses. */
 static bool advise_dsa(struct pp_remark *remark, const struct pp_machine *facts)
 {
 	const struct pp_dsa_facts *best = NULL;
@@ -118,7 +118,7 @@ static void judge_channels(struct pp_diagnosis *diagnosis)
 
 	pp_say(remark, PP_STATUS_WARNING, "%s, so the CPU will move the data",
 	       count ? "every channel is in use" : "there is no DMA channel");
-	pp_explain(remark, "mappings and placement are still proved, but no peer transfer is");
+	pp_explain(remark, "check can still test mappings and placement, but not peer-to-peer");
 	if (advise_dsa(remark, facts) || advise_driver(remark, facts))
 		return;
 	pp_advise(remark, "%s",
@@ -138,8 +138,9 @@ void pp_judge_dma(struct pp_diagnosis *diagnosis)
 			continue;
 		remark = pp_remark(diagnosis, "dma/%s", queue);
 		pp_say(remark, PP_STATUS_WARNING,
-		       "DSA's %s fails copies above %s, and the module's reach %s", queue,
-		       pp_size_text(dsa->max_transfer).text, pp_size_text(DESCRIPTOR_SIZE).text);
+		       "DSA queue %s fails copies above %s, but the module's copies are up to %s",
+		       queue, pp_size_text(dsa->max_transfer).text,
+		       pp_size_text(DESCRIPTOR_SIZE).text);
 		pp_advise(remark, "set the queue up again, with a max_transfer_size of %" PRIu64,
 			  DESCRIPTOR_SIZE);
 	}

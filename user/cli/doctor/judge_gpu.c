@@ -129,7 +129,7 @@ static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct 
 		return judge_i915(remark, gpu);
 	if (!strcmp(interface, "xe")) {
 		pp_say(remark, PP_STATUS_OK, "kernel driver %s%s, which exports VRAM", driver,
-		       strcmp(driver, "xe") ? " (xe to DRM)" : "");
+		       strcmp(driver, "xe") ? " (DRM calls it xe)" : "");
 		return PP_YES;
 	}
 	if (*gpu->render_node.text) {
@@ -147,7 +147,7 @@ static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct 
 	} else {
 		pp_say(remark, PP_STATUS_PROBLEM, "it has no kernel driver");
 		if (is_max_series(gpu->function))
-			pp_advise(remark, "install Intel's out-of-tree i915, which Max cards run");
+			pp_advise(remark, "install Intel's out-of-tree i915, which Max cards need");
 		else
 			pp_advise(remark, "run 'sudo modprobe xe'; dmesg says if it wants %s=%04x",
 				  "firmware, or xe.force_probe", gpu->function->device);
@@ -169,7 +169,7 @@ static void judge_pinning(struct pp_diagnosis *diagnosis, const struct pp_gpu_fa
 		return;
 	remark = remark_on(diagnosis, gpu, "pinning");
 	pp_say(remark, PP_STATUS_WARNING, "%s", finding.reason);
-	pp_explain(remark, "a NIC without on-demand paging must pin");
+	pp_explain(remark, "a NIC must pin its buffers, unless it has on-demand paging");
 	pp_advise(remark, "%s", finding.remedy);
 }
 
@@ -193,7 +193,7 @@ static enum pp_answer judge_bar(struct pp_diagnosis *diagnosis, const struct pp_
 
 	if (!bar)
 		pp_say(remark, PP_STATUS_PROBLEM,
-		       "its VRAM has no BAR, or that was given no address");
+		       "its VRAM has no BAR, or the BAR was given no address");
 	else
 		pp_say(remark, PP_STATUS_PROBLEM, "its BAR shows a peer only %s of its %s%sVRAM",
 		       pp_size_text(bar).text, vram ? mebibytes(vram).text : "",

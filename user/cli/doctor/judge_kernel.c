@@ -14,7 +14,8 @@ static void judge_version(struct pp_diagnosis *diagnosis)
 		return;
 	pp_say(remark, PP_STATUS_WARNING,
 	       "Linux %s is older than 6.1, and the module may not build", kernel->release);
-	pp_advise(remark, "boot a later kernel, unless this one has the dma-buf of 6.1 backported");
+	pp_advise(remark,
+		  "boot a later kernel, unless 6.1's dma-buf code was backported to this one");
 }
 
 /* What xe needs says little of an out-of-tree i915, which has rules of its own. */
@@ -43,8 +44,8 @@ static enum pp_answer judge_option(struct pp_diagnosis *diagnosis, const char *n
 		return set;
 	}
 	if (set == PP_UNKNOWN) {
-		pp_say(remark, PP_STATUS_UNKNOWN, "no configuration says whether it has %s",
-		       option);
+		pp_say(remark, PP_STATUS_UNKNOWN,
+		       "its configuration was not found, so it may lack %s", option);
 		pp_advise(remark, "install /boot/config-%s, or load the module and use sudo",
 			  kernel->release);
 		return set;
@@ -102,8 +103,7 @@ void pp_judge_iommu(struct pp_diagnosis *diagnosis)
 		       "translating: a peer reaches only what is mapped for it");
 		pp_explain(remark,
 			   "its traffic goes up to the IOMMU, even from behind the GPU's switch");
-		pp_explain(remark,
-			   "if transfers are slow or fail, compare with a boot with iommu=pt");
+		pp_explain(remark, "if transfers are slow or fail, boot with iommu=pt and compare");
 	} else if (modes & 1U << PEERPROBE_IOMMU_PASSTHROUGH) {
 		diagnosis->iommu = PEERPROBE_IOMMU_PASSTHROUGH;
 		pp_say(remark, PP_STATUS_OK, "passthrough: peers use physical addresses");
@@ -113,7 +113,7 @@ void pp_judge_iommu(struct pp_diagnosis *diagnosis)
 	}
 	if (diagnosis->iommu != PEERPROBE_IOMMU_TRANSLATING)
 		pp_explain(remark,
-			   "leaked mappings show only with intel_iommu=on iommu.passthrough=0");
+			   "to find leaked mappings, boot with intel_iommu=on iommu.passthrough=0");
 }
 
 void pp_judge_yama(struct pp_diagnosis *diagnosis)

@@ -54,7 +54,7 @@ static void describe_open(struct pp_remark *remark)
 	} else {
 		pp_say(remark, PP_STATUS_OK, "they meet at %s, %s", path->turn->address.text,
 		       path->redirected ? "and no ACS redirects them" :
-					  "and are allowed whatever ACS says");
+					  "and the kernel allows that with any ACS setting");
 	}
 }
 
@@ -80,9 +80,8 @@ static void describe_blocked(struct pp_remark *remark, const struct pp_machine *
 		pp_advise(remark, "put both devices behind one PCIe switch, %s",
 			  "or use an AMD Zen or a Xeon Scalable machine");
 	if (!remark->by_kernel)
-		pp_explain(remark,
-			   "by the host bridges of Linux 6.12; with root and the module, %s",
-			   "the kernel is asked");
+		pp_explain(remark, "this goes by Linux 6.12's list of host bridges; %s",
+			   "to ask this kernel, load the module and use sudo");
 }
 
 static void describe_undecided(struct pp_remark *remark, const struct pp_machine *facts)

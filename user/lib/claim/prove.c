@@ -160,7 +160,7 @@ static void conclude(struct proof *proof, int sighting, struct pp_finding *findi
 	} else if (sighting == PP_NOWHERE ||
 		   (!proof->claim_matches && finding->verdict == PP_PASS)) {
 		undecided(finding, "let the program's work finish, or allocate for export",
-			  "the peer does not find these bytes: they are changing, or compressed");
+			  "the peer cannot find these bytes; they may be changing, or compressed");
 	} else if (proof->claim_matches) {
 		undecided(finding, "write distinct data first, or allow tagging",
 			  "content cannot decide: the same bytes are at several offsets");

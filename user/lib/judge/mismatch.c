@@ -171,7 +171,8 @@ bool pp_mismatch_judge(const struct pp_mismatch *mismatch, enum pp_observation o
 		name_foreign_bytes(mismatch, found, origin, finding);
 	else
 		pp_found_fault(finding, PP_DATA_CORRUPT,
-			       "byte %#" PRIx64 " is wrong, and is no allocation's pattern", at);
+			       "byte %#" PRIx64 " is wrong, and belongs to no allocation's pattern",
+			       at);
 	show_bytes(mismatch, finding);
 	return false;
 }

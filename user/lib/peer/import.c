@@ -22,7 +22,7 @@ static const struct {
 	const char *text;
 } explanations[] = {
 	{ PEERPROBE_STAGE_CONSENT, 0,
-	  "it could migrate the buffer; allow that if it does no harm" },
+	  "attaching could migrate the buffer; allow that if it does no harm" },
 	{ PEERPROBE_STAGE_ATTACH, 0, "the exporter refused at attach" },
 	{ PEERPROBE_STAGE_PIN, 0, "the exporter refused at pin" },
 	{ PEERPROBE_STAGE_MAP, 0, "the exporter refused at map" },
@@ -33,7 +33,8 @@ static const struct {
 	{ PEERPROBE_STAGE_COPY, -ETIMEDOUT, "the engine stopped; unbind its driver to reset it" },
 	{ PEERPROBE_STAGE_COPY, 0, "the engine reported an error" },
 	{ PEERPROBE_STAGE_NONE, -ENODEV, "the peer has gone, or the GPU's address is wrong" },
-	{ PEERPROBE_STAGE_NONE, -ESTALE, "the buffer has moved, or was not read first; read it" },
+	{ PEERPROBE_STAGE_NONE, -ESTALE,
+	  "the buffer has moved or was not read first; read it again" },
 	{ PEERPROBE_STAGE_NONE, -EROFS, "the dma-buf is read-only; export it with O_RDWR" },
 	{ PEERPROBE_STAGE_NONE, -EBUSY, "an earlier copy hangs; unbind the engine to reset it" },
 	{ PEERPROBE_STAGE_NONE, -ENOSPC, "the peer has too many imports; release some" },
