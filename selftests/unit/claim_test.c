@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/claim.h"
-#include "base/tree.h"
+#include "base/registry.h"
 
 #include "kselftest_harness.h"
 

@@ -6,7 +6,7 @@
 
 #include "hooks.h"
 #include "loader.h"
-#include "base/tree.h"
+#include "base/registry.h"
 
 struct peerprobe_watch {
 	struct pp_hooks hooks;

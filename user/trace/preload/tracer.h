@@ -9,7 +9,7 @@
 #include "judge/claim.h"
 #include "level_zero/hooks.h"
 #include "trace/log.h"
-#include "base/tree.h"
+#include "base/registry.h"
 
 #define INTERPOSED __attribute__((visibility("default")))
 #define CALLER __builtin_return_address(0)

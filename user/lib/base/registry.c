@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tree.h"
+#include "registry.h"
 
 static int compare(const void *left, const void *right)
 {
