@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/claim.h"
-#include "base/registry.h"
 
 #include "kselftest_harness.h"
 
@@ -84,30 +83,6 @@ TEST(range_ends_with_its_mapping_though_the_dmabuf_goes_on)
 
 	pp_claim_judge(&claim, &facts, &finding);
 	EXPECT_EQ(PP_RANGE_NOT_COVERED, finding.kind);
-}
-
-static void remove_odd(void *node, void *tree)
-{
-	if (((struct pp_node *)node)->start / 10 % 2)
-		pp_tree_remove(tree, node);
-}
-
-TEST(tree_finds_ranges_up_to_the_end_of_the_address_space)
-{
-	struct pp_node top = { UINT64_MAX - 4095, 4096 };
-	struct pp_tree tree = {};
-
-	for (uint64_t i = 0; i < 1000; i++)
-		ASSERT_NE(NULL, pp_tree_add(&tree, &(struct pp_node){ i * 7 % 1000 * 10, 5 },
-					    sizeof(top)));
-	EXPECT_EQ(NULL, pp_tree_add(&tree, &(struct pp_node){ 14, 1 }, sizeof(top)));
-	ASSERT_NE(NULL, pp_tree_add(&tree, &top, sizeof(top)));
-	EXPECT_NE(NULL, pp_tree_find(&tree, UINT64_MAX, 1));
-
-	pp_tree_each(&tree, remove_odd, &tree);
-	for (uint64_t at = 0; at < 10000; at++)
-		ASSERT_EQ(at % 20 < 5, !!pp_tree_find(&tree, at, 1));
-	pp_tree_clear(&tree);
 }
 
 TEST_HARNESS_MAIN

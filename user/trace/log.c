@@ -33,7 +33,7 @@ struct pp_trace_log *pp_trace_log_open(const char *path)
 	char target[64] = "";
 	int fd;
 
-	/* A process may outlive its trace, and that one's pid be used again. */
+	/* If we have outlived 'peerprobe trace', the pid in @path may be another process's. */
 	if (readlink(path, target, sizeof(target) - 1) < 0 || !strstr(target, "peerprobe-trace"))
 		return NULL;
 	fd = open(path, O_RDWR | O_CLOEXEC);

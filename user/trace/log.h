@@ -51,7 +51,7 @@ struct pp_trace_log {
 	bool confirm;
 	char peer[64];
 	uint64_t counters[PP_COUNTERS];
-	/* Apart, so that notes never crowd a finding out. */
+	/* Kept apart, so that notes never crowd a finding out. */
 	struct pp_trace_record findings[PP_TRACE_RECORDS];
 	struct pp_trace_record notes[PP_TRACE_RECORDS];
 };
@@ -62,10 +62,10 @@ int pp_trace_log_create(struct pp_trace_log **log, char *path, size_t size);
 /* NULL if @path is no log of this release. */
 struct pp_trace_log *pp_trace_log_open(const char *path);
 
-/* Returns the count before. */
+/* Add 1 to a counter, and return its previous value. */
 uint64_t pp_trace_count(struct pp_trace_log *log, enum pp_trace_counter counter);
 
-/* Adds the process and its rank. */
+/* Append a copy of @record, with this process's pid and rank filled in. */
 void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *record);
 
 /* This process's rank, as MPI launchers and Slurm give it. */

@@ -1,32 +1,58 @@
 /* SPDX-License-Identifier: MIT */
-/* A balanced tree of ranges that do not overlap. Callers bring their own lock. */
-#ifndef PP_TREE_H
-#define PP_TREE_H
+/* A locked map from ranges that do not overlap, such as live allocations, to records. */
+#ifndef PP_REGISTRY_H
+#define PP_REGISTRY_H
+
+#include <pthread.h>
 
 #include "util.h"
 
-/* The first member of whatever the tree holds. */
-struct pp_node {
+/* The first member of every record. As a selection, a NULL owner means any. */
+struct pp_extent {
 	uint64_t start;
 	uint64_t length;
+	void *owner;
 };
 
-struct pp_tree {
+#define PP_EVERYTHING ((struct pp_extent){ 0, UINT64_MAX })
+
+struct pp_registry {
+	size_t record_size;
+	pthread_mutex_t lock;
 	void *root;
 };
 
-/* Any one node that overlaps the range, or NULL. */
-void *pp_tree_find(const struct pp_tree *tree, uint64_t start, uint64_t length);
+#define PP_REGISTRY(record)                               \
+	{                                                 \
+		sizeof(record), PTHREAD_MUTEX_INITIALIZER \
+	}
 
-/* Add a copy of the @size bytes at @node. NULL if it overlaps another, or out of memory. */
-void *pp_tree_add(struct pp_tree *tree, const struct pp_node *node, size_t size);
+/* Add a copy of @record. False if it overlaps another, or there is no memory. */
+bool pp_registry_add(struct pp_registry *registry, const struct pp_extent *record);
 
-/* Also frees it. */
-void pp_tree_remove(struct pp_tree *tree, struct pp_node *node);
+/* Copy the record that holds @address, if there is one. */
+bool pp_registry_get(struct pp_registry *registry, uint64_t address, void *copy);
 
-/* Call @visit on every node, in order. It may remove the node that it is given. */
-void pp_tree_each(struct pp_tree *tree, void (*visit)(void *node, void *data), void *data);
+/* Copy and remove the record that pp_registry_next() would return, if there is one. */
+bool pp_registry_take(struct pp_registry *registry, struct pp_extent *selection, void *copy);
 
-void pp_tree_clear(struct pp_tree *tree);
+/* To change records in place: take the lock, and return the record at @address or NULL. */
+void *pp_registry_lock(struct pp_registry *registry, uint64_t address);
+void pp_registry_unlock(struct pp_registry *registry);
+
+/* These three need the lock. The first is pp_registry_add(), and returns the copy or NULL. */
+void *pp_registry_insert(struct pp_registry *registry, const struct pp_extent *record);
+void pp_registry_remove(struct pp_registry *registry, struct pp_extent *record);
+/* The lowest record that overlaps @selection, or NULL. @selection shrinks to what lies above. */
+void *pp_registry_next(struct pp_registry *registry, struct pp_extent *selection);
+
+/* Free the records, once no other thread can use them. */
+void pp_registry_clear(struct pp_registry *registry);
+
+/*
+ * Start empty in a child of fork(), whoever held the lock. Nothing is freed, because that would
+ * copy every page of records into a child that is probably about to exec.
+ */
+void pp_registry_abandon(struct pp_registry *registry);
 
 #endif

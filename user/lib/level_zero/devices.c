@@ -39,7 +39,7 @@ static uint64_t vram_size(ze_device_handle_t device)
 	return total;
 }
 
-/* Intel's UUID starts with the vendor and ends with the tile's number plus 1, under any mask. */
+/* Intel's UUID ends with the tile's number plus 1, which ZE_AFFINITY_MASK does not change. */
 static int tile_number(const ze_device_properties_t *properties)
 {
 	const uint8_t *uuid = properties->uuid.id;
@@ -75,7 +75,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	info->vram_size = info->integrated ? 0 : vram_size(handle);
 	info->bar_size = pp_pci_memory_bar_size("", info->address.text);
 
-	/* By address. Tiles share one, and keep their order. */
+	/* Sort by PCI address. The tiles of a card share one, and keep their order. */
 	for (at = list->count++;
 	     at && pp_pci_compare(list->devices[at - 1].info.address.text, info->address.text) > 0;
 	     at--)
@@ -146,7 +146,7 @@ static void name_devices(struct device_list *list)
 	}
 }
 
-/* The loader gives one answer for a missing GPU, permission and driver, so look. */
+/* The loader fails alike whether the GPU, the permission or the driver is missing. Say which. */
 static int explain_no_gpu(void)
 {
 	bool may_render = false;

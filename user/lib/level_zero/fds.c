@@ -27,7 +27,7 @@ int pp_fd_count(uint64_t inode)
 	return count;
 }
 
-/* A high number is the last to be reused, so a second close() by the driver finds it vacant. */
+/* The driver may close the fd twice. A high number is the least likely to be reused by then. */
 int pp_loan_start(struct pp_loan *loan, int fd)
 {
 	struct rlimit limit = {};

@@ -26,7 +26,7 @@ int peerprobe_alloc_from_fd(struct peerprobe_gpu *gpu, enum peerprobe_memory typ
 	if (err)
 		return err;
 
-	/* The driver maps all of it, yet holds the size against its limit for an allocation. */
+	/* The driver maps the whole dma-buf whatever the size, but refuses one above its limit. */
 	size = pp_min(size, gpu->device.max_allocation);
 	import.fd = loan.fd;
 	if (type == PEERPROBE_MEMORY_HOST)

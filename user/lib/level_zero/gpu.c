@@ -34,7 +34,7 @@ static int find_copy_group(ze_device_handle_t device)
 	return found >= 0 ? found : pp_fail(-EIO, "the GPU has no queue that can copy");
 }
 
-/* Not an immediate list: Intel's driver does small copies on those with the CPU. */
+/* An immediate list will not do: there, Intel's driver makes small copies with the CPU. */
 static int create_queue(struct peerprobe_gpu *gpu)
 {
 	ze_command_queue_desc_t queue = { .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC };
@@ -162,7 +162,7 @@ void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer)
 	pp_ze.zeMemFree(gpu->context, pointer);
 }
 
-/* Run the list, unless appending to it gave @err, and leave it empty. */
+/* Run the list and then empty it. @err is the result of appending to it. */
 static int submit(struct peerprobe_gpu *gpu, int err)
 {
 	if (!err)

@@ -12,7 +12,7 @@ struct peerprobe_gpu {
 	bool hung; /* the list may still run, so it is never touched again */
 };
 
-/* Set @gpu up for peerprobe_copy() in someone else's context. Return it even on failure. */
+/* Set @gpu up for peerprobe_copy() in another's context. Even a failure needs pp_gpu_return(). */
 int pp_gpu_borrow(struct peerprobe_gpu *gpu, ze_context_handle_t context,
 		  ze_device_handle_t device);
 void pp_gpu_return(struct peerprobe_gpu *gpu);

@@ -102,7 +102,7 @@ static void get_properties(ze_mem_get_alloc_properties_params_t *params, ze_resu
 	exported = find_extension(properties->pNext, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
 	if (exported)
 		emit(hooks, EVENT(PP_EXPORTED, params, .pointer = *params->pptr, .fd = exported->fd,
-				  .properties = properties));
+				  .object_id = properties->id + 1));
 }
 
 static void get_ipc_handle(ze_mem_get_ipc_handle_params_t *params, ze_result_t result, void *hooks,

@@ -5,9 +5,9 @@
 
 #include <level_zero/layers/zel_tracing_ddi.h>
 
-#include "base/util.h"
+#include "base/registry.h"
 
-/* What ends something is told before the call, while the address cannot yet be reused. */
+/* An event that ends memory comes before its call, while the address cannot yet be reused. */
 enum pp_event_type {
 	PP_ALLOCATED, /* pointer, size, memory, device; fd if it is an import */
 	PP_FREEING, /* pointer */
@@ -28,10 +28,18 @@ struct pp_event {
 	uint64_t size;
 	ze_physical_mem_handle_t physical;
 	uint64_t offset;
-	const ze_memory_allocation_properties_t *properties; /* of an export, if it gave them */
+	uint64_t object_id; /* as pp_ze_object_id() gives it, if an export told; or 0 */
 	const char *handle;
 	int fd; /* -1 if none */
 };
+
+/* For an event that ends memory: the allocations that it ends, with their context as owner. */
+static inline struct pp_extent pp_event_ends(const struct pp_event *event)
+{
+	if (event->type == PP_CONTEXT_ENDING && event->context)
+		return (struct pp_extent){ 0, UINT64_MAX, event->context };
+	return (struct pp_extent){ (uintptr_t)event->pointer, pp_max(event->size, 1) };
+}
 
 struct pp_hooks {
 	void (*emit)(struct pp_hooks *hooks, const struct pp_event *event);

@@ -5,6 +5,9 @@
 
 #include "loader.h"
 
+/* The id of the buffer object at @address, which all of a pool shares; 0 if there is none. */
+uint64_t pp_ze_object_id(ze_context_handle_t context, uint64_t address);
+
 /* Is it from zeVirtualMemMap()? */
 bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t length);
 

@@ -1,83 +1,55 @@
 // SPDX-License-Identifier: MIT
-/* Allocations and frees in matching pairs, for a program that asks. */
-#include <pthread.h>
+/* Tell a program of its allocations and frees, always in matching pairs. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "hooks.h"
 #include "loader.h"
-#include "base/registry.h"
 
 struct peerprobe_watch {
 	struct pp_hooks hooks;
 	void (*callback)(const struct peerprobe_event *event, void *data);
 	void *data;
-	pthread_mutex_t lock;
-	struct pp_tree live;
+	struct pp_registry live;
 	bool switched_tracing_on;
 };
 
 struct allocation {
-	struct pp_node node;
+	struct pp_extent extent; /* its first byte */
 	struct peerprobe_event event;
 };
 
 static void allocated(struct peerprobe_watch *watch, const struct pp_event *event)
 {
 	struct allocation allocation = {
-		{ (uintptr_t)event->pointer, 1 },
+		{ (uintptr_t)event->pointer, 1, event->context },
 		{ 0, event->memory, event->context, (void *)event->pointer, event->size },
 	};
-	bool recorded;
 
-	pthread_mutex_lock(&watch->lock);
-	recorded = pp_tree_add(&watch->live, &allocation.node, sizeof(allocation));
-	pthread_mutex_unlock(&watch->lock);
-	if (recorded)
+	if (pp_registry_add(&watch->live, &allocation.extent))
 		watch->callback(&allocation.event, watch->data);
 }
 
-struct ending {
-	struct peerprobe_watch *watch;
-	ze_context_handle_t context; /* NULL for any */
-};
-
-/* Drops the lock for the callback. */
-static void report_free(void *node, void *data)
+static void freed(struct peerprobe_watch *watch, struct pp_extent selection)
 {
-	struct allocation *allocation = node;
-	struct peerprobe_event event = allocation->event;
-	struct ending *ending = data;
+	struct allocation allocation;
 
-	if (ending->context && ending->context != event.context)
-		return;
-	pp_tree_remove(&ending->watch->live, &allocation->node);
-	event.freed = 1;
-	pthread_mutex_unlock(&ending->watch->lock);
-	ending->watch->callback(&event, ending->watch->data);
-	pthread_mutex_lock(&ending->watch->lock);
+	while (pp_registry_take(&watch->live, &selection, &allocation)) {
+		allocation.event.freed = 1;
+		watch->callback(&allocation.event, watch->data);
+	}
 }
 
 static void handle(struct pp_hooks *hooks, const struct pp_event *event)
 {
 	struct peerprobe_watch *watch = (struct peerprobe_watch *)hooks;
-	void *node;
 
-	if (event->type == PP_ALLOCATED) {
+	if (event->type == PP_ALLOCATED)
 		allocated(watch, event);
-		return;
-	}
-	if (event->type == PP_MAPPED)
+	else if (event->type == PP_MAPPED)
 		peerprobe_note_mapping(event->context, event->pointer, event->offset);
-	pthread_mutex_lock(&watch->lock);
-	if (event->type == PP_CONTEXT_ENDING) {
-		pp_tree_each(&watch->live, report_free, &(struct ending){ watch, event->context });
-	} else if (event->type == PP_FREEING) {
-		node = pp_tree_find(&watch->live, (uintptr_t)event->pointer, 1);
-		if (node)
-			report_free(node, &(struct ending){ watch });
-	}
-	pthread_mutex_unlock(&watch->lock);
+	else if (event->type == PP_FREEING || event->type == PP_CONTEXT_ENDING)
+		freed(watch, pp_event_ends(event));
 }
 
 static bool switch_tracing(const char *function)
@@ -105,10 +77,10 @@ int peerprobe_watch_start(void (*callback)(const struct peerprobe_event *event, 
 		.hooks.emit = handle,
 		.callback = callback,
 		.data = data,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.live = PP_REGISTRY(struct allocation),
 	};
 
-	/* Without either, a tracer can be made and never fires. */
+	/* Unless tracing is on in one of these two ways, the hooks install but never fire. */
 	watch->switched_tracing_on = !always_on && switch_tracing("zelEnableTracingLayer");
 	if (always_on || watch->switched_tracing_on)
 		err = pp_hooks_install(&watch->hooks);
@@ -130,6 +102,6 @@ void peerprobe_watch_stop(struct peerprobe_watch *watch)
 		pp_hooks_remove(&watch->hooks);
 	if (watch->switched_tracing_on)
 		switch_tracing("zelDisableTracingLayer");
-	pp_tree_clear(&watch->live);
+	pp_registry_clear(&watch->live);
 	free(watch);
 }

@@ -2,7 +2,9 @@
 /* Stand in for libibverbs' registrations: judge each, then pass it on unchanged. */
 #include <infiniband/verbs.h>
 
-#include "tracer.h"
+#include "interpose.h"
+#include "record.h"
+#include "registration.h"
 
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
@@ -55,7 +57,7 @@ static void enter(struct call *call)
 		inside_tracer = true;
 }
 
-/* Each returns whether there is a function to pass the call on to. */
+/* This and the next two return whether there is a function to pass the call on to. */
 static bool ready(const struct call *call)
 {
 	errno = call->original ? call->saved_errno : EOPNOTSUPP;
@@ -67,7 +69,7 @@ static bool enter_dmabuf(struct call *call, int fd, uint64_t offset, size_t leng
 	enter(call);
 	call->address = iova;
 	if (call->outermost)
-		call->inode = judge_registration(call->name, call->caller, fd, offset, length,
+		call->inode = registration_judge(call->name, call->caller, fd, offset, length,
 						 iova);
 	return ready(call);
 }
@@ -77,7 +79,7 @@ static bool enter_plain(struct call *call, const void *address)
 	enter(call);
 	call->address = (uintptr_t)address;
 	if (call->outermost)
-		judge_plain_registration(call->name, call->caller, address);
+		registration_judge_plain(call->name, call->caller, address);
 	return ready(call);
 }
 
@@ -87,7 +89,7 @@ static struct ibv_mr *leave(const struct call *call, struct ibv_mr *region)
 
 	if (call->outermost) {
 		if (region)
-			memory_registered(region, call->address, call->inode);
+			registration_add(region, call->address, call->inode);
 		inside_tracer = false;
 	}
 	errno = saved_errno;
@@ -101,23 +103,22 @@ INTERPOSED struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, 
 					    uint64_t iova, int fd, int access)
 {
 	struct call call = CALL(VERBS);
-	struct ibv_mr *region = NULL;
+	bool found = enter_dmabuf(&call, fd, offset, length, iova);
 
-	if (enter_dmabuf(&call, fd, offset, length, iova))
-		region = FORWARD(call, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd, access);
-	return leave(&call, region);
+	return leave(&call, found ? FORWARD(call, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd,
+					    access) :
+				    NULL);
 }
 
 INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 					       uint64_t iova, int fd, int access, int mlx5_access)
 {
 	struct call call = CALL(MLX5);
-	struct ibv_mr *region = NULL;
+	bool found = enter_dmabuf(&call, fd, offset, length, iova);
 
-	if (enter_dmabuf(&call, fd, offset, length, iova))
-		region = FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova, fd, access,
-				 mlx5_access);
-	return leave(&call, region);
+	return leave(&call, found ? FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova,
+					    fd, access, mlx5_access) :
+				    NULL);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attributes)
@@ -138,22 +139,20 @@ INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_at
 INTERPOSED struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t length, int access)
 {
 	struct call call = CALL(VERBS);
-	struct ibv_mr *region = NULL;
+	bool found = enter_plain(&call, address);
 
-	if (enter_plain(&call, address))
-		region = FORWARD(call, ibv_reg_mr, pd, address, length, access);
-	return leave(&call, region);
+	return leave(&call, found ? FORWARD(call, ibv_reg_mr, pd, address, length, access) : NULL);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr_iova(struct ibv_pd *pd, void *address, size_t length,
 					  uint64_t iova, int access)
 {
 	struct call call = CALL(VERBS);
-	struct ibv_mr *region = NULL;
+	bool found = enter_plain(&call, address);
 
-	if (enter_plain(&call, address))
-		region = FORWARD(call, ibv_reg_mr_iova, pd, address, length, iova, access);
-	return leave(&call, region);
+	return leave(&call,
+		     found ? FORWARD(call, ibv_reg_mr_iova, pd, address, length, iova, access) :
+			     NULL);
 }
 
 /* What the ibv_reg_mr() macro calls when its flags are not constant. */
@@ -161,11 +160,11 @@ INTERPOSED struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *address, siz
 					   uint64_t iova, unsigned int access)
 {
 	struct call call = CALL(VERBS);
-	struct ibv_mr *region = NULL;
+	bool found = enter_plain(&call, address);
 
-	if (enter_plain(&call, address))
-		region = FORWARD(call, ibv_reg_mr_iova2, pd, address, length, iova, access);
-	return leave(&call, region);
+	return leave(&call,
+		     found ? FORWARD(call, ibv_reg_mr_iova2, pd, address, length, iova, access) :
+			     NULL);
 }
 
 INTERPOSED int ibv_dereg_mr(struct ibv_mr *region)
@@ -175,7 +174,7 @@ INTERPOSED int ibv_dereg_mr(struct ibv_mr *region)
 
 	enter(&call);
 	if (call.outermost)
-		memory_deregistering(region);
+		registration_remove(region);
 	if (ready(&call))
 		result = FORWARD(call, ibv_dereg_mr, region);
 	leave(&call, NULL);
