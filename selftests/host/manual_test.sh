@@ -55,7 +55,7 @@ test_man_page_says_all_that_help_says() {
 	MANWIDTH=1000 LC_ALL=C man -l "$generated" | tr -s ' \n' ' ' >page
 	for command in $(commands); do
 		peerprobe "$command" --help | sed -E '1d; s/^(  -|$)/|&/' | tr -s ' \n|' '  \n' |
-			sed -E 's/^ | $//g; $a\' >paragraphs
+			grep -o '[^ ].*[^ ]' >paragraphs
 		has paragraphs '^--format FORMAT Write'
 		while read -r paragraph; do
 			grep -qF -- "$paragraph" page || fail "the page lacks: $paragraph"

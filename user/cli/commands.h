@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+/* checkpatch: TRAILING_SEMICOLON, since each line of commands.def becomes a declaration. */
 /* The list of commands. A command finds the others in its struct invocation instead. */
 #ifndef PP_CLI_COMMANDS_H
 #define PP_CLI_COMMANDS_H

@@ -16,8 +16,8 @@ struct pp_schema {
 	const char *name; /* NULL ends a list of these */
 	json_type type;
 	bool required;
-	const struct pp_schema *keys; /* of the object, or of each object in the list */
 	bool unique_names; /* each object in the list has a "name" of its own */
+	const struct pp_schema *keys; /* of the object, or of each object in the list */
 };
 
 /**

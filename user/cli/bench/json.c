@@ -114,14 +114,18 @@ json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 	return report;
 }
 
-static const struct pp_schema transfer_keys[] = { { "size", json_type_int, true },
-						  { "bytes_per_second", json_type_double },
-						  { "latency_ns", json_type_double },
-						  {} };
+static const struct pp_schema transfer_keys[] = {
+	{ "size", json_type_int, true },
+	{ "bytes_per_second", json_type_double },
+	{ "latency_ns", json_type_double },
+	{},
+};
 
-const struct pp_schema pp_bench_schema[] = { { "ratios", json_type_object },
-					     { "transfers", json_type_array, false, transfer_keys },
-					     {} };
+const struct pp_schema pp_bench_schema[] = {
+	{ "ratios", json_type_object },
+	{ "transfers", json_type_array, .keys = transfer_keys },
+	{},
+};
 
 /* A ratio's verdict is whether it reached its target. */
 void pp_bench_cases(json_object *cases, json_object *report)

@@ -180,5 +180,6 @@ json_object *pp_check_report_skipped(const char *reason)
 }
 
 const struct pp_schema pp_check_schema[] = {
-	{ "results", json_type_array, true, pp_result_schema, .unique_names = true }, {}
+	{ "results", json_type_array, true, .keys = pp_result_schema, .unique_names = true },
+	{},
 };

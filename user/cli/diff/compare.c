@@ -247,14 +247,16 @@ json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, b
 	return diff;
 }
 
-const struct pp_schema pp_diff_schema[] = { { "changes", json_type_array, true, pp_result_schema },
-					    {} };
+const struct pp_schema pp_diff_schema[] = {
+	{ "changes", json_type_array, true, .keys = pp_result_schema },
+	{},
+};
 
 void pp_diff_cases(json_object *cases, json_object *report)
 {
 	int64_t compared = pp_get_number(pp_get(report, "summary"), "compared");
+	const char *verdict = compared ? "pass" : "skip";
 
-	pp_add_case(cases, "compared", compared ? "pass" : "skip", "cases in both runs: %" PRId64,
-		    compared);
+	pp_add_case(cases, "compared", verdict, "cases in both runs: %" PRId64, compared);
 	pp_push_all(cases, pp_get(report, "changes"));
 }

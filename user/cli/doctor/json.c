@@ -155,5 +155,6 @@ json_object *pp_doctor_report(const struct pp_diagnosis *diagnosis)
 }
 
 const struct pp_schema pp_doctor_schema[] = {
-	{ "results", json_type_array, true, pp_result_schema }, {}
+	{ "results", json_type_array, true, .keys = pp_result_schema },
+	{},
 };

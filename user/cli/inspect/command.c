@@ -113,7 +113,7 @@ static int inspect_main(struct invocation *call)
 	bool found;
 
 	if (request.fd < 0 && (!request.pid || request.options.offset.known))
-		die("say which dma-buf with --fd; to list the dma-bufs of a process, give only --pid");
+		die("say which dma-buf with --fd; give only --pid to list a process's dma-bufs");
 	if (request.options.length > PP_MAX_DUMP)
 		die("--length: at most 64K are dumped; raise --offset to see more");
 	output_prepare(&call->output);

@@ -116,7 +116,8 @@ json_object *pp_process_report(int pid, const struct pp_held_dmabuf *list, size_
 }
 
 const struct pp_schema pp_inspect_schema[] = {
-	{ "findings", json_type_array, false, pp_result_schema }, {}
+	{ "findings", json_type_array, .keys = pp_result_schema },
+	{},
 };
 
 void pp_inspect_cases(json_object *cases, json_object *report)

@@ -3,22 +3,21 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 
-static struct pp_saved_run merge(const struct invocation *call)
+/* Merge the first run with those in the other operands. */
+static json_object *load_and_merge(const struct invocation *call, struct pp_saved_run first)
 {
-	json_object *reports = json_object_new_array();
-	struct pp_saved_run merged = {};
+	json_object *reports = json_object_new_array(), *merged;
 
-	for (char **path = call->operands; *path; path++) {
-		struct pp_saved_run run = input_load(call, *path);
+	for (int i = 0; i < call->operand_count; i++) {
+		struct pp_saved_run run = i ? input_load(call, call->operands[i]) : first;
 
-		merged.command = merged.command ?: run.command;
-		if (!run.command->merge || run.command != merged.command)
-			die("%s is a report of %s, and only traces merge; give one file, or use 'peerprobe diff'",
-			    *path, run.command->name);
+		if (!run.command->merge || run.command != first.command)
+			die("%s is a report of %s, and only traces merge; give one file, or use %s",
+			    run.file, run.command->name, "'peerprobe diff'");
 		if (!reports || json_object_array_add(reports, run.report))
 			die("out of memory");
 	}
-	if (merged.command->merge(reports, &merged.report))
+	if (first.command->merge(reports, &merged))
 		die("%s", peerprobe_error());
 	json_object_put(reports);
 	return merged;
@@ -31,7 +30,9 @@ static int report_main(struct invocation *call)
 	if (!call->operand_count)
 		die("say which saved run, as in 'peerprobe report run.json'");
 	output_prepare(&call->output);
-	run = call->operand_count > 1 ? merge(call) : input_load(call, call->operands[0]);
+	run = input_load(call, call->operands[0]);
+	if (call->operand_count > 1)
+		run.report = load_and_merge(call, run);
 	return command_finish(run.command, &call->output, run.report);
 }
 

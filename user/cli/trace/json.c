@@ -140,24 +140,27 @@ json_object *pp_trace_report(const struct pp_trace_log *log, char *const *progra
 	return report;
 }
 
-static const struct pp_schema summary_keys[] = { { "judged", json_type_int, true },
-						 { "findings", json_type_int, true },
-						 {} };
+static const struct pp_schema summary_keys[] = {
+	{ "judged", json_type_int, true },
+	{ "findings", json_type_int, true },
+	{},
+};
 
-const struct pp_schema pp_trace_schema[] = { { "findings", json_type_array, true,
-					       pp_result_schema },
-					     { "summary", json_type_object, true, summary_keys },
-					     { "ranks", json_type_array },
-					     {} };
+const struct pp_schema pp_trace_schema[] = {
+	{ "findings", json_type_array, true, .keys = pp_result_schema },
+	{ "summary", json_type_object, true, .keys = summary_keys },
+	{ "ranks", json_type_array },
+	{},
+};
 
 void pp_trace_cases(json_object *cases, json_object *report)
 {
 	int64_t judged = pp_get_number(pp_get(report, "summary"), "judged");
 	int64_t status = pp_get_number(report, "program_status");
+	const char *verdict = judged ? "pass" : "skip";
 	json_object *findings = pp_get(report, "findings");
 
-	pp_add_case(cases, "judged", judged ? "pass" : "skip", "registrations judged: %" PRId64,
-		    judged);
+	pp_add_case(cases, "judged", verdict, "registrations judged: %" PRId64, judged);
 	pp_add_finding_cases(cases, findings);
 	/* A process can die between counting a finding and writing it. */
 	if (pp_get_number(pp_get(report, "summary"), "findings") && !pp_length(findings))
