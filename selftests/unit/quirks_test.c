@@ -56,6 +56,7 @@ TEST(unknown_release_may_have_the_pools_of_any)
 
 /* Fd 7, of host memory or at offset 0x1200, and from process 1 or 100. */
 static const char bare[64] = { 7 };
+static const char last_byte_set[64] = { 7, [63] = 1 };
 static const char before_pools[64] = { 7, [8] = 1 };
 static const char legacy[64] = { 7, [9] = 0x12, [16] = 1 };
 static const char opaque_without_copy[64] = { 7, [9] = 0x12, [16] = 100 };
@@ -68,7 +69,7 @@ TEST(handles_of_every_layout_are_read)
 	EXPECT_EQ(0x1200, pp_ze_handle_offset(legacy));
 	EXPECT_TRUE(pp_ze_handle_is_bare(bare));
 	EXPECT_FALSE(pp_ze_handle_is_bare(before_pools));
-	EXPECT_FALSE(pp_ze_handle_is_bare((const char[64]){ 7, [63] = 1 }));
+	EXPECT_FALSE(pp_ze_handle_is_bare(last_byte_set));
 	EXPECT_FALSE(pp_ze_handle_is_opaque(legacy, 1));
 	EXPECT_TRUE(pp_ze_handle_is_opaque(opaque, 1));
 	EXPECT_TRUE(pp_ze_handle_is_opaque(opaque_without_copy, 100));

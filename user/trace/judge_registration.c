@@ -131,8 +131,8 @@ unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct
 		return 1 << PP_COUNT_UNDECIDED;
 	}
 	if (record->finding.verdict == PP_SKIP) {
-		pp_trace_note(&record->finding, "undecided: the tracer could not tell where this "
-						"memory lies in the fd's dma-buf; try --confirm");
+		pp_trace_note(&record->finding, "undecided: %s; try --confirm",
+			      "the tracer could not tell where this memory lies in the dma-buf");
 		return 1 << PP_COUNT_UNDECIDED;
 	}
 
@@ -155,7 +155,6 @@ bool pp_trace_judge_plain_registration(const struct pp_allocation *allocation,
 				       struct pp_finding *finding)
 {
 	return allocation->type != PEERPROBE_MEMORY_DEVICE ||
-	       pp_trace_note(finding,
-			     "device memory is registered without its dma-buf, which works "
-			     "only with a peer-memory driver; use ibv_reg_dmabuf_mr()");
+	       pp_trace_note(finding, "device memory is registered without its dma-buf, %s",
+			     "which needs a peer-memory driver; use ibv_reg_dmabuf_mr()");
 }

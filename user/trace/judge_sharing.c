@@ -33,8 +33,8 @@ bool pp_trace_judge_close(uint64_t exported_inode, int fd, uint64_t inode,
 bool pp_trace_judge_free(const struct pp_allocation *allocation, struct pp_finding *finding)
 {
 	return !allocation->registrations ||
-	       pp_trace_note(finding, "a registration outlives this memory, so the NIC can still "
-				      "reach it when it is reused");
+	       pp_trace_note(finding, "a registration outlives this memory, %s",
+			     "so the NIC can still reach it when it is reused");
 }
 
 /* Each live allocation and each registration may keep one fd. */
@@ -45,8 +45,8 @@ bool pp_trace_judge_exit(const struct pp_export *dmabuf, struct pp_finding *find
 	if (dmabuf->open_fds < needed + (dmabuf->allocations ? PILE : 1))
 		return true;
 	if (dmabuf->imported)
-		return pp_trace_note(finding, "fds of an imported dma-buf stayed open; "
-					      "either the program or the driver leaked them");
+		return pp_trace_note(finding, "fds of an imported dma-buf stayed open; %s",
+				     "either the program or the driver leaked them");
 	return pp_found_fault(finding, PP_FD_LEAK, "%u fd%s of its dma-buf stayed open%s",
 			      dmabuf->open_fds, dmabuf->open_fds == 1 ? "" : "s",
 			      dmabuf->allocations ? "" : " after the memory was freed");
@@ -60,7 +60,7 @@ bool pp_trace_judge_bare_handle(const struct pp_allocation *opened, struct pp_po
 
 	if (size & (size - 1) || !(size & pools.sizes))
 		return true;
-	return pp_trace_note(finding,
-			     "the handle holds only an fd, and its dma-buf has the size of a pool, "
-			     "so any pool offset is lost; pass on all 64 bytes of the handle");
+	return pp_trace_note(finding, "%s, so any pool offset is lost; %s",
+			     "the handle holds only an fd, and its dma-buf has a pool's size",
+			     "pass on all 64 bytes of the handle");
 }

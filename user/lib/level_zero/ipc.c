@@ -16,7 +16,7 @@ static int find_start(ze_context_handle_t context, struct peerprobe_location *al
 	if (pp_dmabuf_size(pp_ze_handle_fd(handle), &allocation->dmabuf_size))
 		why = "the driver's IPC handle holds no dma-buf";
 	else if (allocation->length > allocation->dmabuf_size)
-		why = "one IPC handle covers one tile of several; allocate on one tile";
+		why = "an IPC handle covers only one tile of several; allocate on one tile";
 	else if (allocation->length < allocation->dmabuf_size)
 		why = pp_ze_find_start(context, allocation, handle, start);
 	return why ? pp_fail(-EOPNOTSUPP, "%s", why) : 0;
@@ -87,7 +87,8 @@ static int open_with_fd(ze_context_handle_t context, ze_device_handle_t device,
 	if (loan.inode == handle->inode)
 		err = pp_ze_call(zeMemOpenIpcHandle, context, device, local, 0, opened);
 	else
-		err = pp_fail(-ESTALE, "fd %d is not this handle's dma-buf; send both anew", fd);
+		err = pp_fail(-ESTALE, "fd %d is not this handle's dma-buf; %s", fd,
+			      "send the handle and its fd again");
 	pp_loan_end(&loan);
 	return err;
 }

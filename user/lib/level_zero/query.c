@@ -93,7 +93,8 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 	/* Getting an IPC handle has side effects, so do it only if there can be an offset. */
 	if (location->length < location->dmabuf_size) {
 		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
-			return no_fd(location, "the driver gives no IPC handle, so no true offset");
+			return no_fd(location,
+				     "the driver gives no IPC handle to read the offset from");
 		why = pp_ze_find_start(context, location, handle.data, &start);
 		if (why)
 			return no_fd(location, why);
@@ -167,7 +168,8 @@ int peerprobe_query_parts(ze_context_handle_t context, const void *pointer, uint
 
 	for (uint64_t done = 0; done < length; done += parts[found++].covered) {
 		if (found == *count)
-			err = pp_fail(-E2BIG, "the range has more than %zu parts; make room",
+			err = pp_fail(-E2BIG,
+				      "the range has more than %zu parts; pass a larger array",
 				      found);
 		else
 			err = query_part(context, (const char *)pointer + done, length - done,
