@@ -108,7 +108,8 @@ bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding)
 				     "set ZE_FLAT_DEVICE_HIERARCHY=FLAT", "%s",
 				     rig->location.why_no_fd);
 	if (rig->location.fd < 0)
-		return pp_found_skip(finding, PP_KIND_NONE, "give a peer device or host memory",
+		return pp_found_skip(finding, PP_KIND_NONE,
+				     "use device or host memory, which a peer can import",
 				     "%s memory has no dma-buf: %s", target->source->memory,
 				     rig->location.why_no_fd);
 	rig->part_end = pp_min(rig->part_start + rig->location.covered, target->size);

@@ -195,9 +195,9 @@ static enum pp_answer judge_bar(struct pp_diagnosis *diagnosis, const struct pp_
 		pp_say(remark, PP_STATUS_PROBLEM,
 		       "its VRAM has no BAR, or the BAR was given no address");
 	else
-		pp_say(remark, PP_STATUS_PROBLEM, "its BAR shows a peer only %s of its %s%sVRAM",
-		       pp_size_text(bar).text, vram ? mebibytes(vram).text : "",
-		       vram ? " of " : "");
+		pp_say(remark, PP_STATUS_PROBLEM,
+		       "its BAR lets a peer reach only %s of its %s%sVRAM", pp_size_text(bar).text,
+		       vram ? mebibytes(vram).text : "", vram ? " of " : "");
 	pp_advise(remark, "enable Resizable BAR and Above 4G Decoding in the firmware, %s",
 		  "or boot with pci=realloc");
 	remark->kind = PP_PEER_UNREACHABLE;

@@ -58,7 +58,7 @@ static int export_vram(struct pp_buffer *buffer, struct imported *imported, uint
 	*offset = location.offset;
 	if (!err && location.covered < buffer->size)
 		return pp_fail(-EOPNOTSUPP, "%s",
-			       location.why_no_fd ?: "an import takes one tile of several");
+			       location.why_no_fd ?: "an import covers only one tile of several");
 	return err;
 }
 

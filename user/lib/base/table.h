@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The segment table that an exporter gave a peer, and the physical runs that it leads to. */
+/* The segment table that an exporter gave a peer, and the physical extents (runs) behind it. */
 #ifndef PP_TABLE_H
 #define PP_TABLE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The module moves bytes with a DMA channel, or with the CPU along the runs of its table. */
+/* The module moves bytes with a DMA channel, or with the CPU by following the segment table. */
 #ifndef PP_MODULE_MOVERS_H
 #define PP_MODULE_MOVERS_H
 
