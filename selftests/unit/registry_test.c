@@ -15,9 +15,9 @@ FIXTURE(registry)
 /* Five bytes at every tenth address, added out of order, for the two owners in turn. */
 FIXTURE_SETUP(registry)
 {
-	self->records = (struct pp_registry)PP_REGISTRY(struct pp_extent);
+	self->records = (struct pp_registry)PP_REGISTRY(struct pp_interval);
 	for (uint64_t i = 0; i < RECORDS; i++) {
-		struct pp_extent record = { i * 7 % RECORDS * 10, 5, &owners[i % 2] };
+		struct pp_interval record = { i * 7 % RECORDS * 10, 5, &owners[i % 2] };
 
 		ASSERT_TRUE(pp_registry_add(&self->records, &record));
 	}
@@ -30,14 +30,14 @@ FIXTURE_TEARDOWN(registry)
 
 TEST_F(registry, overlap_is_refused)
 {
-	EXPECT_FALSE(pp_registry_add(&self->records, &(struct pp_extent){ 14, 1 }));
-	EXPECT_FALSE(pp_registry_add(&self->records, &(struct pp_extent){ 15, 6 }));
-	EXPECT_TRUE(pp_registry_add(&self->records, &(struct pp_extent){ 15, 5 }));
+	EXPECT_FALSE(pp_registry_add(&self->records, &(struct pp_interval){ 14, 1 }));
+	EXPECT_FALSE(pp_registry_add(&self->records, &(struct pp_interval){ 15, 6 }));
+	EXPECT_TRUE(pp_registry_add(&self->records, &(struct pp_interval){ 15, 5 }));
 }
 
 TEST_F(registry, one_owners_records_are_taken_in_order)
 {
-	struct pp_extent selection = { 0, UINT64_MAX, &owners[1] }, record;
+	struct pp_interval selection = { 0, UINT64_MAX, &owners[1] }, record;
 	uint64_t taken = 0;
 
 	while (pp_registry_take(&self->records, &selection, &record))
@@ -48,7 +48,7 @@ TEST_F(registry, one_owners_records_are_taken_in_order)
 
 TEST_F(registry, range_takes_what_it_touches_and_no_more)
 {
-	struct pp_extent selection = { 14, 17 }, record;
+	struct pp_interval selection = { 14, 17 }, record;
 
 	while (pp_registry_take(&self->records, &selection, &record))
 		;
@@ -58,7 +58,7 @@ TEST_F(registry, range_takes_what_it_touches_and_no_more)
 
 TEST_F(registry, walk_ends_at_the_top_of_the_address_space)
 {
-	struct pp_extent top = { UINT64_MAX - 4095, 4096 }, rest = PP_EVERYTHING;
+	struct pp_interval top = { UINT64_MAX - 4095, 4096 }, rest = PP_EVERYTHING;
 	uint64_t count = 0;
 
 	ASSERT_TRUE(pp_registry_add(&self->records, &top));
@@ -80,7 +80,7 @@ TEST_F(registry, abandoned_registry_is_empty_and_unlocked)
 	pp_registry_abandon(&child);
 	ASSERT_EQ(0, pthread_mutex_trylock(&child.lock));
 	pp_registry_unlock(&child);
-	EXPECT_TRUE(pp_registry_add(&child, &(struct pp_extent){ 10, 5 }));
+	EXPECT_TRUE(pp_registry_add(&child, &(struct pp_interval){ 10, 5 }));
 	pp_registry_clear(&child);
 }
 

@@ -41,10 +41,10 @@ static uint64_t object_id(struct _ze_context_handle_t *context, uint64_t address
 /* 100 bytes from byte 128 of an exported allocation at @start in the pool, registered rightly. */
 static struct pp_registration pooled(uint64_t start, uint64_t length)
 {
-	struct pp_allocation allocation = { .extent = { BASE + start, length },
+	struct pp_allocation allocation = { .interval = { BASE + start, length },
 					    .type = PEERPROBE_MEMORY_DEVICE,
 					    .inode = INODE };
-	struct pp_export pool = { .size = POOL, .allocations = 1, .object_id = POOL_ID };
+	struct pp_seen_dmabuf pool = { .size = POOL, .allocations = 1, .object_id = POOL_ID };
 
 	return (struct pp_registration){
 		.claim = { .pointer = (void *)(BASE + start + 128),
@@ -67,7 +67,7 @@ static struct pp_registration borrowed(void)
 	struct pp_registration seen = pooled(4096, 4096);
 
 	seen.allocation.inode = 0;
-	seen.own = (struct pp_export){};
+	seen.own = (struct pp_seen_dmabuf){};
 	return seen;
 }
 
@@ -171,7 +171,7 @@ TEST(fd_of_other_memory_is_stale_unless_it_may_be_another_tiles)
 
 	seen.inode = OTHER_INODE;
 	EXPECT_FAULT(judged(seen), PP_STALE_HANDLE);
-	seen.allocation.extent.length = 2 * POOL;
+	seen.allocation.interval.length = 2 * POOL;
 	EXPECT_EQ(PP_SKIP, judged(seen).verdict);
 }
 
@@ -205,7 +205,7 @@ TEST(unseen_export_is_undecided_unless_the_memory_has_none)
 {
 	struct pp_registration seen = borrowed();
 
-	seen.given = (struct pp_export){};
+	seen.given = (struct pp_seen_dmabuf){};
 	EXPECT_EQ(PP_SKIP, judged(seen).verdict);
 	seen.allocation.type = PEERPROBE_MEMORY_SHARED;
 	EXPECT_FAULT(judged(seen), PP_STALE_HANDLE);
@@ -349,9 +349,9 @@ TEST(one_fd_more_than_is_allowed_is_a_leak_or_for_an_import_a_note)
 	struct pp_finding finding;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct pp_export dmabuf = { .allocations = cases[i].allocations,
-					    .registrations = cases[i].registrations,
-					    .open_fds = cases[i].allowed };
+		struct pp_seen_dmabuf dmabuf = { .allocations = cases[i].allocations,
+						 .registrations = cases[i].registrations,
+						 .open_fds = cases[i].allowed };
 
 		EXPECT_TRUE(pp_trace_judge_exit(&dmabuf, &finding));
 		dmabuf.open_fds++;
@@ -369,7 +369,7 @@ TEST(bare_handle_is_a_note_only_at_a_pools_size)
 	struct pp_finding finding;
 
 	for (uint64_t size = MIB; size <= 32 * MIB; size += MIB) {
-		struct pp_allocation opened = { .extent = { BASE, size } };
+		struct pp_allocation opened = { .interval = { BASE, size } };
 
 		ASSERT_EQ(size != 2 * MIB && size != 16 * MIB,
 			  pp_trace_judge_bare_handle(&opened, pools, &finding));

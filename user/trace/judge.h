@@ -15,7 +15,7 @@
 #define pp_trace_note(finding, ...) pp_found_skip(finding, PP_KIND_NONE, NULL, __VA_ARGS__)
 
 struct pp_allocation {
-	struct pp_extent extent; /* its owner is the Level Zero context */
+	struct pp_interval interval; /* its owner is the Level Zero context */
 	uint64_t serial; /* tells it from a later one at the same address */
 	enum peerprobe_memory type;
 	struct _ze_device_handle_t *device;
@@ -27,8 +27,8 @@ struct pp_allocation {
 };
 
 /* A dma-buf that the program exported. */
-struct pp_export {
-	struct pp_extent extent; /* it starts at the inode */
+struct pp_seen_dmabuf {
+	struct pp_interval interval; /* it starts at the inode */
 	uint64_t size;
 	unsigned int allocations; /* that were exported from it, and are still live */
 	unsigned int registrations;
@@ -44,8 +44,8 @@ struct pp_registration {
 	uint64_t inode; /* of the claim's fd; 0 if that is no dma-buf */
 	uint64_t dmabuf_size;
 	struct pp_allocation allocation; /* that holds the claim's pointer */
-	struct pp_export given; /* the dma-buf of the claim's fd */
-	struct pp_export own; /* the dma-buf that the allocation was exported as */
+	struct pp_seen_dmabuf given; /* the dma-buf of the claim's fd */
+	struct pp_seen_dmabuf own; /* the dma-buf that the allocation was exported as */
 };
 
 struct pp_runtime {
@@ -79,7 +79,7 @@ bool pp_trace_judge_export(const struct pp_allocation *allocation, int fd, uint6
 bool pp_trace_judge_close(uint64_t exported_inode, int fd, uint64_t inode,
 			  struct pp_finding *finding);
 bool pp_trace_judge_free(const struct pp_allocation *allocation, struct pp_finding *finding);
-bool pp_trace_judge_exit(const struct pp_export *dmabuf, struct pp_finding *finding);
+bool pp_trace_judge_exit(const struct pp_seen_dmabuf *dmabuf, struct pp_finding *finding);
 /* The program has opened an IPC handle that holds nothing but an fd. */
 bool pp_trace_judge_bare_handle(const struct pp_allocation *opened, struct pp_pools pools,
 				struct pp_finding *finding);

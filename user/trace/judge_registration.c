@@ -11,14 +11,14 @@ enum relation {
 static uint64_t id_at(const struct pp_runtime *runtime, const struct pp_allocation *allocation,
 		      uint64_t address)
 {
-	return runtime->object_id(allocation->extent.owner, address);
+	return runtime->object_id(allocation->interval.owner, address);
 }
 
 /* Is the registered fd the allocation's own dma-buf? */
 static enum relation relate(const struct pp_registration *registration,
 			    const struct pp_runtime *runtime)
 {
-	const struct pp_export *given = &registration->given, *own = &registration->own;
+	const struct pp_seen_dmabuf *given = &registration->given, *own = &registration->own;
 	const struct pp_allocation *allocation = &registration->allocation;
 
 	if (!registration->inode)
@@ -29,7 +29,7 @@ static enum relation relate(const struct pp_registration *registration,
 		return OTHER;
 	/* Memory that spans tiles has further dma-bufs, whose export the tracer cannot see. */
 	if (allocation->inode)
-		return own->size && own->size < allocation->extent.length ? UNKNOWN : OTHER;
+		return own->size && own->size < allocation->interval.length ? UNKNOWN : OTHER;
 	if (!given->size)
 		return UNKNOWN;
 
@@ -39,7 +39,7 @@ static enum relation relate(const struct pp_registration *registration,
 	/* Once a physical object is destroyed, the next one may get the same handle. */
 	if (allocation->physical)
 		return given->allocations ? OWN : UNKNOWN;
-	if (id_at(runtime, allocation, allocation->extent.start) == given->object_id)
+	if (id_at(runtime, allocation, allocation->interval.start) == given->object_id)
 		return OWN;
 	/* An import is a new buffer object with a new id, even of the same dma-buf. */
 	return given->imported || allocation->imported ? UNKNOWN : OTHER;
@@ -53,7 +53,7 @@ static enum relation relate(const struct pp_registration *registration,
 static bool find_start(const struct pp_allocation *allocation, uint64_t dmabuf_size,
 		       const struct pp_runtime *runtime, uint64_t *start)
 {
-	uint64_t base = allocation->extent.start, length = allocation->extent.length;
+	uint64_t base = allocation->interval.start, length = allocation->interval.length;
 	uint64_t smallest_pool = runtime->pools.sizes & -runtime->pools.sizes;
 	uint64_t inside = 0, outside = dmabuf_size, id;
 
@@ -86,8 +86,8 @@ struct pp_facts pp_trace_facts(const struct pp_registration *registration,
 	struct pp_facts facts = {
 		.type = allocation->type,
 		.device = allocation->device,
-		.base = allocation->extent.start,
-		.length = allocation->extent.length,
+		.base = allocation->interval.start,
+		.length = allocation->interval.length,
 		.is_mapping = allocation->physical,
 		.other_dmabuf = relation == OTHER,
 		.dmabuf_size = registration->dmabuf_size,
@@ -117,7 +117,7 @@ void pp_trace_add_victim(const struct pp_registration *registration,
 	if (victim->physical != registration->allocation.physical)
 		return;
 	facts->peer_got = pp_trace_reached(registration, facts);
-	facts->peer_got_base = victim->extent.start;
+	facts->peer_got_base = victim->interval.start;
 }
 
 unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct pp_facts *facts,

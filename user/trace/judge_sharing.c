@@ -38,7 +38,7 @@ bool pp_trace_judge_free(const struct pp_allocation *allocation, struct pp_findi
 }
 
 /* Each live allocation and each registration may keep one fd. */
-bool pp_trace_judge_exit(const struct pp_export *dmabuf, struct pp_finding *finding)
+bool pp_trace_judge_exit(const struct pp_seen_dmabuf *dmabuf, struct pp_finding *finding)
 {
 	unsigned int needed = dmabuf->allocations + dmabuf->registrations;
 
@@ -56,7 +56,7 @@ bool pp_trace_judge_exit(const struct pp_export *dmabuf, struct pp_finding *find
 bool pp_trace_judge_bare_handle(const struct pp_allocation *opened, struct pp_pools pools,
 				struct pp_finding *finding)
 {
-	uint64_t size = opened->extent.length;
+	uint64_t size = opened->interval.length;
 
 	if (size & (size - 1) || !(size & pools.sizes))
 		return true;

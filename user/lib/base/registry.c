@@ -8,23 +8,23 @@
 /* Ranges that overlap are equal. */
 static int compare(const void *left, const void *right)
 {
-	const struct pp_extent *a = left, *b = right;
+	const struct pp_interval *a = left, *b = right;
 
 	if (a->start < b->start)
 		return b->start - a->start < a->length ? 0 : -1;
 	return a->start - b->start >= b->length;
 }
 
-static struct pp_extent *find_any(struct pp_registry *registry, uint64_t start, uint64_t length)
+static struct pp_interval *find_any(struct pp_registry *registry, uint64_t start, uint64_t length)
 {
-	void **found = tfind(&(struct pp_extent){ start, length }, &registry->root, compare);
+	void **found = tfind(&(struct pp_interval){ start, length }, &registry->root, compare);
 
 	return found ? *found : NULL;
 }
 
-void *pp_registry_next(struct pp_registry *registry, struct pp_extent *selection)
+void *pp_registry_next(struct pp_registry *registry, struct pp_interval *selection)
 {
-	struct pp_extent *found, *lower;
+	struct pp_interval *found, *lower;
 
 	while (selection->length &&
 	       (found = find_any(registry, selection->start, selection->length))) {
@@ -44,7 +44,7 @@ void *pp_registry_next(struct pp_registry *registry, struct pp_extent *selection
 	return NULL;
 }
 
-void *pp_registry_insert(struct pp_registry *registry, const struct pp_extent *record)
+void *pp_registry_insert(struct pp_registry *registry, const struct pp_interval *record)
 {
 	void *copy = malloc(registry->record_size), **added;
 
@@ -58,7 +58,7 @@ void *pp_registry_insert(struct pp_registry *registry, const struct pp_extent *r
 	return NULL;
 }
 
-void pp_registry_remove(struct pp_registry *registry, struct pp_extent *record)
+void pp_registry_remove(struct pp_registry *registry, struct pp_interval *record)
 {
 	tdelete(record, &registry->root, compare);
 	free(record);
@@ -75,7 +75,7 @@ void pp_registry_unlock(struct pp_registry *registry)
 	pthread_mutex_unlock(&registry->lock);
 }
 
-bool pp_registry_add(struct pp_registry *registry, const struct pp_extent *record)
+bool pp_registry_add(struct pp_registry *registry, const struct pp_interval *record)
 {
 	bool added;
 
@@ -95,7 +95,7 @@ bool pp_registry_get(struct pp_registry *registry, uint64_t address, void *copy)
 	return record;
 }
 
-bool pp_registry_take(struct pp_registry *registry, struct pp_extent *selection, void *copy)
+bool pp_registry_take(struct pp_registry *registry, struct pp_interval *selection, void *copy)
 {
 	void *record;
 	bool found;

@@ -34,11 +34,11 @@ struct pp_event {
 };
 
 /* For an event that ends memory: the allocations that it ends, with their context as owner. */
-static inline struct pp_extent pp_event_ends(const struct pp_event *event)
+static inline struct pp_interval pp_event_ends(const struct pp_event *event)
 {
 	if (event->type == PP_CONTEXT_ENDING && event->context)
-		return (struct pp_extent){ 0, UINT64_MAX, event->context };
-	return (struct pp_extent){ (uintptr_t)event->pointer, pp_max(event->size, 1) };
+		return (struct pp_interval){ 0, UINT64_MAX, event->context };
+	return (struct pp_interval){ (uintptr_t)event->pointer, pp_max(event->size, 1) };
 }
 
 struct pp_hooks {

@@ -8,7 +8,7 @@
 #include "offset.h"
 
 struct note {
-	struct pp_extent extent; /* the mapping's first byte */
+	struct pp_interval interval; /* the mapping's first byte */
 	uint64_t id; /* a later mapping at the same address has another */
 	uint64_t offset;
 };
@@ -47,13 +47,13 @@ int peerprobe_note_mapping(ze_context_handle_t context, const void *pointer, uin
 		return err;
 	if (pointer && !pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) &&
 	    base == pointer && pp_ze_is_mapping(context, base, length))
-		note.id = pp_ze_object_id(context, note.extent.start);
+		note.id = pp_ze_object_id(context, note.interval.start);
 	if (!note.id)
 		return pp_fail(-EINVAL, "no mapping starts at %p; %s", pointer,
 			       "pass what zeVirtualMemMap() was given, after it has succeeded");
 
-	stored = pp_registry_lock(&notes, note.extent.start) ?:
-			 pp_registry_insert(&notes, &note.extent);
+	stored = pp_registry_lock(&notes, note.interval.start) ?:
+			 pp_registry_insert(&notes, &note.interval);
 	if (stored)
 		*stored = note;
 	pp_registry_unlock(&notes);

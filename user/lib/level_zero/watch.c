@@ -15,7 +15,7 @@ struct peerprobe_watch {
 };
 
 struct allocation {
-	struct pp_extent extent; /* its first byte */
+	struct pp_interval interval; /* its first byte */
 	struct peerprobe_event event;
 };
 
@@ -26,11 +26,11 @@ static void allocated(struct peerprobe_watch *watch, const struct pp_event *even
 		{ 0, event->memory, event->context, (void *)event->pointer, event->size },
 	};
 
-	if (pp_registry_add(&watch->live, &allocation.extent))
+	if (pp_registry_add(&watch->live, &allocation.interval))
 		watch->callback(&allocation.event, watch->data);
 }
 
-static void freed(struct peerprobe_watch *watch, struct pp_extent selection)
+static void freed(struct peerprobe_watch *watch, struct pp_interval selection)
 {
 	struct allocation allocation;
 

@@ -12,7 +12,7 @@
 static void closing_drivers_fd(int fd, uint64_t held, const void *caller)
 {
 	struct pp_finding finding;
-	struct pp_export dmabuf;
+	struct pp_seen_dmabuf dmabuf;
 
 	if (is_called_by_driver(caller)) {
 		fds_hold(fd, 0);

@@ -6,11 +6,11 @@
 /* Each time this many dma-bufs have been freed, those with no open fd are forgotten. */
 #define SWEEP_INTERVAL 4096
 
-static struct pp_registry exports = PP_REGISTRY(struct pp_export);
+static struct pp_registry exports = PP_REGISTRY(struct pp_seen_dmabuf);
 
-struct pp_export exports_get(uint64_t inode)
+struct pp_seen_dmabuf exports_get(uint64_t inode)
 {
-	struct pp_export dmabuf = {};
+	struct pp_seen_dmabuf dmabuf = {};
 
 	pp_registry_get(&exports, inode, &dmabuf);
 	return dmabuf;
@@ -19,9 +19,9 @@ struct pp_export exports_get(uint64_t inode)
 bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *allocation,
 		  uint64_t object_id)
 {
-	struct pp_export fresh = { { inode, 1 }, size }, *dmabuf;
+	struct pp_seen_dmabuf fresh = { { inode, 1 }, size }, *dmabuf;
 
-	dmabuf = pp_registry_lock(&exports, inode) ?: pp_registry_insert(&exports, &fresh.extent);
+	dmabuf = pp_registry_lock(&exports, inode) ?: pp_registry_insert(&exports, &fresh.interval);
 	if (dmabuf) {
 		dmabuf->allocations++;
 		dmabuf->last = *allocation;
@@ -34,7 +34,8 @@ bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *all
 
 static void count_fd(uint64_t inode)
 {
-	struct pp_export *dmabuf = pp_registry_next(&exports, &(struct pp_extent){ inode, 1 });
+	struct pp_seen_dmabuf *dmabuf = pp_registry_next(&exports,
+							 &(struct pp_interval){ inode, 1 });
 
 	if (dmabuf)
 		dmabuf->open_fds++;
@@ -42,13 +43,13 @@ static void count_fd(uint64_t inode)
 
 static void sweep(void)
 {
-	struct pp_extent rest = PP_EVERYTHING;
-	struct pp_export *dmabuf;
+	struct pp_interval rest = PP_EVERYTHING;
+	struct pp_seen_dmabuf *dmabuf;
 
 	fds_count_programs(count_fd);
 	while ((dmabuf = pp_registry_next(&exports, &rest))) {
 		if (!dmabuf->allocations && !dmabuf->open_fds)
-			pp_registry_remove(&exports, &dmabuf->extent);
+			pp_registry_remove(&exports, &dmabuf->interval);
 		else
 			dmabuf->open_fds = 0;
 	}
@@ -56,7 +57,7 @@ static void sweep(void)
 
 void exports_leave(uint64_t inode)
 {
-	struct pp_export *dmabuf = pp_registry_lock(&exports, inode);
+	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
 	static uint64_t freed;
 
 	if (dmabuf && !--dmabuf->allocations && !(++freed % SWEEP_INTERVAL))
@@ -66,7 +67,7 @@ void exports_leave(uint64_t inode)
 
 void exports_mark_imported(uint64_t inode)
 {
-	struct pp_export *dmabuf = pp_registry_lock(&exports, inode);
+	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
 
 	if (dmabuf)
 		dmabuf->imported = true;
@@ -75,7 +76,7 @@ void exports_mark_imported(uint64_t inode)
 
 void exports_count_registration(uint64_t inode, int change)
 {
-	struct pp_export *dmabuf = pp_registry_lock(&exports, inode);
+	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
 
 	if (dmabuf && (change > 0 || dmabuf->registrations))
 		dmabuf->registrations += change;
@@ -84,8 +85,8 @@ void exports_count_registration(uint64_t inode, int change)
 
 void exports_report_leaks(void)
 {
-	struct pp_extent rest = PP_EVERYTHING;
-	struct pp_export *dmabuf;
+	struct pp_interval rest = PP_EVERYTHING;
+	struct pp_seen_dmabuf *dmabuf;
 
 	pp_registry_lock(&exports, 0);
 	if (exports.root)

@@ -6,7 +6,7 @@
 #include "trace/judge.h"
 
 /* A copy, which is all zeros for an unknown inode. */
-struct pp_export exports_get(uint64_t inode);
+struct pp_seen_dmabuf exports_get(uint64_t inode);
 
 /* @allocation has been exported for the first time. False if there is no memory to note it. */
 bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *allocation,

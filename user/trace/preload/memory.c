@@ -30,7 +30,7 @@ void memory_forget_all(void)
 	pp_registry_abandon(&allocations);
 }
 
-static void remove_allocations(struct pp_extent selection)
+static void remove_allocations(struct pp_interval selection)
 {
 	struct pp_allocation allocation;
 	struct pp_finding finding;
@@ -49,8 +49,8 @@ static void ask_driver(struct pp_allocation *allocation, bool for_range)
 	ze_memory_allocation_properties_t properties = {
 		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
 	};
-	ze_context_handle_t context = allocation->extent.owner;
-	void *base = (void *)allocation->extent.start;
+	ze_context_handle_t context = allocation->interval.owner;
+	void *base = (void *)allocation->interval.start;
 	size_t length;
 
 	if (pp_ze_load() ||
@@ -59,13 +59,13 @@ static void ask_driver(struct pp_allocation *allocation, bool for_range)
 	allocation->type = properties.type == ZE_MEMORY_TYPE_HOST ? PEERPROBE_MEMORY_HOST :
 								    PEERPROBE_MEMORY_DEVICE;
 	if (for_range && !pp_ze.zeMemGetAddressRange(context, base, &base, &length))
-		allocation->extent = (struct pp_extent){ (uintptr_t)base, length, context };
+		allocation->interval = (struct pp_interval){ (uintptr_t)base, length, context };
 }
 
 static void add_allocation(const struct pp_event *event)
 {
 	struct pp_allocation allocation = {
-		.extent = { (uintptr_t)event->pointer, pp_max(event->size, 1), event->context },
+		.interval = { (uintptr_t)event->pointer, pp_max(event->size, 1), event->context },
 		.serial = pp_trace_count(trace_log, PP_COUNT_ALLOCATIONS) + 1,
 		.type = event->memory,
 		.device = event->device,
@@ -81,10 +81,10 @@ static void add_allocation(const struct pp_event *event)
 		ask_driver(&allocation, event->type == PP_IPC_OPENED);
 
 	/* Whatever is in the way was freed by a call that the hooks did not see. */
-	if (!pp_registry_add(&allocations, &allocation.extent)) {
-		remove_allocations(
-			(struct pp_extent){ allocation.extent.start, allocation.extent.length });
-		pp_registry_add(&allocations, &allocation.extent);
+	if (!pp_registry_add(&allocations, &allocation.interval)) {
+		remove_allocations((struct pp_interval){ allocation.interval.start,
+							 allocation.interval.length });
+		pp_registry_add(&allocations, &allocation.interval);
 	}
 	if (event->handle && pp_ze_handle_is_bare(event->handle) &&
 	    !pp_trace_judge_bare_handle(&allocation, pp_ze_pools(NULL), &finding))

@@ -17,8 +17,8 @@ void log_record(struct pp_trace_record *record, const char *call, const void *ca
 		snprintf(record->library, sizeof(record->library), "%s",
 			 basename(object.dli_fname));
 	record->memory = allocation->type;
-	record->size = allocation->extent.length;
-	record->pointer = allocation->extent.start;
+	record->size = allocation->interval.length;
+	record->pointer = allocation->interval.start;
 	pp_trace_log_add(trace_log, record);
 }
 

@@ -8,7 +8,7 @@
 #include "registration.h"
 
 struct region {
-	struct pp_extent extent; /* it starts at the address of the ibv_mr */
+	struct pp_interval interval; /* it starts at the address of the ibv_mr */
 	uint64_t address;
 	uint64_t serial; /* of the allocation there */
 	uint64_t inode;
@@ -40,7 +40,7 @@ static struct pp_facts judge(struct pp_registration *seen, const char *call, con
 	const char *unconfirmed;
 	struct pp_facts facts;
 
-	seen->claim.context = seen->allocation.extent.owner;
+	seen->claim.context = seen->allocation.interval.owner;
 	seen->given = exports_get(seen->inode);
 	seen->own = exports_get(seen->allocation.inode);
 	facts = pp_trace_facts(seen, &runtime);
@@ -86,7 +86,7 @@ uint64_t registration_judge(const char *call, const void *caller, int fd, uint64
 	if (is_live)
 		facts = judge(&seen, call, caller, &record.finding);
 	else
-		seen.allocation = (struct pp_allocation){ .extent.start = iova };
+		seen.allocation = (struct pp_allocation){ .interval.start = iova };
 	counters = pp_trace_conclude(&seen.claim, is_live ? &facts : NULL, &record);
 	for (int counter = 0; counter < PP_COUNTERS; counter++)
 		if (counters & 1 << counter)
@@ -121,7 +121,7 @@ void registration_add(const void *region, uint64_t address, uint64_t inode)
 		added.serial = allocation.serial;
 	else if (!inode)
 		return;
-	if (pp_registry_add(&regions, &added.extent))
+	if (pp_registry_add(&regions, &added.interval))
 		count(&added, 1);
 }
 
@@ -129,7 +129,7 @@ void registration_remove(const void *region)
 {
 	struct region removed;
 
-	if (pp_registry_take(&regions, &(struct pp_extent){ (uintptr_t)region, 1 }, &removed))
+	if (pp_registry_take(&regions, &(struct pp_interval){ (uintptr_t)region, 1 }, &removed))
 		count(&removed, -1);
 }
 
