@@ -69,7 +69,8 @@ static void print_map(struct pp_page *page, json_object *report)
 		cell *= 2;
 	pp_print(page, "\nEach cell is %s: V VRAM, R RAM, B another BAR, ! unmapped, ? unknown,\n",
 		 pp_size_text(cell).text);
-	pp_print(page, ". not in the table%s. Upper and lower case alternate between runs.\n",
+	pp_print(page,
+		 ". not in the segment table%s. Upper and lower case alternate between extents.\n",
 		 at ? ", * the offset" : "");
 	for (uint64_t i = 0; i < size / cell + !!(size % cell); i++) {
 		if (i && !(i % MAP_COLUMNS))
@@ -113,7 +114,8 @@ static void print_runs(struct pp_page *page, json_object *runs)
 		pp_print(page, "\n");
 	}
 	if (shown < count)
-		pp_print(page, "%12s and %zu more runs; --verbose shows all\n", "", count - shown);
+		pp_print(page, "%12s and %zu more extents; --verbose shows all\n", "",
+			 count - shown);
 }
 
 static void print_dump(struct pp_page *page, uint64_t offset, const char *hex)
@@ -140,7 +142,7 @@ static void print_chain(struct pp_page *page, json_object *at)
 	pp_print(page, "\n");
 	pp_print(page, "offset 0x%" PRIx64, pp_get_number(at, "offset"));
 	if (!pp_get(at, "segment")) {
-		pp_print(page, " is not in the table\n");
+		pp_print(page, " is not in the segment table\n");
 		return;
 	}
 	pp_print(page, " -> segment %" PRId64 " -> DMA address %s\n", pp_get_number(at, "segment"),
@@ -190,7 +192,7 @@ void pp_inspect_text(struct pp_page *page, json_object *report)
 	pp_print(page, "Buffer  %s from %s, inode %" PRId64 ", placement %s\n",
 		 pp_size_text(pp_get_number(dmabuf, "size")).text, pp_get_text(dmabuf, "exporter"),
 		 pp_get_number(dmabuf, "inode"), pp_get_text(dmabuf, "placement"));
-	pp_print(page, "Table   %zu segments, %zu physical runs; a NIC could use pages of %s\n",
+	pp_print(page, "Table   %zu segments, %zu physical extents; a NIC could use pages of %s\n",
 		 pp_length(pp_get(report, "segments")), pp_length(pp_get(report, "runs")),
 		 pp_size_text(pp_get_number(dmabuf, "page_size")).text);
 	print_map(page, report);
