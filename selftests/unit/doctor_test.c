@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The doctor's reasoning, from files to text, on machines that the lab cannot be. */
+#include "cli/commands.h"
 #include "cli/doctor/read.h"
 #include "cli/doctor/report.h"
-#include "cli/commands.h"
 
 #include "fake_machine.h"
 #include "kselftest_harness.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "peer/candidates.h"
 #include "check.h"
 #include "level_zero/gpu.h"
+#include "peer/candidates.h"
 #include "peer/choose.h"
 #include "peer/module.h"
 #include "peer/session.h"

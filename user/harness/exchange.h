@@ -2,10 +2,10 @@
 #ifndef PP_EXCHANGE_H
 #define PP_EXCHANGE_H
 
+#include "judge/route.h"
 #include "peer/import.h"
 #include "result.h"
 #include "rig.h"
-#include "judge/route.h"
 
 /*
  * Two cases on one range: the owner writes and the peer reads, then the reverse.

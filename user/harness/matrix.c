@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/pci.h"
 #include "exchange.h"
 #include "known.h"
 #include "lifetime.h"
 #include "matrix.h"
-#include "base/pci.h"
 #include "peer/session.h"
 
 static bool record(const struct pp_matrix *matrix, struct pp_result *result)

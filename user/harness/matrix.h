@@ -2,9 +2,9 @@
 #ifndef PP_MATRIX_H
 #define PP_MATRIX_H
 
+#include "judge/route.h"
 #include "plan.h"
 #include "result.h"
-#include "judge/route.h"
 
 /* Is given each result, and returns false to stop the run. */
 typedef bool pp_result_fn(void *context, const struct pp_result *result);

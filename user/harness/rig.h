@@ -3,8 +3,8 @@
 #ifndef PP_RIG_H
 #define PP_RIG_H
 
-#include "judge/finding.h"
 #include "harness/sources/source.h"
+#include "judge/finding.h"
 
 #define PP_NEIGHBOURS 2
 

@@ -8,8 +8,8 @@
 #ifndef PP_STREAM_H
 #define PP_STREAM_H
 
-#include "peer/import.h"
 #include "judge/mismatch.h"
+#include "peer/import.h"
 
 struct pp_stream {
 	struct peerprobe_import *import;

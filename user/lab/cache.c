@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lab.h"
 #include "base/sysfs.h"
+#include "lab.h"
 
 #define RESULT_FD 3
 

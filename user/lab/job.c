@@ -11,8 +11,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "lab.h"
 #include "base/util.h"
+#include "lab.h"
 
 #define RUNNING (-1)
 

@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lab.h"
 #include "base/util.h"
+#include "lab.h"
 
 #define QEMU "qemu-system-x86_64"
 #define SCRATCH_DISK_SIZE (64 * MIB)

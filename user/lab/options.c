@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "../../kmod/lab/simfault/kinds.h"
-#include "lab.h"
 #include "base/parse.h"
 #include "base/util.h"
+#include "lab.h"
 
 #define RUNTIME "libze_intel_gpu.so.1"
 #define COMMAND_TIMEOUT 600

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "html.h"
 #include "base/parse.h"
+#include "html.h"
 
 #define MAX_RANGES 4
 /* Both ends of each range and of the dma-buf, each with its two neighbours. */

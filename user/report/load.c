@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "load.h"
 #include "base/parse.h"
+#include "load.h"
 #include "schema.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "bench.h"
 #include "dmatest.h"
-#include "base/sysfs.h"
 
 #define PARAMETER "/sys/module/dmatest/parameters/%s"
 #define SILENCE_MS 120000

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "cli/machine.h"
+#include "judge/pattern_loops.h"
 #include "report.h"
 #include "report/cases.h"
-#include "judge/pattern_loops.h"
 
 static const struct {
 	const char *name;

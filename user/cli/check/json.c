@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "cli/machine.h"
-#include "report.h"
-#include "report/schema.h"
 #include "judge/audit.h"
 #include "peer/import.h"
+#include "report.h"
+#include "report/schema.h"
 
 #define MAX_NUMA_NODES 1024
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "read.h"
 #include "level_zero/devices.h"
+#include "read.h"
 
 int pp_ask_level_zero(struct pp_machine *facts)
 {

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "read.h"
 #include "peer/choose.h"
 #include "peer/module.h"
 #include "peer/session.h"
+#include "read.h"
 
 static int ask_distances(const struct pp_machine *facts, struct pp_peer_facts *peer)
 {

@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "read.h"
 #include "exporters/xe_abi.h"
+#include "read.h"
 
 #define MAX_REGIONS 16
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "read.h"
 #include "base/pci.h"
+#include "read.h"
 
 #define BASE_CLASS_DISPLAY 0x03
 #define INTEGRATED_ADDRESS "0000:00:02.0"

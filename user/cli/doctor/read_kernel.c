@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "read.h"
 #include "base/sysfs.h"
+#include "read.h"
 
 #define FAMILY_ZEN 0x17
 

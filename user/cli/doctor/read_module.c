@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "read.h"
 #include "base/sysfs.h"
+#include "read.h"
 
 /* Where make install, DKMS and RPMs put it, compressed or not. */
 #define INSTALLED "/{updates,updates/dkms,extra,weak-updates}/peerprobe.ko*"

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "read.h"
 #include "base/sysfs.h"
+#include "read.h"
 
 static PP_PRINTF(3, 0) void under_root(const struct pp_machine *facts, char full_path[PATH_MAX],
 				       const char *path, va_list args)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "base/dmabuf.h"
-#include "inspect.h"
 #include "base/pci.h"
 #include "base/render_node.h"
+#include "inspect.h"
 
 /* The @index-th GPU that has memory of its own, or "". */
 static struct pp_text find_gpu(size_t index)

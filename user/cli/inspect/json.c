@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/pci.h"
 #include "cli/machine.h"
 #include "report.h"
 #include "report/cases.h"
 #include "report/schema.h"
-#include "base/pci.h"
 
 static const char *const place_names[] = {
 	[PEERPROBE_PLACE_UNMAPPED] = "unmapped", [PEERPROBE_PLACE_RAM] = "ram",

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "exporter.h"
 #include "base/sysfs.h"
+#include "exporter.h"
 
 #define MAX_CARDS 64
 #define BYTES_PER_PIXEL 4

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "exporter.h"
 #include "base/sysfs.h"
+#include "exporter.h"
 
 static int no_huge_pages(void)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "exporter.h"
 #include "base/render_node.h"
+#include "exporter.h"
 #include "xe_abi.h"
 
 static int open_if_xe(const char *path)

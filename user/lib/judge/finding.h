@@ -3,8 +3,8 @@
 #ifndef PP_FINDING_H
 #define PP_FINDING_H
 
-#include "kind.h"
 #include "base/util.h"
+#include "kind.h"
 
 #define PP_MAX_DETAILS 5
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
-#include "mismatch.h"
 #include "base/parse.h"
+#include "mismatch.h"
 
 #define BYTES_SHOWN 8
 

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "devices.h"
 #include "base/pci.h"
 #include "base/render_node.h"
+#include "devices.h"
 
 #define MAX_DRIVERS 8
 #define MAX_DEVICES 64

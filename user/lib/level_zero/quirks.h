@@ -6,8 +6,8 @@
 #ifndef PP_LEVEL_ZERO_QUIRKS_H
 #define PP_LEVEL_ZERO_QUIRKS_H
 
-#include "judge/kind.h"
 #include "base/util.h"
+#include "judge/kind.h"
 
 /*
  * Where an IPC handle has its fields. A debug key can choose either layout, legacy or opaque,

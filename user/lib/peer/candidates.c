@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "candidates.h"
 #include "base/pci.h"
 #include "base/sysfs.h"
+#include "candidates.h"
 
 #define PCI_CLASS_DISPLAY 0x03
 #define PCI_CLASS_BRIDGE 0x06
