@@ -37,15 +37,18 @@ done < <(grep -rn --include='*.[ch]' '^#include "' user)
 # calls_of REGEX: what the objects that match need from outside the project, however indirectly.
 calls_of() {
 	local chosen
-	mapfile -t chosen < <(printf '%s\n' "${objects[@]}" | grep -E "$1")
-	ld -r -o "$scratch" "${chosen[@]}" "$archive" && nm -uj "$scratch" | grep -v '^_'
+	mapfile -t chosen < <(printf '%s\n' "${objects[@]}" | grep -P "$1")
+	ld -r -o "$scratch" "${chosen[@]}" "$archive" && nm -uj "$scratch" |
+		sed -E 's/^_+(isoc[0-9]+_)?//; s/(_chk|_2|64)$//'
 }
 
 pure='(str|mem)[a-z]*|v?snprintf|[cm]alloc|realloc(array)?|free|qsort|bsearch|clock_gettime'
-pure+='|t(search|find|delete|destroy)'
+pure+='|errno_location|tls_get_addr|stack_chk_fail|ctype_.*|muloti4|cpu_model|GLOBAL_OFFSET_TABLE_'
 calls=$(calls_of '/judge[^/]*(/[^/]*)?\.o$' | grep -vxE "$pure" | xargs)
 [ -z "$calls" ] || complain "a judgement does no I/O, but one comes to call: $calls"
-calls=$(calls_of /user/report/ | grep -xE 'ioctl|glob|uname|dlopen|readlink|opendir|syscall' | xargs)
+# Only load.c opens a file: the report that it is asked to read.
+calls=$(calls_of '/user/report/(?!load)' |
+	grep -xE 'f?open(at|dir)?|ioctl|glob|uname|dlopen|readlink|realpath|syscall' | xargs)
 [ -z "$calls" ] || complain "report/ asks no device, but it comes to call: $calls"
 
 # tsort names the files of any circle. The tracer's close() and ioctl() are libc's to their callers.

@@ -67,6 +67,19 @@ TEST(nothing_is_peer_to_peer_without_a_witness)
 	EXPECT_TALLY(488, 244, 0);
 }
 
+TEST(new_engine_is_not_peer_to_peer_until_it_is_known_for_a_device)
+{
+	EXPECT_FALSE(pp_is_peer_to_peer(PP_ENGINE_COUNT, PP_PLACEMENT_VRAM));
+}
+
+TEST(mover_without_limits_is_refused)
+{
+	struct peerprobe_peer *peer;
+
+	fake_limits.largest_transfer = 0;
+	EXPECT_EQ(-EIO, pp_peer_create(&(struct pp_candidate){}, &fake_mover, NULL, &peer));
+}
+
 TEST(nothing_is_peer_to_peer_by_the_cpu)
 {
 	fake_mover.engine = PP_ENGINE_CPU;

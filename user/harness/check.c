@@ -109,8 +109,10 @@ static int open_main_peer(struct pp_check *check, const struct pp_check_options 
 		return err == -ENODEV ? -ENOENT : err;
 	check->peers[check->peer_count++] = peer;
 	if (options->engine && peer->mover->engine != options->engine)
-		return pp_fail(-ENOENT, "%s has no DMA channel; choose another --peer, or %s",
-			       peer->id.name, "--engine cpu");
+		return pp_fail(-ENOENT, "%s has no %s; choose another --peer, or --engine %s",
+			       peer->id.name,
+			       options->engine == PP_ENGINE_DMA ? "DMA channel" : "such engine",
+			       pp_engine_names[peer->mover->engine]);
 	return 0;
 }
 

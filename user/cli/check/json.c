@@ -95,7 +95,7 @@ static void add_notes(json_object *report, const struct peerprobe_peer *peer)
 			longest = pp_max(longest,
 					 pp_get_number(pp_item(results, i), "longest_segment"));
 
-	if (peer->mover->engine == PP_ENGINE_CPU)
+	if (!pp_engine_is_device(peer->mover->engine))
 		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping",
 			     peer->id.name);
 	if (peer->max_segment == PP_DEFAULT_MAX_SEGMENT && longest > peer->max_segment)
@@ -133,7 +133,7 @@ static void explain_no_peer_access(json_object *summary, const struct pp_route *
 		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
 	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
 		pp_put_text(summary, "cause", why.reason);
-	else if (route->peer->mover->engine == PP_ENGINE_CPU)
+	else if (!pp_engine_is_device(route->peer->mover->engine))
 		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
 	else
 		pp_put_text(summary, "cause", "no case in VRAM passed");

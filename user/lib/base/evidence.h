@@ -24,10 +24,16 @@ enum pp_placement {
 extern const char *const pp_engine_names[PP_ENGINE_COUNT + 1];
 extern const char *const pp_placement_names[];
 
+/* Does the peer device itself move the bytes? A new engine does not until it is named here. */
+static inline bool pp_engine_is_device(enum pp_engine engine)
+{
+	return engine == PP_ENGINE_DMA;
+}
+
 /* For bytes that were found to be right. */
 static inline bool pp_is_peer_to_peer(enum pp_engine engine, enum pp_placement placement)
 {
-	return engine && engine != PP_ENGINE_CPU && placement == PP_PLACEMENT_VRAM;
+	return pp_engine_is_device(engine) && placement == PP_PLACEMENT_VRAM;
 }
 
 #endif

@@ -23,7 +23,7 @@ struct pp_limits {
 	unsigned int attach_modes; /* a bit for each enum peerprobe_attach */
 };
 
-/* What a NIC is given, and how the dma-buf is to be attached. */
+/* What a NIC is given, and how to attach. Today every import binds all of the dma-buf at iova 0. */
 struct pp_binding {
 	int fd; /* stays the caller's, who may close it after the call */
 	uint64_t offset;

@@ -22,6 +22,9 @@ int pp_peer_create(const struct pp_candidate *candidate, const struct pp_mover *
 		.session = -1,
 	};
 	err = mover->open(peer);
+	if (!err && (!peer->limits.alignment || !peer->limits.largest_transfer))
+		err = pp_fail(-EIO, "the mover of %s gave no limits; report this to peerprobe",
+			      candidate->name);
 	if (!err && witness && witness->open)
 		err = witness->open(peer);
 	if (err)

@@ -26,6 +26,7 @@ struct peerprobe_peer {
 
 	const struct pp_mover *mover;
 	const struct pp_witness *witness; /* or NULL, and then no placement is known */
+	void *mover_state;
 	struct pp_limits limits;
 	uint8_t *staging; /* NULL until pp_peer_need_staging() */
 	unsigned int lanes; /* in the staging area; may be raised from 1 before it is made */
