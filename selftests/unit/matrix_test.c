@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The whole default check on the fake GPU and mover: healthy, and under each of the lab's faults. */
+/* The whole default check on the fake GPU and mover: healthy, and with each fault of the lab. */
 #include "fake_peer.h"
 #include "harness/matrix.h"
 

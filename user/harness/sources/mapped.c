@@ -14,22 +14,22 @@
 static int alloc(struct pp_buffer *buffer)
 {
 	const struct peerprobe_gpu *gpu = buffer->gpu;
-	struct pp_export *export = malloc(sizeof(*export));
+	struct pp_export *exported = malloc(sizeof(*exported));
 	char name[64];
 	int err;
 
-	if (!export)
+	if (!exported)
 		return pp_no_memory();
-	*export = (struct pp_export){ buffer->size,
-				      .wanted_gpu = gpu ? peerprobe_gpu_address(gpu) : NULL };
+	*exported = (struct pp_export){ buffer->size,
+					.wanted_gpu = gpu ? peerprobe_gpu_address(gpu) : NULL };
 	snprintf(name, sizeof(name), "%s/%s", buffer->source->memory, buffer->source->style);
-	err = pp_export_create(name, export);
+	err = pp_export_create(name, exported);
 	if (err) {
-		free(export);
+		free(exported);
 		return err;
 	}
-	buffer->state = export;
-	buffer->pointer = export->bytes;
+	buffer->state = exported;
+	buffer->pointer = exported->bytes;
 	return 0;
 }
 
@@ -41,11 +41,11 @@ static void release(struct pp_buffer *buffer)
 
 static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
 {
-	const struct pp_export *export = buffer->state;
+	const struct pp_export *exported = buffer->state;
 
 	*location = (struct peerprobe_location){
 		.type = buffer->source->type,
-		.fd = fcntl(export->dmabuf, F_DUPFD_CLOEXEC, 0),
+		.fd = fcntl(exported->dmabuf, F_DUPFD_CLOEXEC, 0),
 		.base = buffer->pointer,
 		.length = buffer->size,
 		.offset = position,
@@ -53,15 +53,15 @@ static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_
 	};
 	if (location->fd < 0)
 		return pp_no_fds();
-	snprintf(location->gpu, sizeof(location->gpu), "%s", export->gpu.text);
+	snprintf(location->gpu, sizeof(location->gpu), "%s", exported->gpu.text);
 	return pp_dmabuf_size(location->fd, &location->dmabuf_size);
 }
 
-static int bracket(const struct pp_export *export, uint64_t edge)
+static int bracket(const struct pp_export *exported, uint64_t edge)
 {
 	struct dma_buf_sync sync = { edge | DMA_BUF_SYNC_RW };
 
-	if (export->needs_sync && drmIoctl(export->dmabuf, DMA_BUF_IOCTL_SYNC, &sync))
+	if (exported->needs_sync && drmIoctl(exported->dmabuf, DMA_BUF_IOCTL_SYNC, &sync))
 		return pp_fail(-EIO, "DMA_BUF_IOCTL_SYNC: %s", strerror(errno));
 	return 0;
 }

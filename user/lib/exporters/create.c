@@ -9,7 +9,7 @@
 
 static const struct {
 	const char *memory;
-	int (*create)(struct pp_export *export);
+	int (*create)(struct pp_export *exported);
 	unsigned int variant;
 } exporters[] = {
 	{ "udmabuf/small", pp_export_udmabuf },
@@ -22,36 +22,36 @@ static const struct {
 	{ "xe/movable", pp_export_xe, PP_XE_VRAM | PP_XE_SYSTEM },
 };
 
-int pp_export_create(const char *memory, struct pp_export *export)
+int pp_export_create(const char *memory, struct pp_export *exported)
 {
 	char valid[256] = "";
 
-	if (!memory || !export->size || export->size > MAX_SIZE)
+	if (!memory || !exported->size || exported->size > MAX_SIZE)
 		return pp_fail(-EINVAL, "a dma-buf needs a type of memory, and 1 B to 512 GiB");
 	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++) {
 		if (!strcmp(exporters[i].memory, memory)) {
-			export->variant = exporters[i].variant;
-			return exporters[i].create(export);
+			exported->variant = exporters[i].variant;
+			return exporters[i].create(exported);
 		}
 		pp_append(valid, sizeof(valid), "%s%s", i ? ", " : "", exporters[i].memory);
 	}
 	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %s", memory, valid);
 }
 
-void pp_export_destroy(struct pp_export *export)
+void pp_export_destroy(struct pp_export *exported)
 {
-	munmap(export->bytes, export->length);
-	close(export->dmabuf);
+	munmap(exported->bytes, exported->length);
+	close(exported->dmabuf);
 }
 
 int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd)
 {
-	struct pp_export export = { size };
-	int err = pp_export_create(memory, &export);
+	struct pp_export exported = { size };
+	int err = pp_export_create(memory, &exported);
 
 	if (err)
 		return err;
-	munmap(export.bytes, export.length);
-	*fd = export.dmabuf;
+	munmap(exported.bytes, exported.length);
+	*fd = exported.dmabuf;
 	return 0;
 }

@@ -29,34 +29,34 @@ static int open_card(void)
 	return pp_fail(-EOPNOTSUPP, "there is no virtual DRM card; run 'modprobe vgem'");
 }
 
-static int create(struct pp_export *export, int card)
+static int create(struct pp_export *exported, int card)
 {
 	struct drm_mode_create_dumb dumb = {
 		.width = PP_PAGE / BYTES_PER_PIXEL,
-		.height = pp_round_up(export->size, PP_PAGE) / PP_PAGE,
+		.height = pp_round_up(exported->size, PP_PAGE) / PP_PAGE,
 		.bpp = 8 * BYTES_PER_PIXEL,
 	};
 	struct drm_mode_map_dumb map = {};
 
-	if (export->size > UINT32_MAX - PP_PAGE)
+	if (exported->size > UINT32_MAX - PP_PAGE)
 		return pp_fail(-ENOMEM, "a dumb buffer holds less than 4 GiB");
 	if (drmIoctl(card, DRM_IOCTL_MODE_CREATE_DUMB, &dumb))
 		return pp_export_refused("a dumb buffer");
 	map.handle = dumb.handle;
-	export->length = dumb.size;
+	exported->length = dumb.size;
 	if (drmIoctl(card, DRM_IOCTL_MODE_MAP_DUMB, &map) ||
-	    drmPrimeHandleToFD(card, dumb.handle, DRM_CLOEXEC | DRM_RDWR, &export->dmabuf))
+	    drmPrimeHandleToFD(card, dumb.handle, DRM_CLOEXEC | DRM_RDWR, &exported->dmabuf))
 		return pp_export_refused("a dumb buffer's dma-buf");
-	return pp_export_map(export, card, map.offset);
+	return pp_export_map(exported, card, map.offset);
 }
 
-int pp_export_dumb(struct pp_export *export)
+int pp_export_dumb(struct pp_export *exported)
 {
 	int card = open_card(), err;
 
 	if (card < 0)
 		return card;
-	err = create(export, card);
+	err = create(exported, card);
 	close(card);
 	return err;
 }

@@ -13,15 +13,15 @@ int pp_export_refused(const char *what)
 		       what, strerror(error));
 }
 
-int pp_export_map(struct pp_export *export, int fd, uint64_t offset)
+int pp_export_map(struct pp_export *exported, int fd, uint64_t offset)
 {
 	int err;
 
-	export->bytes = mmap(NULL, export->length, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			     (off_t)offset);
-	if (export->bytes != MAP_FAILED)
+	exported->bytes = mmap(NULL, exported->length, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+			       (off_t)offset);
+	if (exported->bytes != MAP_FAILED)
 		return 0;
 	err = pp_export_refused("a CPU mapping of the buffer");
-	close(export->dmabuf);
+	close(exported->dmabuf);
 	return err;
 }

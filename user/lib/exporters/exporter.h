@@ -29,17 +29,17 @@ enum pp_heap {
 #define PP_XE_VRAM (1U << 1)
 
 /* As peerprobe_dmabuf_create(), given the export's size and wanted_gpu. */
-int pp_export_create(const char *memory, struct pp_export *export);
-void pp_export_destroy(struct pp_export *export);
+int pp_export_create(const char *memory, struct pp_export *exported);
+void pp_export_destroy(struct pp_export *exported);
 
 /* Each fails with -EOPNOTSUPP if the machine does not offer this memory. */
-int pp_export_dumb(struct pp_export *export);
-int pp_export_heap(struct pp_export *export);
-int pp_export_udmabuf(struct pp_export *export); /* its variant is MFD_* flags */
-int pp_export_xe(struct pp_export *export);
+int pp_export_dumb(struct pp_export *exported);
+int pp_export_heap(struct pp_export *exported);
+int pp_export_udmabuf(struct pp_export *exported); /* its variant is MFD_* flags */
+int pp_export_xe(struct pp_export *exported);
 
 /* An exporter's last step: map @fd at @offset. If that fails, the dma-buf is closed. */
-int pp_export_map(struct pp_export *export, int fd, uint64_t offset);
+int pp_export_map(struct pp_export *exported, int fd, uint64_t offset);
 
 /* Fail, by errno, for an exporter that would not make @what. */
 int pp_export_refused(const char *what);

@@ -36,10 +36,10 @@ static int open_heap(enum pp_heap heap)
 		       heap == PP_HEAP_CMA ? "cma" : "system");
 }
 
-int pp_export_heap(struct pp_export *export)
+int pp_export_heap(struct pp_export *exported)
 {
 	struct dma_heap_allocation_data request = {
-		.len = pp_round_up(export->size, sysconf(_SC_PAGESIZE)),
+		.len = pp_round_up(exported->size, sysconf(_SC_PAGESIZE)),
 		.fd_flags = O_RDWR | O_CLOEXEC,
 	};
 	int heap, err;
@@ -48,15 +48,15 @@ int pp_export_heap(struct pp_export *export)
 	if (request.len / sysconf(_SC_PAGESIZE) > (uint64_t)sysconf(_SC_AVPHYS_PAGES))
 		return pp_fail(-ENOMEM, "less than %s of memory is free",
 			       pp_size_text(request.len).text);
-	heap = open_heap(export->variant);
+	heap = open_heap(exported->variant);
 	if (heap < 0)
 		return heap;
 	err = ioctl(heap, DMA_HEAP_IOCTL_ALLOC, &request) ? pp_export_refused("a heap buffer") : 0;
 	close(heap);
 	if (err)
 		return err;
-	export->dmabuf = (int)request.fd;
-	export->length = request.len;
-	export->needs_sync = true;
-	return pp_export_map(export, export->dmabuf, 0);
+	exported->dmabuf = (int)request.fd;
+	exported->length = request.len;
+	exported->needs_sync = true;
+	return pp_export_map(exported, exported->dmabuf, 0);
 }

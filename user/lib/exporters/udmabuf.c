@@ -27,7 +27,7 @@ static int check_limit(uint64_t size)
 	return 0;
 }
 
-static int wrap(struct pp_export *export, int device, int memory)
+static int wrap(struct pp_export *exported, int device, int memory)
 {
 	struct udmabuf_create create = { .memfd = memory, .flags = UDMABUF_FLAGS_CLOEXEC };
 	struct stat status;
@@ -36,34 +36,34 @@ static int wrap(struct pp_export *export, int device, int memory)
 	if (fstat(memory, &status))
 		return pp_export_refused("a memfd");
 	/* The block size is that of the file's pages. */
-	export->length = pp_round_up(export->size, status.st_blksize);
-	create.size = export->length;
-	err = check_limit(export->length);
+	exported->length = pp_round_up(exported->size, status.st_blksize);
+	create.size = exported->length;
+	err = check_limit(exported->length);
 	if (err)
 		return err;
-	if (fallocate(memory, 0, 0, (off_t) export->length))
-		return export->variant ? no_huge_pages() : pp_export_refused("a memfd");
+	if (fallocate(memory, 0, 0, (off_t)exported->length))
+		return exported->variant ? no_huge_pages() : pp_export_refused("a memfd");
 	if (fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK))
 		return pp_export_refused("a sealed memfd");
 
-	export->dmabuf = ioctl(device, UDMABUF_CREATE, &create);
-	if (export->dmabuf < 0)
+	exported->dmabuf = ioctl(device, UDMABUF_CREATE, &create);
+	if (exported->dmabuf < 0)
 		return pp_export_refused("a udmabuf");
-	return pp_export_map(export, memory, 0);
+	return pp_export_map(exported, memory, 0);
 }
 
-int pp_export_udmabuf(struct pp_export *export)
+int pp_export_udmabuf(struct pp_export *exported)
 {
 	int device = open("/dev/udmabuf", O_RDWR | O_CLOEXEC), memory, err;
 
 	if (device < 0)
 		return pp_fail(-EOPNOTSUPP, "/dev/udmabuf: %s; it needs CONFIG_UDMABUF and root",
 			       strerror(errno));
-	memory = memfd_create("peerprobe", MFD_CLOEXEC | MFD_ALLOW_SEALING | export->variant);
+	memory = memfd_create("peerprobe", MFD_CLOEXEC | MFD_ALLOW_SEALING | exported->variant);
 	if (memory < 0) {
-		err = export->variant ? no_huge_pages() : pp_export_refused("a memfd");
+		err = exported->variant ? no_huge_pages() : pp_export_refused("a memfd");
 	} else {
-		err = wrap(export, device, memory);
+		err = wrap(exported, device, memory);
 		close(memory);
 	}
 	close(device);

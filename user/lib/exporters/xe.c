@@ -51,9 +51,9 @@ static int find_region(int device, uint16_t class, struct xe_region *region)
 	return pp_fail(-EOPNOTSUPP, "the GPU has no VRAM");
 }
 
-static int create(struct pp_export *export, int device)
+static int create(struct pp_export *exported, int device)
 {
-	bool vram = export->variant & PP_XE_VRAM;
+	bool vram = exported->variant & PP_XE_VRAM;
 	struct xe_create object = {
 		.flags = vram ? XE_NEEDS_VISIBLE_VRAM : 0,
 		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
@@ -62,31 +62,31 @@ static int create(struct pp_export *export, int device)
 	struct xe_region region = {}, system = {};
 	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
 
-	if (!err && vram && export->variant & PP_XE_SYSTEM) {
+	if (!err && vram && exported->variant & PP_XE_SYSTEM) {
 		err = find_region(device, XE_CLASS_SYSTEM, &system);
 		object.placement = 1U << system.instance;
 	}
 	if (err)
 		return err;
-	export->length = pp_round_up(export->size, pp_max(region.page_size, PP_PAGE));
-	object.size = export->length;
+	exported->length = pp_round_up(exported->size, pp_max(region.page_size, PP_PAGE));
+	object.size = exported->length;
 	object.placement |= 1U << region.instance;
 	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
 		return pp_export_refused("an xe buffer object");
 	map.handle = object.handle;
 	if (drmCommandWriteRead(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
-	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &export->dmabuf))
+	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &exported->dmabuf))
 		return pp_export_refused("an xe buffer object's dma-buf");
-	return pp_export_map(export, device, map.offset);
+	return pp_export_map(exported, device, map.offset);
 }
 
-int pp_export_xe(struct pp_export *export)
+int pp_export_xe(struct pp_export *exported)
 {
-	int device = open_device(export->wanted_gpu, &export->gpu), err;
+	int device = open_device(exported->wanted_gpu, &exported->gpu), err;
 
 	if (device < 0)
 		return device;
-	err = create(export, device);
+	err = create(exported, device);
 	close(device);
 	return err;
 }

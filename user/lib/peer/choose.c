@@ -10,13 +10,13 @@
 #include "session.h"
 
 /* Every mover, the best first. The last can drive any device. */
-static const struct pp_mover *const movers[] = { &pp_dma_mover, &pp_cpu_mover };
+static const struct pp_mover *const movers[] = { &pp_dma_mover, &pp_cpu_mover, NULL };
 
 const struct pp_mover *pp_choose_mover(enum pp_peer_type type, enum pp_engine engine)
 {
 	const struct pp_mover *chosen = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(movers); i++)
+	for (size_t i = 0; movers[i]; i++)
 		if (movers[i]->peer_types & 1U << type && (!chosen || movers[i]->engine == engine))
 			chosen = movers[i];
 	return chosen;
