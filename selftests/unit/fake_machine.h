@@ -107,13 +107,13 @@ static void set_acs(const char *address, uint16_t control)
 }
 
 /* What a reader without CAP_SYS_ADMIN gets. */
-static void hide_config(const char *address)
+static inline void hide_config(const char *address)
 {
 	if (truncate(in_function(address, "config"), PCI_STD_HEADER_SIZEOF))
 		abort();
 }
 
-static void set_iommu(const char *address, int group, const char *type)
+static inline void set_iommu(const char *address, int group, const char *type)
 {
 	put(at("/sys/kernel/iommu_groups/%d/type", group), "%s\n", type);
 	put_link(in_function(address, "iommu_group"), "/sys/kernel/iommu_groups/%d", group);
