@@ -87,11 +87,13 @@ test_own_runtime_is_the_only_one_loaded() {
 }
 
 test_interrupted_check_still_reports() {
+	local status=0
 	"${lab[@]}" -- sh -c 'echo started >&2; exec peerprobe check --size 256M --format json' >out 2>err &
 	until [ -s err ]; do sleep 0.1; done
 	sleep 5
 	kill -INT $!
-	wait $! || [ $? = 130 ]
+	wait $! || status=$?
+	((status == 130)) || fail "the exit status is $status"
 	holds '.complete == false and (.results | length > 0)'
 }
 

@@ -24,6 +24,7 @@ FIXTURE_SETUP(report)
 		.memory = "device",
 		.style = "pooled",
 		.size = 4096,
+		.claimed_offset = pp_known(128),
 		.pointer = (void *)0xffffffffff801000,
 	};
 
@@ -54,6 +55,14 @@ static int count(json_object *report, enum pp_format format, struct pp_style sty
 
 #define COUNT(format, wanted, ...) \
 	count(self->report, PP_FORMAT_##format, (struct pp_style){ __VA_ARGS__ }, wanted)
+
+/* Scripts rely on this key, and no saved check in selftests/release has it. */
+TEST_F(report, wrong_offset_has_the_claimed_one)
+{
+	json_object *result = pp_item(pp_get(self->report, "results"), 0);
+
+	EXPECT_EQ(128, pp_get_number(result, "claimed_offset"));
+}
 
 TEST_F(report, text_shows_failures_in_full)
 {
