@@ -41,6 +41,13 @@ test_strict_fails_on_a_kernel_warning() {
 	has err "^kernel: .*Call Trace"
 }
 
+# To the guest, a pause of QEMU looks like this: a real-time thread that ran for over a second.
+test_strict_excuses_what_a_busy_host_causes() {
+	run 0 "${lab[@]}" --strict --kernel 6.1 -- \
+		sh -c 'timeout 3 chrt --fifo 1 sh -c "while :; do :; done"; dmesg'
+	has out 'RT throttling activated'
+}
+
 test_fault_is_set_at_boot() {
 	run 1 "${lab[@]}" --fault table-short -- peerprobe check --memory device --size 3M --format json
 	holds 'any(.results[]; .verdict == "fail" and .kind == "table-short")'

@@ -23,6 +23,8 @@ static const char *const harmless[] = {
 	"tsc: Marking TSC unstable",
 	"TSC found unstable after boot",
 	"sched: DL replenish lagged",
+	/* Linux 6.1 counts a pause of QEMU against simdma's real-time interrupt thread. */
+	"sched: RT throttling activated",
 	"hogged CPU for",
 };
 
