@@ -11,8 +11,16 @@
 #define SIZE (128 * KIB)
 #define NO_ORDER 64
 #define FAIL_NTH "/proc/thread-self/fail-nth"
+#define STACK_FILTER "/sys/kernel/debug/failslab/reject-start"
 
-PROGRAM_NEEDS(lab_missing() ?: access(FAIL_NTH, W_OK) ? "needs CONFIG_FAULT_INJECTION" : NULL);
+static const char *injection_missing(void)
+{
+	if (access(FAIL_NTH, W_OK))
+		return "needs CONFIG_FAULT_INJECTION";
+	return access(STACK_FILTER, W_OK) ? "needs CONFIG_FAULT_INJECTION_STACKTRACE_FILTER" : NULL;
+}
+
+PROGRAM_NEEDS(lab_missing() ?: injection_missing());
 
 /* In the order of a session. The harness's fixtures have one variant for each. */
 enum step {
@@ -81,6 +89,37 @@ static bool take_step_failing(struct trial *trial, enum step step, int nth, int 
 	return came;
 }
 
+/* Sets @start and @end, which must be 0, to the bounds of its code, if this kernel has it. */
+static int find_kernel_function(const char *name, uint64_t *start, uint64_t *end)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char line[1024], wanted[64];
+
+	if (!symbols)
+		return -errno;
+	snprintf(wanted, sizeof(wanted), " %s\n", name);
+	while (!*end && fgets(line, sizeof(line), symbols)) {
+		if (*start)
+			*end = strtoull(line, NULL, 16);
+		else if (strstr(line, wanted))
+			*start = strtoull(line, NULL, 16);
+	}
+	fclose(symbols);
+	return 0;
+}
+
+/* CONFIG_DMA_API_DEBUG allocates while we map, and turns itself off for good if that fails. */
+static int spare_dma_debugger(void)
+{
+	uint64_t start = 0, end = 0;
+	int err = find_kernel_function("add_dma_entry", &start, &end);
+
+	err = err ?: lab_set_debugfs("failslab/reject-start", start);
+	err = err ?: lab_set_debugfs("failslab/reject-end", end);
+	err = err ?: lab_set_debugfs("fail_page_alloc/reject-start", start);
+	return err ?: lab_set_debugfs("fail_page_alloc/reject-end", end);
+}
+
 FIXTURE(allocation)
 {
 	struct trial trial;
@@ -116,6 +155,7 @@ FIXTURE_SETUP(allocation)
 
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
 		ASSERT_EQ(0, lab_set_debugfs(switches[i], 0));
+	ASSERT_EQ(0, spare_dma_debugger());
 	/* Slabs take pages only now and then, which shifts the count and so skips some places. */
 	ASSERT_EQ(0, lab_set_debugfs("fail_page_alloc/min-order", variant->pages ? 0 : NO_ORDER));
 	ASSERT_EQ(0, buffer_for_lab(&self->trial.buffer, SIZE));
