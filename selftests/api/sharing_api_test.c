@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mappings, imports, IPC handles and other exporters, through the public API. */
-#include <dlfcn.h>
 #include <level_zero/ze_api.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -11,9 +10,6 @@
 
 #define PAGE (64UL << 10)
 #define INSIDE 1021
-
-/* The library has opened the loader, which this program does not link. */
-#define ZE(name) ((typeof(name) *)dlsym(dlopen("libze_loader.so.1", RTLD_NOW), #name))
 
 static uint8_t in[2 * PAGE], out[2 * PAGE];
 

@@ -4,6 +4,7 @@
 #define SELFTESTS_API_H
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 
 #include <peerprobe.h>
@@ -20,6 +21,9 @@
 		EXPECT_EQ(err, call);                                                              \
 		EXPECT_NE(NULL, strstr(peerprobe_error(), words)) TH_LOG("%s", peerprobe_error()); \
 	} while (0)
+
+/* The library has opened the loader, which this program does not link. */
+#define ZE(name) ((typeof(name) *)dlsym(dlopen("libze_loader.so.1", RTLD_NOW), #name))
 
 static inline int count_fds(void)
 {

@@ -209,8 +209,8 @@ struct peerprobe_location {
  * @location: Receives the answer. Memory that cannot be exported is not an error:
  *	its ``fd`` is -1, and ``why_no_fd`` says why.
  *
- * Needs neither the module nor root. It never closes the driver's own fd. Nor
- * does it call zeMemPutIpcHandle(), which could close an fd that the program uses.
+ * Needs neither the module nor root. It never closes the driver's own fd, nor
+ * makes the driver close it. It may be repeated any number of times.
  *
  * An allocation that spans tiles has one dma-buf on each, and the answer is the
  * one that holds the pointer. If zeVirtualMemMap() mapped only part of a physical

@@ -23,6 +23,8 @@ struct pp_ze_functions pp_ze;
 static ze_result_t (*init_drivers)(uint32_t *count, ze_driver_handle_t *drivers,
 				   struct init_drivers_desc *desc);
 static ze_result_t (*put_handle)(ze_context_handle_t context, ze_ipc_mem_handle_t handle);
+static ze_result_t (*handle_from_fd)(ze_context_handle_t context, uint64_t fd,
+				     ze_ipc_mem_handle_t *handle);
 static ze_result_t (*translate_handle)(int type, void *handle, void **native);
 static char load_failure[256];
 
@@ -50,6 +52,7 @@ static void load_once(void)
 #include "functions.h"
 	init_drivers = dlsym(loader, "zeInitDrivers");
 	put_handle = dlsym(loader, "zeMemPutIpcHandle");
+	handle_from_fd = dlsym(loader, "zeMemGetIpcHandleFromFileDescriptorExp");
 	translate_handle = dlsym(loader, "zelLoaderTranslateHandle");
 }
 
@@ -79,6 +82,13 @@ void *pp_ze_native_context(ze_context_handle_t context)
 int pp_ze_put_handle(ze_context_handle_t context, const char *handle)
 {
 	return put_handle && !put_handle(context, pp_ze_handle(handle)) ? 0 : -EOPNOTSUPP;
+}
+
+bool pp_ze_has_handle(ze_context_handle_t context, uint64_t fd)
+{
+	ze_ipc_mem_handle_t handle;
+
+	return handle_from_fd && !handle_from_fd(context, fd, &handle);
 }
 
 void *pp_ze_optional(const char *name)

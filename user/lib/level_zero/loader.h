@@ -50,6 +50,9 @@ static inline ze_ipc_mem_handle_t pp_ze_handle(const char *bytes)
 /* zeMemPutIpcHandle(), or -EOPNOTSUPP before API 1.6. Sets no message. */
 int pp_ze_put_handle(ze_context_handle_t context, const char *handle);
 
+/* Does the driver keep an IPC handle for this fd of its own? False before API 1.6. */
+bool pp_ze_has_handle(ze_context_handle_t context, uint64_t fd);
+
 /* A function that only newer loaders have, or NULL. */
 void *pp_ze_optional(const char *name);
 

@@ -8,6 +8,7 @@
 #include "base/dmabuf.h"
 #include "handle.h"
 #include "offset.h"
+#include "references.h"
 #include "tiles.h"
 
 static enum peerprobe_memory memory_type(ze_memory_type_t type)
@@ -67,6 +68,20 @@ static int export_fd(ze_context_handle_t context, struct peerprobe_location *loc
 	return duplicate(exported.fd, location);
 }
 
+/* An export may or may not take a reference. A handle always does, so it can be given back. */
+static int find_fd(ze_context_handle_t context, struct peerprobe_location *location)
+{
+	ze_ipc_mem_handle_t handle = {};
+	int err;
+
+	if (!pp_ze_is_referenced(context, location) ||
+	    pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
+		return export_fd(context, location);
+	err = duplicate(pp_ze_handle_fd(handle.data), location);
+	pp_ze_put_handle(context, handle.data);
+	return err;
+}
+
 /* The tiles' dma-bufs lie back to back. Move on to the one that holds the offset. */
 static int find_tile(ze_context_handle_t context, struct peerprobe_location *location)
 {
@@ -92,9 +107,13 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 
 	/* Getting an IPC handle has side effects, so do it only if there can be an offset. */
 	if (location->length < location->dmabuf_size) {
+		bool referenced = pp_ze_is_referenced(context, location);
+
 		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
 			return no_fd(location,
 				     "the driver gives no IPC handle to read the offset from");
+		if (referenced)
+			pp_ze_put_handle(context, handle.data);
 		why = pp_ze_find_start(context, location, handle.data, &start);
 		if (why)
 			return no_fd(location, why);
@@ -141,7 +160,7 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	location->length = length;
 	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
 
-	err = export_fd(context, location);
+	err = find_fd(context, location);
 	if (!err && location->fd >= 0)
 		err = find_offset(context, pointer, location);
 	if (err)
