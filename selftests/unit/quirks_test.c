@@ -23,15 +23,15 @@ TEST(known_fault_is_named_and_still_fails)
 	struct pp_result stale = marked("1.15.39122+14", "ipc", "driver-realloc", PP_FAIL,
 					PP_STALE_HANDLE);
 
-	EXPECT_NE(NULL, strstr(leak.known_fault ?: "", "leaks an fd"));
+	EXPECT_NE(NULL, strstr(leak.known_fault ?: "", "leak an fd"));
 	EXPECT_NE(NULL, strstr(leak.finding.remedy ?: "", "SCM_RIGHTS"));
 	EXPECT_EQ(PP_FAIL, leak.finding.verdict);
-	EXPECT_NE(NULL, strstr(stale.known_fault ?: "", "caches"));
+	EXPECT_NE(NULL, strstr(stale.known_fault ?: "", "cache an"));
 }
 
 TEST(known_fault_needs_its_release_its_case_and_its_kind)
 {
-	static const char *const others[] = { "1.15.39121", "1.15.39123", "0x10398d2", "" };
+	static const char *const others[] = { "1.14.37020", "1.15.39396", "0x10398d2", "" };
 	const char *version = "1.15.39122";
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
@@ -42,6 +42,32 @@ TEST(known_fault_needs_its_release_its_case_and_its_kind)
 	EXPECT_EQ(NULL, marked(version, "ipc", "opaque-driver", PP_SKIP, PP_FD_LEAK).known_fault);
 	EXPECT_EQ(NULL,
 		  marked(version, "ipc", "opaque-driver", PP_FAIL, PP_STALE_HANDLE).known_fault);
+}
+
+TEST(known_fault_holds_for_every_release_that_has_its_cause)
+{
+	static const char *const versions[] = { "1.14.37435+1", "1.15.38308", "1.15.39395+13" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(versions); i++)
+		EXPECT_NE(NULL,
+			  marked(versions[i], "ipc", "driver-realloc", PP_FAIL, PP_STALE_HANDLE)
+				  .known_fault);
+}
+
+TEST(compression_depends_on_gpu_runtime_and_kernel)
+{
+	const unsigned int b580 = 0xe20b, a770 = 0x56a0, lunar = 0x64a0, panther = 0xb080;
+	const unsigned int old = PP_LINUX(7, 0), new = PP_LINUX(7, 1);
+
+	EXPECT_EQ(PP_NOT_COMPRESSED, pp_ze_compression(a770, "1.15.39122", new));
+	EXPECT_EQ(PP_NOT_COMPRESSED, pp_ze_compression(lunar, "1.15.39122", new));
+	EXPECT_EQ(PP_STAYS_COMPRESSED, pp_ze_compression(panther, "1.15.39122", new));
+	EXPECT_EQ(PP_STAYS_COMPRESSED, pp_ze_compression(b580, "1.15.39122", old));
+	EXPECT_EQ(PP_STAYS_COMPRESSED, pp_ze_compression(b580, "1.14.37020", new));
+	EXPECT_EQ(PP_STAYS_COMPRESSED, pp_ze_compression(b580, "1.14.37435+6", new));
+	EXPECT_EQ(PP_STAYS_COMPRESSED, pp_ze_compression(b580, NULL, new));
+	EXPECT_EQ(PP_COMPRESSED_UNTIL_SHARED, pp_ze_compression(b580, "1.14.37435+10", new));
+	EXPECT_EQ(PP_COMPRESSED_UNTIL_SHARED, pp_ze_compression(b580, "1.15.39122", new));
 }
 
 TEST(unknown_release_may_have_the_pools_of_any)

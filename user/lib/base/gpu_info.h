@@ -12,6 +12,7 @@ struct pp_gpu_info {
 	struct pp_text runtime_version;
 	struct pp_text loader_version;
 	char model[256];
+	unsigned int device_id; /* on PCI, as Level Zero gives it */
 	uint64_t vram_size;
 	uint64_t bar_size;
 	bool integrated;

@@ -22,6 +22,7 @@
 #define GIB (1024 * MIB)
 #define PP_PAGE (4 * KIB)
 #define PP_NS_PER_SECOND 1000000000
+#define PP_LINUX(major, minor) ((major) << 8 | (minor))
 
 /* A number that may be unknown. */
 struct pp_optional {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* checkpatch: SPLIT_STRING, since a remedy may be longer than a line. */
 /* Messages and the manual's page of fault kinds both come from this table. */
 #include "kind.h"
 
@@ -108,8 +109,15 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_DATA_CORRUPT] = {
 		"data-corrupt", "Data",
 		"Bytes differ, and no displacement or earlier content explains them.",
-		"The memory is compressed, or the route damages data.",
-		"allocate with ze_external_memory_export_desc_t; if it persists, try iommu=pt",
+		"The route damages data, or something else writes to the memory.",
+		"look for PCIe errors and IOMMU faults in the kernel log, and try another --peer",
+	},
+	[PP_MEMORY_COMPRESSED] = {
+		"memory-compressed", "Data",
+		"The GPU keeps the memory compressed, so a peer does not see the GPU's data.",
+		"From Battlemage on, the runtime compresses plain device memory.",
+		"allocate with ze_external_memory_export_desc_t, or set "
+		"NEOReadDebugKeys=1 RenderCompressedBuffersEnabled=0",
 	},
 	[PP_WRITE_LOST] = {
 		"write-lost", "Data",
@@ -186,8 +194,8 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_EXPORT_FAILED] = {
 		"export-failed", "Driver",
 		"The driver failed when asked for the memory's dma-buf.",
-		"The process is out of fds, or the driver is at fault.",
-		"raise 'ulimit -n'; otherwise report it to the GPU runtime",
+		"The runtime or the GPU's kernel driver is at fault.",
+		"see the kernel log, and report it to the GPU runtime",
 	},
 	[PP_IMPORT_FAILED] = {
 		"import-failed", "Driver",
@@ -198,7 +206,31 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_SOURCE_FAILED] = {
 		"source-failed", "Driver",
 		"The memory's owner could not read or write it through the pointer.",
-		"The GPU hung or was lost.",
-		"see the kernel log for a GPU reset",
+		"The runtime or the GPU's kernel driver is at fault.",
+		"see the kernel log, and report it to the GPU runtime",
+	},
+	[PP_GPU_UNAVAILABLE] = {
+		"gpu-unavailable", "Machine",
+		"The kernel has a discrete Intel GPU, and Level Zero did not open it.",
+		"The runtime is missing or too old, the BAR is small, or a limit is too low.",
+		"do what the reason says; 'peerprobe doctor' may have more",
+	},
+	[PP_GPU_LOST] = {
+		"gpu-lost", "Machine",
+		"The GPU stopped working during the run.",
+		"It hung, was reset, fell off the bus, or was unbound from its driver.",
+		"see the kernel log for why, bring the GPU back, and run again",
+	},
+	[PP_PEER_LOST] = {
+		"peer-lost", "Machine",
+		"The peer stopped working during the run.",
+		"Its engine hung, or it was unbound from its driver.",
+		"see the kernel log for why, bind the peer's driver anew, and run again",
+	},
+	[PP_RESOURCE_EXHAUSTED] = {
+		"resource-exhausted", "Machine",
+		"The case needs more memory, VRAM or file descriptors than are free.",
+		"A limit is low, the size is too large, or another program holds the resource.",
+		"free the resource that the reason names, or choose a smaller --size",
 	},
 };

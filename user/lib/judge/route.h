@@ -9,7 +9,6 @@
 #include "base/gpu_info.h"
 #include "finding.h"
 
-#define PP_LINUX(major, minor) ((major) << 8 | (minor))
 #define PP_UNREACHABLE (-1)
 
 struct pp_route {

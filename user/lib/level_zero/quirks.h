@@ -33,6 +33,18 @@ struct pp_pools {
 /* With a @version that is NULL or unreadable, the pools that any release may have. */
 struct pp_pools pp_ze_pools(const char *version);
 
+/* What becomes of plain device memory. Memory that is allocated for export is never compressed. */
+enum pp_compression {
+	PP_NOT_COMPRESSED,
+	/* An IPC handle decompresses it. So does an export, except in a pool whose start is free. */
+	PP_COMPRESSED_UNTIL_SHARED,
+	PP_STAYS_COMPRESSED,
+};
+
+/* For the Intel GPU with that PCI device id. compression.h asks this of the running machine. */
+enum pp_compression pp_ze_compression(unsigned int device_id, const char *version,
+				      unsigned int linux_version);
+
 /* A fault that was seen in a release, and traced to the runtime's source. */
 struct pp_known_fault {
 	const char *memory; /* of the cases that show it */
