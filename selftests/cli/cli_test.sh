@@ -38,6 +38,78 @@ test_output_file_takes_the_format_of_its_name() {
 	run 0 peerprobe check "${small[@]}" -o run.json
 	is out ""
 	holds '.summary.passed == 9' run.json
+	has err '^9 passed, 0 failed, 0 skipped$'
+}
+
+# A saved run that takes no time to make.
+save_a_run() {
+	run 4 peerprobe trace -o run.json -- true
+	mv err text
+}
+
+test_output_to_an_open_fd_joins_what_is_there() {
+	local path
+	save_a_run
+	ln -s /dev/stderr link
+	for path in /dev/stderr /dev/stdout /dev/fd/7 /proc/self/fd/7 link job.log; do
+		(
+			echo start
+			peerprobe report run.json -o $path 7>&1 || echo "status $?"
+		) >job.log 2>&1
+		[ "$(head -n 1 job.log), $(tail -n 1 job.log)" = "start, status 4" ] || fail "$path"
+		has job.log '^No registration was judged'
+	done
+	[ -L /dev/stderr ]
+
+	echo start >theirs.log
+	exec 7>>theirs.log
+	run 4 peerprobe report run.json -o "/proc/$BASHPID/fd/7"
+	is theirs.log "start"$'\n'"$(<text)"
+}
+
+test_output_that_cannot_be_written_is_refused_before_the_run() {
+	refuses 'cannot write /dev/fd/9: its fd is not open' peerprobe check -o /dev/fd/9 9>&-
+	refuses 'cannot write /dev/stdin: its fd is not open for writing' peerprobe check -o /dev/stdin
+	refuses 'cannot write /sys/run.json' peerprobe check -o /sys/run.json
+	chmod 777 .
+	echo old >roots.json
+	refuses 'Permission denied' setpriv --reuid 65534 peerprobe trace -o roots.json -- true
+}
+
+test_output_file_keeps_its_owner_and_mode() {
+	save_a_run
+	install -o 12 -g 34 -m 640 run.json theirs
+	run 4 peerprobe report run.json -o theirs
+	cmp theirs text
+	[ "$(stat -c '%u %g %a' theirs)" = '12 34 640' ]
+
+	# Neither of these can be replaced by a new file.
+	chmod 755 .
+	install -m 666 run.json shared
+	run 4 setpriv --reuid 65534 peerprobe report run.json -o shared
+	cmp shared text
+	touch source mounted
+	run 4 unshare --mount sh -c 'mount --bind source mounted; peerprobe report run.json -o mounted'
+	cmp source text
+}
+
+test_full_disk_loses_neither_the_old_report_nor_the_new() {
+	local path
+	save_a_run
+	mkdir disk
+	trap 'umount disk' EXIT
+	mount -t tmpfs -o size=8k small disk
+	echo old | tee disk/alone >disk/linked
+	ln disk/linked disk/other
+	jq '.notes = [range(2000) | tostring]' run.json >long.json
+	for path in disk/alone disk/linked /dev/full; do
+		run 2 peerprobe report long.json --format json -o $path
+		has err "cannot write $path: No space left"
+		holds '.notes | length == 2000'
+	done
+	is disk/alone old
+	is disk/linked old
+	[ -c /dev/full ]
 }
 
 test_full_run_has_more_sizes() {

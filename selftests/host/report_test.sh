@@ -85,7 +85,7 @@ test_names_and_messages_stay_text() {
 	for name in check-misplaced trace-0 inspect doctor bench; do
 		hostile $name >evil.json
 		for format in text json html junit ktap; do
-			peerprobe report evil.json --format $format -o $format || [ $? = 1 ]
+			peerprobe report evil.json --format $format -o $format 2>err || [ $? = 1 ]
 			LC_ALL=C lacks $format $'[\001-\010\013-\037\177]|\xc2\x9b|\xe2\x80\xae|\xef\xbf\xbf'
 		done
 		is_xml junit
@@ -151,31 +151,6 @@ test_limits_are_stated() {
 	refuses 'too large: .* at most 64 MiB' peerprobe report <(yes)
 	refuses '250000 of them objects' peerprobe report <(echo '{"a": [' && yes '{},' | head -n 250000)
 	refuses 'at most 4000000 values' peerprobe report <(echo '{"a": [' && yes 0, | head -n 4000000)
-}
-
-test_file_is_replaced_whole_or_not_at_all() {
-	mkdir to
-	echo old >to/page.html
-	chmod 640 to/page.html
-	ln to/page.html reader
-	ln -s to/page.html link.html
-	prlimit --fsize=999 peerprobe report "$saved/check.json" -o link.html 2>err | cat >shown
-	[ "${PIPESTATUS[0]}" = 2 ]
-	has err 'cannot write link.html: File too large'
-	has shown '^</body></html>$'
-	is to/page.html old
-
-	run 0 peerprobe report "$saved/check.json" -o link.html
-	cmp shown to/page.html
-	is reader old
-	[ -L link.html ]
-	[ "$(ls -A to) $(stat -c %a to/page.html)" = "page.html 640" ]
-}
-
-test_saved_run_is_not_overwritten_by_its_rendering() {
-	cp "$saved/check.json" run.json
-	refuses 'would replace a report' peerprobe report run.json --format html -o ./run.json
-	cmp run.json "$saved/check.json"
 }
 
 test_stopped_trace_is_saved_as_incomplete() {

@@ -81,8 +81,11 @@ TEST_F(report, text_shows_failures_in_full)
 
 TEST_F(report, failure_is_the_exit_status)
 {
-	struct output output = { .path = "/dev/null" };
+	struct output output = { .format = FORMAT_NOT_GIVEN };
 
+	output_add(&output, "-");
+	ASSERT_NE(NULL, freopen("/dev/null", "w", stdout));
+	output_prepare(&output);
 	EXPECT_EQ(PP_EXIT_FAIL,
 		  command_finish(&pp_check_command, &output, json_object_get(self->report)));
 }

@@ -12,7 +12,9 @@ enum pp_exit_status {
 	PP_EXIT_SKIP = 4,
 };
 
-/* Print one line on standard error, and exit with PP_EXIT_SETUP. */
+/* Print one line on standard error. */
+PP_PRINTF(1, 2) void complain(const char *format, ...);
+/* The same, and then exit with PP_EXIT_SETUP. */
 PP_PRINTF(1, 2) __attribute__((noreturn)) void die(const char *format, ...);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
-#include <sys/stat.h>
 
+#include "destination.h"
 #include "input.h"
 #include "report/load.h"
 #include "report/schema.h"
@@ -19,15 +19,24 @@ static int validate(const struct invocation *call, struct pp_saved_run *run)
 	return pp_report_validate(&run->command->report, run->report);
 }
 
+static void protect(const struct output *output, const char *path)
+{
+	const char *input = strcmp(path, "-") ? path : "/dev/stdin";
+
+	for (size_t i = 0; i < output->count; i++) {
+		const char *target = output->targets[i].path;
+
+		if (destination_is_file(target) && destination_same(target, input))
+			die("-o %s would replace a report that is being read; choose another name",
+			    target);
+	}
+}
+
 struct pp_saved_run input_load(const struct invocation *call, const char *path)
 {
-	const char *output = call->output.path;
 	struct pp_saved_run run = { path };
-	struct stat from, to;
 
-	if (output && !stat(path, &from) && !stat(output, &to) && from.st_dev == to.st_dev &&
-	    from.st_ino == to.st_ino)
-		die("-o %s would replace a report that is being read; choose another name", output);
+	protect(&call->output, path);
 	if (pp_report_load(path, &run.report) || validate(call, &run))
 		die("%.250s: %s", strcmp(path, "-") ? path : "standard input", peerprobe_error());
 	return run;

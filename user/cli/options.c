@@ -18,13 +18,21 @@ const char *const memory_names[] = {
 
 static struct invocation call = { .output.format = FORMAT_NOT_GIVEN };
 
+static int parse_output(const char *value)
+{
+	return output_add(&call.output, value);
+}
+
 const struct pp_option common_options[] = {
 	{ "format", "FORMAT",
 	  "Write the report as text, json, ktap, junit or html. By default, the extension "
-	  "of the output file decides, or else it is text.",
+	  "of the output file decides, or else it is text. With several files, this is for "
+	  "those whose extension names no format.",
 	  pp_format_names, .choice = &call.output.format },
-	{ "output", "FILE", "Write the report to this file, replacing it atomically.",
-	  .letter = 'o', .text = &call.output.path },
+	{ "output", "FILE",
+	  "Write the report to this file, and show it as text too. Repeat the option for more "
+	  "files. In the name, %h stands for the host, %p for the pid and %r for the rank.",
+	  .letter = 'o', .parse = parse_output },
 	{ "verbose", NULL,
 	  "Show every item where text shows only the first few, and the remedy for every "
 	  "skip.",
@@ -108,6 +116,7 @@ struct invocation *parse_options(const struct pp_command *command, int argc, cha
 
 	add_options(&parser, command->options);
 	add_options(&parser, common_options);
+	call.output.from_saved = command->operands == PP_OPERAND_REPORTS;
 	/* They move down over the options that have been read. */
 	call.operands = argv + 1;
 	while (optind < argc && !call.wants_help) {

@@ -1,171 +1,230 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
-#include <libgen.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/wording.h"
+#include "destination.h"
 #include "exit.h"
 #include "output.h"
+#include "report/load.h"
+#include "stop.h"
 
-static const struct {
-	const char *extension;
-	enum pp_format format;
-} extensions[] = {
-	{ ".json", PP_FORMAT_JSON }, { ".ktap", PP_FORMAT_KTAP }, { ".tap", PP_FORMAT_KTAP },
-	{ ".xml", PP_FORMAT_JUNIT }, { ".html", PP_FORMAT_HTML }, { ".htm", PP_FORMAT_HTML },
+/* One report on its way to all targets. */
+struct delivery {
+	const struct output *output;
+	const struct pp_report_ops *ops;
+	json_object *report;
+	bool failed;
+	/* Of the targets that could not be written, the one whose format says most. */
+	const struct output_target *unwritten;
 };
 
-static enum pp_format format_by_name(const char *path)
+int output_add(struct output *output, const char *name)
 {
-	const char *extension = strrchr(path, '.') ?: "";
-
-	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
-		if (!strcasecmp(extension, extensions[i].extension))
-			return extensions[i].format;
-	return PP_FORMAT_TEXT;
+	if (output->count == MAX_OUTPUTS)
+		return pp_fail(-E2BIG, "more than %d files; 'peerprobe report' can make the others",
+			       MAX_OUTPUTS);
+	output->targets[output->count++].name = name;
+	return 0;
 }
 
-/* A device or a pipe is written to. A file is replaced, at the end of any links. */
-static bool is_replaced(const char *path, char target[PATH_MAX])
+/* -1 if the target is none of our open fds. */
+static int fd_of(const struct output *output, const struct output_target *target)
 {
-	struct stat status;
+	if (*target->path)
+		return destination_fd(target->path);
+	return output->text_to_stderr && target->format == PP_FORMAT_TEXT ? STDERR_FILENO :
+									    STDOUT_FILENO;
+}
 
-	if (!realpath(path, target))
-		snprintf(target, PATH_MAX, "%s", path);
-	return stat(path, &status) || S_ISREG(status.st_mode);
+static bool writes_to(const struct output *output, int fd)
+{
+	for (size_t i = 0; i < output->count; i++)
+		if (fd_of(output, &output->targets[i]) == fd)
+			return true;
+	return false;
+}
+
+bool output_is_elsewhere(const struct output *output)
+{
+	return !writes_to(output, STDOUT_FILENO) && !writes_to(output, STDERR_FILENO);
+}
+
+static const char *label_of(const struct output_target *target)
+{
+	return *target->path ? target->path : "the report";
+}
+
+static const char *cause_of(int err)
+{
+	switch (-err) {
+	case EBADF:
+		return "its fd is not open for writing";
+	case EINTR:
+		return "a signal came while nothing was reading it";
+	default:
+		return pp_strerror(err);
+	}
+}
+
+/* --format overrules the name of a lone target. Among several, it is for names that say nothing. */
+static void settle_formats(struct output *output)
+{
+	bool given = output->format != FORMAT_NOT_GIVEN, used = false;
+
+	for (size_t i = 0; i < output->count; i++) {
+		struct output_target *target = &output->targets[i];
+
+		target->format = output_name_format(target->name);
+		if (target->format == FORMAT_NOT_GIVEN || (given && output->count == 1))
+			target->format = given ? output->format : PP_FORMAT_TEXT;
+		used |= target->format == output->format;
+	}
+	if (given && !used)
+		die("--format %s is of no use, since each name after -o gives another format; %s",
+		    pp_format_names[output->format], "leave it out, or add '-o -'");
+}
+
+static void check_target(const struct output *output, const struct output_target *target)
+{
+	int err = *target->path ? destination_check(target->path) :
+				  destination_check_fd(fd_of(output, target));
+
+	if (err == -EISDIR)
+		die("cannot write '%s': -o needs the name of a file", target->path);
+	if (err)
+		die("cannot write %s: %s%s", label_of(target), cause_of(err),
+		    pp_is_exhaustion(err) ? "" : "; choose another place");
+	for (const struct output_target *other = output->targets; other < target; other++)
+		if (other->format != target->format && destination_is_file(target->path) &&
+		    destination_same(other->path, target->path))
+			die("-o %s and -o %s are one file, which cannot hold two formats; %s",
+			    other->path, target->path, "choose another name");
 }
 
 void output_prepare(struct output *output)
 {
-	char target[PATH_MAX];
-	struct stat status;
+	if (!output->count)
+		output_add(output, "-");
+	settle_formats(output);
+	for (size_t i = 0; i < output->count; i++) {
+		struct output_target *target = &output->targets[i];
 
-	if (output->path && !strcmp(output->path, "-"))
-		output->path = NULL;
-	if (output->format == FORMAT_NOT_GIVEN)
-		output->format = format_by_name(output->path ?: "");
-	if (!output->path)
+		if (strcmp(target->name, "-") != 0)
+			output_name_expand(target->name, target->path);
+		check_target(output, target);
+	}
+}
+
+/* @fd is where it will go, or -1. NULL if out of memory. */
+static char *render(const struct delivery *delivery, enum pp_format format, int fd)
+{
+	struct pp_style style = {
+		.colour = isatty(fd) && !*(getenv("NO_COLOR") ?: "") &&
+			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
+		.verbose = delivery->output->verbose,
+	};
+
+	return delivery->report ? pp_render(delivery->ops, delivery->report, format, style) : NULL;
+}
+
+static int show(const struct delivery *delivery, enum pp_format format, int fd)
+{
+	char *text = render(delivery, format, fd);
+	int err = text ? destination_write_fd(fd, text) : -ENOMEM;
+
+	free(text);
+	return err;
+}
+
+/* JSON that could not be opened again is written only if it is all that there is of a run. */
+static bool is_worth_writing(const struct output *output, const struct output_target *target,
+			     const char *text)
+{
+	if (target->format != PP_FORMAT_JSON || !pp_report_check_limits(text))
+		return true;
+	if (output->from_saved)
+		complain("%s is not written, since it could not be read again: %s; %s",
+			 label_of(target), peerprobe_error(),
+			 "give fewer reports at a time, or choose another format");
+	else
+		complain("peerprobe will not be able to read %s again: %s; split the run",
+			 label_of(target), peerprobe_error());
+	return !output->from_saved;
+}
+
+static void deliver(struct delivery *delivery, const struct output_target *target)
+{
+	const struct output *output = delivery->output;
+	int fd = fd_of(output, target), err = 0;
+	char *text = render(delivery, target->format, fd);
+
+	if (!text)
+		err = -ENOMEM;
+	else if (!is_worth_writing(output, target, text))
+		delivery->failed = true;
+	else if (fd >= 0)
+		err = destination_write_fd(fd, text);
+	else
+		err = destination_write(target->path, text, !output->stopped);
+	free(text);
+	if (!err)
 		return;
 
-	if (!*output->path || (!stat(output->path, &status) && S_ISDIR(status.st_mode)))
-		die("cannot write '%s': -o needs the name of a file", output->path);
-	if (access(is_replaced(output->path, target) ? dirname(target) : output->path, W_OK))
-		die("cannot write %s: %s; choose another place", output->path, strerror(errno));
+	complain("cannot write %s: %s", label_of(target), cause_of(err));
+	delivery->failed = true;
+	if (!delivery->unwritten || target->format == PP_FORMAT_JSON)
+		delivery->unwritten = target;
 }
 
-static bool write_and_close(FILE *stream, const char *text, bool durable)
+/* On a stream that no target has used, so that it can be cut out and saved. */
+static bool show_instead(const struct delivery *delivery)
 {
-	bool written = stream && fputs(text, stream) >= 0 && !fflush(stream) &&
-		       (!durable || !fsync(fileno(stream)));
+	enum pp_format format = delivery->unwritten->format;
 
-	return stream && !fclose(stream) && written;
-}
-
-/* That of the file which is replaced, or of a new one. */
-static mode_t mode_for(const char *path)
-{
-	mode_t mask = umask(0);
-	struct stat status;
-
-	umask(mask);
-	return stat(path, &status) ? 0666 & ~mask : status.st_mode & 0777;
-}
-
-/* So that a reader, or a crash, meets the old report or the new one and never half of one. */
-static bool replace_file(const char *target, const char *text)
-{
-	const char *slash = strrchr(target, '/');
-	char temporary[PATH_MAX + 32];
-	int fd, cause;
-
-	/* Not by pid, which ranks on other hosts may share along with the directory. */
-	snprintf(temporary, sizeof(temporary), "%.*s.peerprobe.XXXXXX",
-		 slash ? (int)(slash + 1 - target) : 0, target);
-	fd = mkostemp(temporary, O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	/* Some file systems have no modes. */
-	fchmod(fd, mode_for(target));
-	if (write_and_close(fdopen(fd, "w"), text, true) && !rename(temporary, target))
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (writes_to(delivery->output, fd) || show(delivery, format, fd))
+			continue;
+		complain("the report is shown on standard %s instead",
+			 fd == STDOUT_FILENO ? "output" : "error");
 		return true;
-	cause = errno;
-	unlink(temporary);
-	errno = cause;
+	}
 	return false;
 }
 
-static bool write_file(const char *path, const char *text)
+/* Standard output stays empty for scripts. */
+static void show_summary(const struct delivery *delivery)
 {
-	char target[PATH_MAX];
-	sigset_t all, mask;
-	bool written;
+	bool watched = isatty(STDOUT_FILENO) && !delivery->output->text_to_stderr;
 
-	if (!is_replaced(path, target))
-		return write_and_close(fopen(path, "we"), text, false);
-
-	/* A signal would leave the temporary file behind. A size limit is an error like others. */
-	signal(SIGXFSZ, SIG_IGN);
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &mask);
-	written = replace_file(target, text);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
-	return written;
-}
-
-static char *render(const struct output *output, const struct pp_report_ops *ops,
-		    json_object *report, enum pp_format format, bool to_terminal)
-{
-	struct pp_style style = {
-		.colour = to_terminal && !*(getenv("NO_COLOR") ?: "") &&
-			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
-		.verbose = output->verbose,
-	};
-	char *text = report ? pp_render(ops, report, format, style) : NULL;
-
-	if (!text)
-		die("out of memory while writing the report");
-	return text;
-}
-
-static FILE *stream_for(const struct output *output, enum pp_format format)
-{
-	return output->text_to_stderr && format == PP_FORMAT_TEXT ? stderr : stdout;
-}
-
-static void show(const struct output *output, const struct pp_report_ops *ops, json_object *report,
-		 enum pp_format format)
-{
-	FILE *stream = stream_for(output, format);
-	char *text = render(output, ops, report, format, isatty(fileno(stream)));
-
-	if (fputs(text, stream) < 0 || fflush(stream))
-		die("cannot write the report: %s", strerror(errno));
-	free(text);
+	show(delivery, PP_FORMAT_TEXT, watched ? STDOUT_FILENO : STDERR_FILENO);
 }
 
 void output_write(const struct output *output, const struct pp_report_ops *ops, json_object *report)
 {
-	char *text;
+	const struct output_target *first = output->targets, *end = first + output->count;
+	struct delivery delivery = { output, ops, report };
+	bool written[MAX_OUTPUTS] = {};
 
-	if (!output->path) {
-		show(output, ops, report, output->format);
-		return;
+	/* These are errors like others, but for the usual end of 'peerprobe ... | head'. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (output->count > 1 || *first->path)
+		signal(SIGPIPE, SIG_IGN);
+	let_stop_signals_interrupt();
+
+	/* Files come first, since the others may wait for a reader. */
+	for (const struct output_target *target = first; target < end; target++) {
+		written[target - first] = destination_is_file(target->path);
+		if (written[target - first])
+			deliver(&delivery, target);
 	}
+	for (const struct output_target *target = first; target < end; target++)
+		if (!written[target - first])
+			deliver(&delivery, target);
 
-	text = render(output, ops, report, output->format, false);
-	if (!write_file(output->path, text)) {
-		int cause = errno;
-
-		show(output, ops, report, output->format);
-		die("cannot write %s: %s; the report is shown above instead", output->path,
-		    strerror(cause));
-	}
-	free(text);
-	/* Someone is watching, and would otherwise see nothing. */
-	if (isatty(fileno(stream_for(output, PP_FORMAT_TEXT))))
-		show(output, ops, report, PP_FORMAT_TEXT);
+	if (!(delivery.unwritten && show_instead(&delivery)) && output_is_elsewhere(output))
+		show_summary(&delivery);
+	if (delivery.failed)
+		exit(stopped_by ? 128 + stopped_by : PP_EXIT_SETUP);
 }

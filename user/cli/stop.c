@@ -22,9 +22,9 @@ static void note_signal(int number)
 	}
 }
 
-void catch_stop_signals(void)
+static void catch_with(int flags)
 {
-	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, hangup;
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = flags }, hangup;
 
 	sigfillset(&action.sa_mask);
 	sigaction(SIGINT, &action, NULL);
@@ -32,4 +32,14 @@ void catch_stop_signals(void)
 	/* Under nohup, the run goes on. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaction(SIGHUP, &action, NULL);
+}
+
+void catch_stop_signals(void)
+{
+	catch_with(SA_RESTART);
+}
+
+void let_stop_signals_interrupt(void)
+{
+	catch_with(0);
 }

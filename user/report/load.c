@@ -13,12 +13,19 @@
 #define SPACE " \t\r\n"
 /* A double holds every integer below it. */
 #define EXACT 0x1p53
-#define NARROW "; save a run with fewer cases"
 
 struct content {
 	char *bytes; /* with a NUL after them */
 	size_t length;
 };
+
+static int check_size(size_t size)
+{
+	if (size > PP_MAX_REPORT_SIZE)
+		return pp_fail(-E2BIG, "it is too large: a report has at most %s",
+			       pp_size_text(PP_MAX_REPORT_SIZE).text);
+	return 0;
+}
 
 /* Pages that are never filled cost nothing, and a pipe does not tell its size. */
 static int read_all(const char *path, struct content *content)
@@ -33,9 +40,8 @@ static int read_all(const char *path, struct content *content)
 		content->length = fread(content->bytes, 1, PP_MAX_REPORT_SIZE + 1, stream);
 	if (!content->bytes || ferror(stream))
 		err = pp_fail(-errno, "%s", strerror(errno));
-	else if (content->length > PP_MAX_REPORT_SIZE)
-		err = pp_fail(-E2BIG, "it is too large: a report has at most %s" NARROW,
-			      pp_size_text(PP_MAX_REPORT_SIZE).text);
+	else
+		err = check_size(content->length);
 	if (stream != stdin)
 		fclose(stream);
 	return err;
@@ -68,7 +74,7 @@ static int convert_utf16(struct content *content)
 }
 
 /* Before the parser spends memory on them. */
-static int check_limits(const char *text)
+static int check_shape(const char *text)
 {
 	size_t containers = 0, values = 0;
 	bool quoted = false;
@@ -92,8 +98,13 @@ static int check_limits(const char *text)
 	if (containers > PP_MAX_REPORT_CONTAINERS || values + containers > PP_MAX_REPORT_VALUES)
 		return pp_fail(-E2BIG, "it is too large: a report has at most %d values, %d %s",
 			       PP_MAX_REPORT_VALUES, PP_MAX_REPORT_CONTAINERS,
-			       "of them objects and lists" NARROW);
+			       "of them objects and lists");
 	return 0;
+}
+
+int pp_report_check_limits(const char *text)
+{
+	return check_size(strlen(text)) ?: check_shape(text);
 }
 
 static size_t line_at(const char *text, size_t end)
@@ -170,7 +181,7 @@ static int decode(const struct content *content, json_object **document)
 		return pp_fail(-EINVAL, "it is empty; " PP_HOW_TO_SAVE);
 	if (text[start] != '{')
 		return pp_fail(-EINVAL, "it is not a peerprobe report in JSON; " PP_HOW_TO_SAVE);
-	err = check_limits(text) ?: parse(text, length, document);
+	err = check_shape(text) ?: parse(text, length, document);
 	if (!err)
 		restore_integers(*document);
 	return err;
@@ -187,6 +198,8 @@ int pp_report_load(const char *path, json_object **report)
 	if (content.bytes && !err)
 		err = decode(&content, &document) ?: pp_report_validate_head(document);
 	free(content.bytes);
+	if (err == -E2BIG)
+		pp_set_error("%s; save a run with fewer cases", peerprobe_error());
 	if (err)
 		json_object_put(document);
 	else

@@ -20,4 +20,7 @@
  */
 int pp_report_load(const char *path, json_object **report);
 
+/* 0 if the JSON in @text is within the limits above, or else -E2BIG with a message. */
+int pp_report_check_limits(const char *text);
+
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/module.h"
@@ -24,27 +22,6 @@ static const struct pp_option options[] = {
 	{}
 };
 
-static void expand(const char *pattern, char path[PATH_MAX])
-{
-	char host[HOST_NAME_MAX + 1] = "";
-
-	gethostname(host, sizeof(host) - 1);
-	*path = '\0';
-	for (const char *at = pattern; *at; at++) {
-		if (*at != '%' || *++at == '%')
-			pp_append(path, PATH_MAX, "%c", *at);
-		else if (*at == 'h')
-			pp_append(path, PATH_MAX, "%s", host);
-		else if (*at == 'p')
-			pp_append(path, PATH_MAX, "%d", getpid());
-		else if (*at == 'r')
-			pp_append(path, PATH_MAX, "%" PRId64, pp_trace_rank().value);
-		else
-			die("-o: unknown '%%%.1s' in '%s'; choose from: %%h, %%p, %%r, %%%%", at,
-			    pattern);
-	}
-}
-
 static void check_peer(void)
 {
 	struct peerprobe_peer *peer;
@@ -65,11 +42,10 @@ static int status_by_findings(json_object *summary)
 
 static int trace_main(struct invocation *call)
 {
-	struct output output = call->output;
-	char path[PATH_MAX], log_path[64];
+	struct output *output = &call->output;
+	char log_path[64];
 	struct pp_trace_log *log;
 	json_object *report;
-	bool stopped;
 	int status;
 
 #ifdef PP_NO_LEVEL_ZERO
@@ -81,12 +57,8 @@ static int trace_main(struct invocation *call)
 		die("say what to run, as in 'peerprobe trace -- ./app'");
 	if (peer_name && !confirm)
 		die("--peer is of no use without --confirm; add --confirm, or leave out --peer");
-	if (output.path) {
-		expand(output.path, path);
-		output.path = path;
-	}
-	output.text_to_stderr = true;
-	output_prepare(&output);
+	output->text_to_stderr = true;
+	output_prepare(output);
 	if (confirm)
 		check_peer();
 
@@ -96,10 +68,10 @@ static int trace_main(struct invocation *call)
 	snprintf(log->peer, sizeof(log->peer), "%s", peer_name ?: "");
 	setenv(PP_TRACE_LOG, log_path, 1);
 
-	status = run_traced(call->operands, &stopped);
+	status = run_traced(call->operands, &output->stopped);
 	report = pp_trace_report(log, call->operands, status);
-	pp_put_flag(report, "complete", !stopped);
-	output_write(&output, &pp_trace_command.report, report);
+	pp_put_flag(report, "complete", !output->stopped);
+	output_write(output, &pp_trace_command.report, report);
 	status = status ?: status_by_findings(pp_get(report, "summary"));
 	json_object_put(report);
 	return status;
@@ -110,10 +82,9 @@ const struct pp_command pp_trace_command = {
 	.summary = "judge an unmodified program's RDMA registrations",
 	.description = "Run an unmodified program and its children, and judge each dma-buf that "
 		       "they register with a NIC. It needs neither root nor the module.",
-	.notes = "A report in text goes to standard error. In the name after -o, %h stands for "
-		 "the host, %p for the pid and %r for the rank. If the program's exit status is "
-		 "not 0, that is the exit status. Otherwise it is 1 if there are findings, and 4 "
-		 "if no registration was judged.",
+	.notes = "A report in text goes to standard error. If the program's exit status is not 0, "
+		 "that is the exit status. Otherwise it is 1 if there are findings, and 4 if no "
+		 "registration was judged.",
 	.options = options,
 	.operands = PP_OPERAND_PROGRAM,
 	.operand_usage = "-- PROGRAM [ARGUMENT...]",
