@@ -58,6 +58,7 @@ UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))
 unit_tests: $(UNIT_TESTS)
 $(UNIT_TESTS): $(HELPERS) $(PEERPROBE_BUILD)/obj/libpeerprobe.a | $(OUTPUT)/unit
 $(UNIT_TESTS): private CFLAGS += -iquote $(PEERPROBE)/user/lib -iquote $(PEERPROBE)/user
+$(UNIT_TESTS): private CFLAGS += -idirafter /usr/include/level_zero
 $(UNIT_TESTS): LDLIBS += -ljson-c
 $(OUTPUT)/unit:
 	$(Q)mkdir -p $@

@@ -22,8 +22,8 @@ LEFT_OUT := %/no_level_zero.c
 TRACER := $(O)/lib/peerprobe/trace.so
 else ifeq ($(LEVEL_ZERO),n)
 # The files named no_level_zero.c stand in for these.
-LEFT_OUT := $(filter-out %/fds.c %/handle.c %/quirks.c %/take_fd.c %/no_level_zero.c, \
-	$(wildcard user/lib/level_zero/*.c)) \
+LEFT_OUT := $(filter-out %/compression.c %/fds.c %/handle.c %/quirks.c %/take_fd.c \
+	%/no_level_zero.c,$(wildcard user/lib/level_zero/*.c)) \
 	user/lib/claim/prove.c user/harness/sources/virtual.c
 USER_CPPFLAGS += -DPP_NO_LEVEL_ZERO
 else

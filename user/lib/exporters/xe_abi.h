@@ -36,7 +36,7 @@ struct xe_query {
 struct xe_region {
 	uint16_t class, instance;
 	uint32_t page_size;
-	uint64_t size, unused[9];
+	uint64_t size, used, visible_size, visible_used, reserved[6];
 };
 
 struct xe_regions {
