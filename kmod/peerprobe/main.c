@@ -146,10 +146,20 @@ static const struct file_operations peerprobe_fops = {
 	.compat_ioctl = compat_ptr_ioctl,
 };
 
+static ssize_t quarantined_show(struct device *dev, struct device_attribute *attribute, char *page)
+{
+	return pp_peers_show_quarantined(page);
+}
+static DEVICE_ATTR_RO(quarantined);
+
+static struct attribute *peerprobe_attrs[] = { &dev_attr_quarantined.attr, NULL };
+ATTRIBUTE_GROUPS(peerprobe);
+
 static struct miscdevice peerprobe_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = "peerprobe",
 	.fops = &peerprobe_fops,
+	.groups = peerprobe_groups,
 	.mode = 0600,
 };
 

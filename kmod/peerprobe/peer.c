@@ -252,12 +252,36 @@ static void drop_revoked_mappings(struct device *dev)
 	}
 }
 
+void pp_peer_begin_quarantine(struct pp_peer *peer)
+{
+	if (atomic_inc_return(&peer->quarantined) == 1)
+		dev_warn(
+			peer->dev,
+			"peerprobe: %s is quarantined, as it stopped finishing copies; to reset it and free the buffer, unbind this device's driver\n",
+			dev_name(peer->chan_dev));
+}
+
 void pp_peer_end_quarantine(struct pp_peer *peer)
 {
 	mutex_lock(&peers_lock);
 	atomic_dec(&peer->quarantined);
 	drop_revoked_mappings(peer->dev);
 	mutex_unlock(&peers_lock);
+}
+
+/* For sysfs: the channels that refuse transfers, one on each line. */
+ssize_t pp_peers_show_quarantined(char *page)
+{
+	struct pp_peer *peer;
+	int length = 0;
+
+	if (mutex_lock_killable(&peers_lock))
+		return -EINTR;
+	list_for_each_entry(peer, &peers, node)
+		if (peer->chan && atomic_read(&peer->quarantined))
+			length += sysfs_emit_at(page, length, "%s\n", dev_name(peer->chan_dev));
+	mutex_unlock(&peers_lock);
+	return length;
 }
 
 /**

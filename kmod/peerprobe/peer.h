@@ -63,7 +63,9 @@ void pp_peer_put(struct pp_peer *peer);
 
 int pp_peer_lock_live(struct pp_peer *peer);
 void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user);
+void pp_peer_begin_quarantine(struct pp_peer *peer);
 void pp_peer_end_quarantine(struct pp_peer *peer);
+ssize_t pp_peers_show_quarantined(char *page);
 void pp_peers_revoke_device(struct device *dev);
 
 enum peerprobe_iommu pp_peer_iommu(struct pp_peer *peer);

@@ -111,7 +111,7 @@ void pp_quarantine_begin(struct pp_quarantine *quarantine, struct pp_staging *st
 	quarantine->callback_state = callback_state;
 	INIT_WORK(&quarantine->work, release);
 	import->quarantined = true;
-	atomic_inc(&import->peer->quarantined);
+	pp_peer_begin_quarantine(import->peer);
 
 	spin_lock_init(&quarantine->fence_lock);
 	dma_fence_init(&quarantine->fence, &fence_ops, &quarantine->fence_lock,

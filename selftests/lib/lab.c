@@ -16,7 +16,8 @@ static bool file_is(const char *path, const char *text)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char content[64] = "";
-	bool same = fd >= 0 && read(fd, content, sizeof(content) - 1) > 0 && !strcmp(content, text);
+	bool same = fd >= 0 && read(fd, content, sizeof(content) - 1) >= 0 &&
+		    !strcmp(content, text);
 
 	if (fd >= 0)
 		close(fd);
@@ -53,6 +54,16 @@ int lab_expect_kernel_message(const char *text)
 
 	snprintf(line, sizeof(line), "peerprobe-lab: expect %s\n", text);
 	return write_in_lab("/dev/kmsg", line);
+}
+
+int lab_expect_quarantine(void)
+{
+	return lab_expect_kernel_message(LAB_CHANNEL " is quarantined");
+}
+
+bool lab_quarantined_is(const char *text)
+{
+	return file_is("/sys/class/misc/peerprobe/quarantined", text);
 }
 
 int lab_set_debugfs(const char *path, unsigned long long value)

@@ -23,6 +23,12 @@ void lab_restore(void);
 /* Announce the one kernel message containing @text that is about to be provoked. */
 int lab_expect_kernel_message(const char *text);
 
+/* Announce the warning with which LAB_CHANNEL is about to be quarantined. */
+int lab_expect_quarantine(void);
+
+/* Whether the module lists exactly @text as its quarantined channels. */
+bool lab_quarantined_is(const char *text);
+
 /* Set one of simdma's switches in debugfs. */
 int lab_set_engine(const char *name, unsigned int value);
 

@@ -284,6 +284,7 @@ static void hang_and_move(struct __test_metadata *_metadata, struct session *ses
 	session->import.timeout_ms = 200;
 	ASSERT_EQ(0, import(session, mover->buffer, PEERPROBE_ATTACH_DYNAMIC));
 	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(0, lab_expect_quarantine());
 	ASSERT_EQ(-ETIMEDOUT, session_read(session, 0, 0, SIZE));
 	ASSERT_EQ(0, pthread_create(&mover->thread, NULL, move, mover));
 	sleep(1);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is released, and when: closing, dying, hung engines and peers that go away. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "kselftest_harness.h"
 #include "lib/buffer.h"
 #include "lib/lab.h"
@@ -47,7 +50,7 @@ static int hang(struct session *session, struct buffer *buffer)
 
 	session->import.timeout_ms = SHORT_TIMEOUT_MS;
 	err = import(session, buffer) ?: lab_set_engine("stall", 1);
-	return err ?: session_read(session, 0, 0, SIZE);
+	return err ?: lab_expect_quarantine() ?: session_read(session, 0, 0, SIZE);
 }
 
 TEST_F(lifetime, close_releases_everything_though_staging_is_mapped)
@@ -130,10 +133,45 @@ TEST_F(lifetime, hung_transfer_is_quarantined_until_it_ends)
 	EXPECT_EQ(0, lab_channel_in_use());
 }
 
+/* How many of the unread messages in @log come from the kernel, and match. */
+static int count_warnings(int log, const char *cause, const char *cure)
+{
+	char record[1024];
+	ssize_t length;
+	int count = 0;
+
+	while ((length = read(log, record, sizeof(record) - 1)) > 0) {
+		record[length] = '\0';
+		count += !strncmp(record, "4,", 2) && strstr(record, cause) && strstr(record, cure);
+	}
+	return count;
+}
+
+TEST_F(lifetime, quarantine_is_logged_once_and_listed_while_it_lasts)
+{
+	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat file;
+
+	ASSERT_LE(0, lseek(log, 0, SEEK_END));
+	ASSERT_EQ(0, stat("/sys/class/misc/peerprobe/quarantined", &file));
+	EXPECT_EQ(0444, file.st_mode & 0777);
+	EXPECT_TRUE(lab_quarantined_is(""));
+
+	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
+	EXPECT_EQ(-EBUSY, session_read(&self->session, 0, 0, 1));
+	session_close(&self->session);
+	EXPECT_EQ(1, count_warnings(log, LAB_CHANNEL " is quarantined", "unbind"));
+	EXPECT_TRUE(lab_quarantined_is(LAB_CHANNEL "\n"));
+
+	ASSERT_EQ(0, lab_set_engine("stall", 0));
+	EXPECT_SOON(true, lab_quarantined_is(""));
+}
+
 TEST_F(lifetime, unbinding_the_engine_ends_a_quarantine)
 {
 	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
 	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
+	EXPECT_TRUE(lab_quarantined_is(""));
 	EXPECT_EQ(0, buffer_attachments(&self->buffer));
 	EXPECT_EQ(-ENODEV, session_read(&self->session, 0, 0, 1));
 	session_close(&self->session);
@@ -175,6 +213,7 @@ TEST_F(lifetime, killed_process_does_not_wait_for_a_hung_engine)
 	self->session.import.timeout_ms = PEERPROBE_MAX_TIMEOUT_MS;
 	ASSERT_EQ(0, import(&self->session, &self->buffer));
 	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(0, lab_expect_quarantine());
 	child = fork();
 	if (!child)
 		_exit(!session_read(&self->session, 0, 0, SIZE));

@@ -54,6 +54,7 @@ TEST_F(unload, refused_until_a_quarantine_ends)
 {
 	ASSERT_EQ(0, use(&self->session, &self->buffer));
 	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(0, lab_expect_quarantine());
 	ASSERT_EQ(-ETIMEDOUT, session_read(&self->session, 0, 0, SIZE));
 	session_close(&self->session);
 	EXPECT_EQ(-EAGAIN, lab_unload_module("peerprobe"));
