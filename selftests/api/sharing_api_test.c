@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mappings, imports, IPC handles and other exporters, through the public API. */
-#include <level_zero/ze_api.h>
+#include <level_zero/layers/zel_tracing_api.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -157,6 +157,79 @@ TEST_F(sharing, handle_opens_at_the_same_byte_and_goes_stale_when_put)
 		     "not this handle's");
 	handle.fd = other;
 	EXPECT_ERROR(-ESTALE, peerprobe_ipc_take_fd(&handle, &fd), "has closed");
+}
+
+/* The runtime's cache of fetched fds, as releases 26.09 and 26.14 have it. */
+struct cache {
+	bool always_hits;
+	int number; /* of the fd in the first handle that named a process */
+	int fd;
+};
+
+static void consult_cache(ze_mem_open_ipc_handle_params_t *params, ze_result_t unset, void *data,
+			  void **instance)
+{
+	struct __attribute__((packed)) {
+		int fd, unused[3], pid;
+	} *handle = (void *)params->phandle->data;
+	struct cache *cache = data;
+
+	if (!handle->pid && !cache->always_hits)
+		return;
+	if (!cache->number) {
+		cache->number = handle->fd;
+		cache->fd = dup(handle->fd);
+	} else if (handle->fd == cache->number) {
+		handle->fd = cache->fd;
+	}
+}
+
+static int install_cache(struct cache *cache)
+{
+	zel_core_callbacks_t callbacks = { .Mem.pfnOpenIpcHandleCb = consult_cache };
+	zel_tracer_desc_t desc = { ZEL_STRUCTURE_TYPE_TRACER_EXP_DESC, NULL, cache };
+	struct peerprobe_watch *watch;
+	zel_tracer_handle_t tracer;
+
+	/* A watch switches the tracing layer on. */
+	return peerprobe_watch_start(ignore_event, NULL, &watch) ||
+	       ZE(zelTracerCreate)(&desc, &tracer) ||
+	       ZE(zelTracerSetPrologues)(tracer, &callbacks) ||
+	       ZE(zelTracerSetEnabled)(tracer, true);
+}
+
+/* Share new memory that holds @content with ourselves, and read it back into @out. */
+static int carry(FIXTURE_DATA(sharing) * self, const uint8_t *content)
+{
+	struct peerprobe_ipc_handle handle;
+	void *memory, *opened;
+
+	return peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, 3 << 20, &memory) ?:
+		       peerprobe_copy(self->gpu, memory, content, PAGE)			?:
+		       peerprobe_ipc_get(self->context, memory, &handle)		?:
+		       peerprobe_ipc_open(self->context, self->device, &handle, handle.fd, &opened) ?:
+		       peerprobe_copy(self->gpu, out, opened, PAGE) ?:
+		       peerprobe_ipc_close(self->context, opened);
+}
+
+TEST_F(sharing, carried_fd_stays_out_of_the_runtimes_cache)
+{
+	static struct cache cache;
+
+	ASSERT_EQ(0, install_cache(&cache));
+	for (size_t i = 0; i < 2; i++) {
+		ASSERT_OK(carry(self, in + i * PAGE));
+		EXPECT_EQ(0, memcmp(in + i * PAGE, out, PAGE));
+	}
+}
+
+TEST_F(sharing, other_buffer_opened_for_a_carried_fd_is_refused)
+{
+	static struct cache cache = { .always_hits = true };
+
+	ASSERT_EQ(0, install_cache(&cache));
+	ASSERT_OK(carry(self, in));
+	EXPECT_ERROR(-ESTALE, carry(self, in + PAGE), "opened another dma-buf");
 }
 
 TEST_F(sharing, bad_input_is_named)

@@ -212,6 +212,10 @@ struct peerprobe_location {
  * Needs neither the module nor root. It never closes the driver's own fd, nor
  * makes the driver close it. It may be repeated any number of times.
  *
+ * For a pooled allocation it takes an IPC handle. Where the runtime and the kernel
+ * can decompress memory, that decompresses the whole pool, which an export alone
+ * may not do.
+ *
  * An allocation that spans tiles has one dma-buf on each, and the answer is the
  * one that holds the pointer. If zeVirtualMemMap() mapped only part of a physical
  * object, the query must know at which offset. Unless the driver or
@@ -313,13 +317,16 @@ int peerprobe_ipc_take_fd(const struct peerprobe_ipc_handle *handle, int *fd);
  * @handle: The handle, in the legacy or the opaque layout.
  * @fd: An fd of the handle's dma-buf in this process. It stays the caller's. Give -1
  *	to have the driver fetch the fd itself. That works only with the opaque
- *	layout, and leaks an fd on Intel's runtime 26.27.
+ *	layout, and leaks an fd on Intel's runtimes 26.09 to 26.31.
  * @pointer: Receives the pointer, for peerprobe_ipc_close(). It stays valid
  *	after the exporter has exited.
  *
- * Return: 0; -ESTALE if @fd, or what the driver fetched, is another dma-buf; -EBADF
+ * What the driver opened is checked with peerprobe_query(), so the driver holds one
+ * fd of the dma-buf until peerprobe_ipc_close().
+ *
+ * Return: 0; -ESTALE if @fd, or what the driver opened, is another dma-buf; -EBADF
  * or -EMEDIUMTYPE if @fd is not a dma-buf; -EOPNOTSUPP if @fd is -1 and the driver
- * cannot fetch one; an error of peerprobe_ipc_take_fd(); -EINVAL or -EIO.
+ * cannot fetch one; an error of peerprobe_ipc_take_fd(); -EINVAL, -EMFILE or -EIO.
  */
 int peerprobe_ipc_open(struct _ze_context_handle_t *context, struct _ze_device_handle_t *device,
 		       const struct peerprobe_ipc_handle *handle, int fd, void **pointer);

@@ -16,6 +16,7 @@ FUNCTION(zeDeviceGet);
 FUNCTION(zeDeviceGetCommandQueueGroupProperties);
 FUNCTION(zeDeviceGetMemoryProperties);
 FUNCTION(zeDeviceGetProperties);
+FUNCTION(zeDeviceGetStatus);
 FUNCTION(zeDeviceGetSubDevices);
 FUNCTION(zeDevicePciGetPropertiesExt);
 FUNCTION(zeDriverGet);

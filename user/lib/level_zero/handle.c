@@ -48,13 +48,14 @@ bool pp_ze_handle_is_opaque(const char *handle, int exporter_pid)
 }
 
 /*
- * From 26.18 the driver takes an fd that differs from its copy to be local. Earlier releases
- * fetch the fd from the process that the handle names.
+ * From 26.18 the driver takes an fd that differs from its copy to be local. Earlier releases do
+ * so if the handle names no process. Given even our own pid, 26.09 and 26.14 look the fd's number
+ * up in a cache that they never clear, and open whatever had that number first.
  */
 void pp_ze_handle_localise(char *handle, int exporter_pid, int fd)
 {
 	if (pp_ze_handle_is_opaque(handle, exporter_pid)) {
-		set(handle, PP_HANDLE_PID, getpid());
+		set(handle, PP_HANDLE_PID, 0);
 		if (get(handle, PP_HANDLE_FD_COPY) == fd)
 			set(handle, PP_HANDLE_FD_COPY, ~fd);
 	}

@@ -177,8 +177,9 @@ int pp_hooks_install(struct pp_hooks *hooks)
 	void *layer = dlopen(LAYER, RTLD_NOW | RTLD_NOLOAD);
 	zel_pfnGetTracerApiProcAddrTable_t get_table;
 
+	/* The layer refuses any version above its own, and has had this table from the first. */
 	get_table = layer ? dlsym(layer, "zelGetTracerApiProcAddrTable") : NULL;
-	if (!get_table || get_table(ZE_API_VERSION_CURRENT, &hooks->layer) ||
+	if (!get_table || get_table(ZE_API_VERSION_1_0, &hooks->layer) ||
 	    hooks->layer.pfnCreate(&desc, &hooks->tracer))
 		return pp_fail(-EOPNOTSUPP, "Level Zero's tracing layer is not loaded; %s",
 			       "install libze1, and set ZE_ENABLE_TRACING_LAYER=1");

@@ -74,6 +74,26 @@ int peerprobe_ipc_put(ze_context_handle_t context, const struct peerprobe_ipc_ha
 	return 0;
 }
 
+/* The driver caches what it fetched by the fd's number, which the exporter may have reused. */
+static int refuse_if_stale(ze_context_handle_t context, const struct peerprobe_ipc_handle *handle,
+			   void *opened, const char *remedy)
+{
+	struct peerprobe_location location;
+	int err = peerprobe_query(context, opened, &location);
+
+	if (location.fd >= 0) {
+		if (pp_dmabuf_inode(location.fd) != handle->inode)
+			err = -ESTALE;
+		close(location.fd);
+	}
+	if (err)
+		peerprobe_ipc_close(context, opened);
+	if (err == -ESTALE)
+		return pp_fail(err, "the driver opened another dma-buf than the handle's; %s",
+			       remedy);
+	return err;
+}
+
 static int open_with_fd(ze_context_handle_t context, ze_device_handle_t device,
 			const struct peerprobe_ipc_handle *handle, int fd, void **opened)
 {
@@ -90,27 +110,7 @@ static int open_with_fd(ze_context_handle_t context, ze_device_handle_t device,
 		err = pp_fail(-ESTALE, "fd %d is not this handle's dma-buf; %s", fd,
 			      "send the handle and its fd again");
 	pp_loan_end(&loan);
-	return err;
-}
-
-/* The driver caches what it fetched by the fd's number, which the exporter may have reused. */
-static int refuse_if_stale(ze_context_handle_t context, const struct peerprobe_ipc_handle *handle,
-			   void *opened)
-{
-	struct peerprobe_location location;
-	int err = peerprobe_query(context, opened, &location);
-
-	if (location.fd >= 0) {
-		if (pp_dmabuf_inode(location.fd) != handle->inode)
-			err = -ESTALE;
-		close(location.fd);
-	}
-	if (err)
-		peerprobe_ipc_close(context, opened);
-	if (err == -ESTALE)
-		return pp_fail(err, "the driver opened an earlier dma-buf that had the same fd; %s",
-			       "pass an fd from peerprobe_ipc_take_fd()");
-	return err;
+	return err ?: refuse_if_stale(context, handle, *opened, "report it to the GPU runtime");
 }
 
 static int open_by_driver(ze_context_handle_t context, ze_device_handle_t device,
@@ -125,7 +125,9 @@ static int open_by_driver(ze_context_handle_t context, ze_device_handle_t device
 			       "pass one from peerprobe_ipc_take_fd() or SCM_RIGHTS");
 	result = pp_ze.zeMemOpenIpcHandle(context, device, pp_ze_handle(handle->data), 0, opened);
 	if (!result)
-		return refuse_if_stale(context, handle, *opened);
+		return refuse_if_stale(
+			context, handle, *opened,
+			"it caches fds by number, so pass one from peerprobe_ipc_take_fd()");
 
 	/* The driver gives one error for every cause. Fetch the fd as it did, to learn why. */
 	err = peerprobe_ipc_take_fd(handle, &fd);
