@@ -44,4 +44,18 @@ test_gpu_is_described_without_level_zero() {
 	holds '.machine.devices[0] | .name == .address and .vram_size == .bar_size'
 }
 
+test_limit_that_stops_the_runtime_is_named() {
+	run 1 prlimit --as=$((60 << 20)) peerprobe doctor --format json
+	holds '[.results[] | select(.verdict == "fail") | .remedy] == ["raise '"'ulimit -v'"'"]'
+	has out 'did not open the GPU at 0000:05:00.0'
+}
+
+test_runtime_that_opens_nothing_still_tells_its_version() {
+	local version
+	version=$(peerprobe doctor --format json | jq -r .machine.runtime)
+	run 1 env ZE_AFFINITY_MASK=7 peerprobe doctor --format json
+	has out 'ZE_AFFINITY_MASK=7 hides it'
+	has out "runtime is ${version%+*}"
+}
+
 run_tests

@@ -134,7 +134,7 @@ TEST_F(doctor, level_zero_is_matched_by_address)
 	examine(self);
 	EXPECT_RESULT("gpu/0000:03:01.0/device", "problem", "Level Zero does not list");
 	gather(self);
-	self->facts.runtime.masked = true;
+	SET_TEXT(self->facts.stack.mask, "ZE_AFFINITY_MASK=0");
 	judge(self, NULL, NULL);
 	EXPECT_RESULT("gpu/0000:03:01.0/device", "warning", "ZE_AFFINITY_MASK");
 

@@ -118,7 +118,7 @@ static void gather(FIXTURE_DATA(doctor) * self)
 	add_device(&self->facts, "gpu0", GPU);
 }
 
-static void examine(FIXTURE_DATA(doctor) * self)
+static inline void examine(FIXTURE_DATA(doctor) * self)
 {
 	gather(self);
 	judge(self, NULL, NULL);

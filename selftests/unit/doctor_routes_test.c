@@ -25,6 +25,18 @@ static void drop_root(void)
 		hide_config(all[i]);
 }
 
+TEST_F(doctor, common_bridge_is_the_lowest)
+{
+	const char *beside = add_function(SWITCH "/" NIC_PORT "/0000:04:00.1", 0, 0x0207, NULL);
+
+	add_near_nic();
+	EXPECT_STREQ(UPSTREAM, pp_pci_common_bridge(root, GPU, NIC).text);
+	EXPECT_STREQ(NIC_PORT, pp_pci_common_bridge(root, beside, NIC).text);
+	EXPECT_STREQ("", pp_pci_common_bridge(root, GPU, "0000:09:00.0").text);
+	EXPECT_STREQ("", pp_pci_common_bridge(root, HOST, ROOT_PORT).text);
+	EXPECT_STREQ("", pp_pci_common_bridge(root, GPU, "").text);
+}
+
 TEST_F(doctor, acs_on_the_switch_blocks_and_is_drawn)
 {
 	set_acs(GPU_PORT, ISOLATING);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The doctor's only calls into Level Zero. They make no context, and allocate nothing. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "level_zero/devices.h"
 #include "read.h"
@@ -13,7 +12,6 @@ int pp_ask_level_zero(struct pp_machine *facts)
 	struct pp_ze_device device;
 	int err;
 
-	runtime->masked = getenv("ZE_AFFINITY_MASK");
 	do {
 		err = peerprobe_gpu_list(runtime->count, name) ?: pp_ze_find_device(name, &device);
 		err = err ?: pp_machine_add_device(facts, &device.info);
@@ -25,6 +23,8 @@ int pp_ask_level_zero(struct pp_machine *facts)
 		runtime->error = err;
 		snprintf(runtime->message, sizeof(runtime->message), "%s", peerprobe_error());
 	}
+	pp_ze_read_stack(&facts->stack,
+			 runtime->count ? runtime->devices[0].runtime_version.text : NULL);
 	if (!pp_ze_load())
 		runtime->loader_version = pp_ze_loader_version();
 	return 0;

@@ -18,8 +18,10 @@ static bool names_gpu(const struct pp_machine *facts, const char *name,
 {
 	for (size_t i = 0; i < facts->runtime.count; i++)
 		if (!strcasecmp(name, facts->runtime.devices[i].name.text))
-			return is_address_of(facts->runtime.devices[i].address.text, gpu->function);
-	return !strcasecmp(name, gpu->info.name.text) || is_address_of(name, gpu->function);
+			return is_address_of(facts->runtime.devices[i].address.text,
+					     pp_function_of(facts, gpu));
+	return !strcasecmp(name, gpu->info.name.text) ||
+	       is_address_of(name, pp_function_of(facts, gpu));
 }
 
 static int keep_gpu(struct pp_machine *facts, const char *name)
@@ -106,6 +108,6 @@ int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *pee
 		return 0;
 	for (size_t i = 0; i < facts->gpu_count; i++)
 		if (!facts->gpus[i].info.integrated)
-			choose_nearest_function(facts, facts->gpus[i].function);
+			choose_nearest_function(facts, pp_function_of(facts, &facts->gpus[i]));
 	return 0;
 }

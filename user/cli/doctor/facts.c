@@ -16,6 +16,12 @@ const struct pp_function *pp_find_function(const struct pp_machine *facts, const
 		       pp_compare_functions);
 }
 
+const struct pp_function *pp_function_of(const struct pp_machine *facts,
+					 const struct pp_gpu_facts *gpu)
+{
+	return pp_find_function(facts, gpu->info.address.text);
+}
+
 /* Its variants have such names as mlx5_vfio_pci. */
 bool pp_is_vfio(const struct pp_function *function)
 {

@@ -3,10 +3,12 @@
 #ifndef PP_DOCTOR_FACTS_H
 #define PP_DOCTOR_FACTS_H
 
+#include "base/gpu_facts.h"
+#include "base/gpu_stack.h"
+#include "base/pci.h"
 #include "judge/route.h"
 #include "peer/candidates.h"
 
-#define PP_VENDOR_INTEL 0x8086
 /* From here on there is no CONFIG_DMABUF_MOVE_NOTIFY, and moves are always announced. */
 #define PP_ALWAYS_NOTIFIES PP_LINUX(7, 1)
 
@@ -46,7 +48,6 @@ struct pp_runtime_facts {
 	int error;
 	char message[256];
 	struct pp_text loader_version;
-	bool masked; /* by ZE_AFFINITY_MASK */
 	struct pp_gpu_info *devices; /* cards and tiles */
 	size_t count;
 };
@@ -62,23 +63,6 @@ struct pp_function {
 	int acs; /* the ACS control register, 0 if it has none, or -1 if it may not be read */
 	int iommu_group; /* or -1 */
 	enum peerprobe_iommu iommu;
-};
-
-enum pp_i915_origin {
-	PP_I915_UPSTREAM,
-	PP_I915_INTEL, /* Intel's out-of-tree driver */
-	PP_I915_OTHER, /* out of tree, and not recognised */
-};
-
-struct pp_gpu_facts {
-	const struct pp_function *function;
-	struct pp_gpu_info info; /* named by its address unless Level Zero lists it */
-	struct pp_text render_node; /* or "" */
-	int open_error; /* of that node */
-	struct pp_text interface; /* the driver's name in DRM, or else in sysfs */
-	enum pp_i915_origin i915;
-	unsigned int tiles; /* with VRAM of their own, or 0 if unknown */
-	bool listed; /* by Level Zero */
 };
 
 struct pp_peer_facts {
@@ -104,6 +88,7 @@ struct pp_machine {
 	struct pp_kernel_facts kernel;
 	struct pp_module_facts module;
 	struct pp_runtime_facts runtime;
+	struct pp_gpu_stack stack;
 	struct pp_function *functions; /* by address */
 	size_t function_count;
 	struct pp_gpu_facts *gpus;
@@ -133,5 +118,8 @@ bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *
 int pp_compare_functions(const void *a, const void *b);
 /* NULL if there is none at @address. */
 const struct pp_function *pp_find_function(const struct pp_machine *facts, const char *address);
+/* Never NULL. */
+const struct pp_function *pp_function_of(const struct pp_machine *facts,
+					 const struct pp_gpu_facts *gpu);
 
 #endif

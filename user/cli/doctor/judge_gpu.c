@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "diagnosis.h"
+#include "judge/unopened.h"
 
 /* What firmware gives a GPU without Resizable BAR. */
 #define LEGACY_BAR (256 * MIB)
@@ -14,11 +15,14 @@ void pp_judge_runtime(struct pp_diagnosis *diagnosis)
 	const struct pp_runtime_facts *runtime = &diagnosis->facts->runtime;
 	struct pp_remark *remark = pp_remark(diagnosis, "runtime/level-zero");
 	const char *loader = *runtime->loader_version.text ? runtime->loader_version.text : NULL;
+	const char *version = diagnosis->facts->stack.runtime_version.text;
 
 	if (!runtime->count) {
 		pp_say_error(remark, PP_STATUS_PROBLEM, runtime->message);
 		if (loader)
 			pp_explain(remark, "the loader is %s", loader);
+		if (*version)
+			pp_explain(remark, "Intel's runtime is %s", version);
 		return;
 	}
 	pp_say(remark, PP_STATUS_OK, "Level Zero loader %s, driver %s",
@@ -63,11 +67,28 @@ static void list_tiles(struct pp_remark *remark, const struct pp_runtime_facts *
 	}
 }
 
+/* The remark already names the GPU, with which the library's message starts. */
+static void say_unopened(struct pp_remark *remark, enum pp_status status, const char *lead)
+{
+	const char *cause = strstr(peerprobe_error(), ": ");
+
+	pp_set_error("%s%s", lead, cause ? cause + 2 : peerprobe_error());
+	pp_say_error(remark, status, peerprobe_error());
+}
+
+static bool lists_discrete_gpu(const struct pp_runtime_facts *runtime)
+{
+	for (size_t i = 0; i < runtime->count; i++)
+		if (!runtime->devices[i].integrated)
+			return true;
+	return false;
+}
+
 static void judge_access(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
 {
 	const struct pp_runtime_facts *runtime = &diagnosis->facts->runtime;
 	struct pp_remark *remark = remark_on(diagnosis, gpu, "device");
-	const char *node = gpu->render_node.text;
+	const struct pp_gpu_stack *stack = &diagnosis->facts->stack;
 
 	pp_say(remark, PP_STATUS_OK, "%s at %s", gpu->info.model, gpu->info.address.text);
 	if (gpu->tiles > 1)
@@ -76,29 +97,19 @@ static void judge_access(struct pp_diagnosis *diagnosis, const struct pp_gpu_fac
 
 	if (gpu->info.integrated) {
 		pp_explain(remark, "integrated: its memory is the system's");
-	} else if (gpu->open_error) {
-		pp_say(remark, PP_STATUS_PROBLEM, "cannot open %s: %s", node,
-		       strerror(-gpu->open_error));
-		pp_advise(remark, "%s",
-			  gpu->open_error == -ENOENT ? "give the container '--device /dev/dri'" :
-						       "join the group 'render', or use sudo");
-	} else if (*node && runtime->count && !gpu->listed) {
-		pp_say(remark, runtime->masked ? PP_STATUS_WARNING : PP_STATUS_PROBLEM,
-		       "Level Zero does not list this %s", gpu->info.model);
-		pp_advise(remark, "%s",
-			  runtime->masked ? "unset ZE_AFFINITY_MASK" :
-					    "install a release of libze-intel-gpu1 that knows it");
-	}
-}
+	} else if (gpu->open_error || (*gpu->render_node.text && runtime->count && !gpu->listed)) {
+		bool hidden = pp_is_hidden(gpu, stack, lists_discrete_gpu(runtime));
 
-static bool is_max_series(const struct pp_function *function)
-{
-	return function->device >> 8 == 0x0b;
+		pp_explain_unopened(gpu, stack);
+		say_unopened(remark, hidden ? PP_STATUS_WARNING : PP_STATUS_PROBLEM,
+			     "Level Zero does not list it: ");
+		remark->kind = hidden ? PP_KIND_NONE : PP_GPU_UNAVAILABLE;
+	}
 }
 
 static enum pp_answer judge_i915(struct pp_remark *remark, const struct pp_gpu_facts *gpu)
 {
-	unsigned int device = gpu->function->device;
+	unsigned int device = gpu->info.device_id;
 
 	if (gpu->i915 == PP_I915_UPSTREAM) {
 		pp_say(remark, PP_STATUS_PROBLEM, "upstream i915 never exports VRAM: %s",
@@ -123,8 +134,12 @@ static enum pp_answer judge_i915(struct pp_remark *remark, const struct pp_gpu_f
 static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
 {
 	struct pp_remark *remark = remark_on(diagnosis, gpu, "driver");
-	const char *driver = gpu->function->driver.text, *interface = gpu->interface.text;
+	const char *driver = gpu->info.kernel_driver.text, *interface = gpu->interface.text;
 
+	if (pp_need_kernel_driver(gpu, &diagnosis->facts->stack)) {
+		say_unopened(remark, PP_STATUS_PROBLEM, "");
+		return PP_NO;
+	}
 	if (!strcmp(interface, "i915"))
 		return judge_i915(remark, gpu);
 	if (!strcmp(interface, "xe")) {
@@ -132,27 +147,9 @@ static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct 
 		       strcmp(driver, "xe") ? " (DRM calls it xe)" : "");
 		return PP_YES;
 	}
-	if (*gpu->render_node.text) {
-		pp_say(remark, PP_STATUS_UNKNOWN, "kernel driver %s is neither xe nor i915",
-		       driver);
-		pp_advise(remark, RUN_CHECK);
-		return PP_UNKNOWN;
-	}
-
-	if (*driver) {
-		pp_say(remark, PP_STATUS_PROBLEM, "it is bound to %s, and has no render node",
-		       driver);
-		pp_advise(remark,
-			  "bind it to xe, or run peerprobe in the guest that it was given to");
-	} else {
-		pp_say(remark, PP_STATUS_PROBLEM, "it has no kernel driver");
-		if (is_max_series(gpu->function))
-			pp_advise(remark, "install Intel's out-of-tree i915, which Max cards need");
-		else
-			pp_advise(remark, "run 'sudo modprobe xe'; dmesg says if it wants %s=%04x",
-				  "firmware, or xe.force_probe", gpu->function->device);
-	}
-	return PP_NO;
+	pp_say(remark, PP_STATUS_UNKNOWN, "kernel driver %s is neither xe nor i915", driver);
+	pp_advise(remark, RUN_CHECK);
+	return PP_UNKNOWN;
 }
 
 static void judge_pinning(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)

@@ -115,7 +115,7 @@ static void judge_route(struct pp_remark *remark, const struct pp_machine *facts
 {
 	const struct pp_peer_facts *peer = remark->peer;
 
-	remark->path = pp_path_between(facts, remark->gpu->function, peer->function);
+	remark->path = pp_path_between(facts, pp_function_of(facts, remark->gpu), peer->function);
 	remark->allowed = remark->path.allowed;
 	if (refuse_peer(remark)) {
 		remark->allowed = PP_NO;
@@ -168,7 +168,7 @@ const struct pp_remark *pp_judge_routes(struct pp_diagnosis *diagnosis,
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		const struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (!peer->chosen_because || peer->function == gpu->function)
+		if (!peer->chosen_because || peer->function == pp_function_of(facts, gpu))
 			continue;
 		remark = pp_remark(diagnosis, "route/%s/%s", gpu->info.address.text, peer->id.name);
 		snprintf(remark->subject, sizeof(remark->subject), "%s", peer->id.name);

@@ -31,7 +31,6 @@ void pp_read_kernel(struct pp_machine *facts);
 void pp_read_module(struct pp_machine *facts);
 int pp_read_functions(struct pp_machine *facts);
 int pp_read_gpus(struct pp_machine *facts);
-void pp_read_drm(const struct pp_machine *facts, struct pp_gpu_facts *gpu);
 int pp_read_peers(struct pp_machine *facts);
 int pp_read_dsas(struct pp_machine *facts);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/linux_version.h"
 #include "base/sysfs.h"
 #include "read.h"
 
@@ -122,13 +123,11 @@ void pp_read_kernel(struct pp_machine *facts)
 {
 	struct pp_text scope = pp_read_word(facts, "/proc/sys/kernel/yama/ptrace_scope");
 	struct pp_kernel_facts *kernel = &facts->kernel;
-	char path[PATH_MAX], *dot;
-	unsigned long major;
+	char path[PATH_MAX];
 
 	pp_read_line(kernel->release, sizeof(kernel->release), "%s/proc/sys/kernel/osrelease",
 		     facts->root);
-	major = strtoul(kernel->release, &dot, 10);
-	kernel->version = PP_LINUX(major, *dot ? strtoul(dot + 1, NULL, 10) : 0);
+	kernel->version = pp_linux_version_of(kernel->release);
 	read_options(facts);
 
 	snprintf(path, sizeof(path), "%s/proc/cpuinfo", facts->root);

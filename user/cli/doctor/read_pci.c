@@ -56,14 +56,6 @@ static int read_acs(const char *directory)
 	return control;
 }
 
-static unsigned long read_hex(const char *directory, const char *file)
-{
-	char line[16];
-
-	pp_read_line(line, sizeof(line), "%s/%s", directory, file);
-	return strtoul(line, NULL, 16);
-}
-
 static void read_iommu(struct pp_function *function, const char *directory)
 {
 	char group[16], type[16];
@@ -100,16 +92,16 @@ static void read_place(const struct pp_machine *facts, struct pp_function *funct
 
 static void read_function(const struct pp_machine *facts, struct pp_function *function)
 {
+	struct pp_pci_ids ids = pp_pci_ids(facts->root, function->address.text);
 	char directory[PATH_MAX];
 
 	snprintf(directory, sizeof(directory), "%s" PP_PCI_DEVICES "/%s", facts->root,
 		 function->address.text);
-	function->vendor = read_hex(directory, "vendor");
-	function->device = read_hex(directory, "device");
-	function->class = read_hex(directory, "class") >> 8;
+	function->vendor = ids.vendor;
+	function->device = ids.device;
+	function->class = ids.class;
 	function->acs = read_acs(directory);
-	pp_read_link_name(function->driver.text, sizeof(function->driver.text), "%s/driver",
-			  directory);
+	function->driver = pp_pci_driver_under(facts->root, function->address.text);
 	read_iommu(function, directory);
 	read_place(facts, function, directory);
 }

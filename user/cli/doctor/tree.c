@@ -26,7 +26,7 @@ static bool is_drawn(const struct tree *tree, const struct pp_function *function
 	for (const struct pp_remark *route = NULL; (route = next_route(tree, route));)
 		if (pp_is_under(route->peer->function, function))
 			return true;
-	return pp_is_under(tree->gpu->function, function);
+	return pp_is_under(pp_function_of(tree->facts, tree->gpu), function);
 }
 
 static bool redirects(const struct pp_remark *route, const struct pp_function *function)
@@ -66,7 +66,7 @@ static void add_function(const struct tree *tree, const struct pp_function *func
 	bool redirecting = false, blocks = false;
 	char note[128] = "";
 
-	if (function == tree->gpu->function) {
+	if (function == pp_function_of(tree->facts, tree->gpu)) {
 		role = "GPU";
 		name = tree->gpu->info.name.text;
 	}

@@ -10,12 +10,35 @@
 #define STANDARD_BARS 6
 #define IORESOURCE_PREFETCH 0x2000
 
-struct pp_text pp_pci_driver(const char *address)
+static unsigned long read_hex(const char *root, const char *address, const char *file)
+{
+	char line[16];
+
+	pp_read_line(line, sizeof(line), "%s" PP_PCI_DEVICES "/%s/%s", root, address, file);
+	return strtoul(line, NULL, 16);
+}
+
+struct pp_pci_ids pp_pci_ids(const char *root, const char *address)
+{
+	return (struct pp_pci_ids){
+		.vendor = read_hex(root, address, "vendor"),
+		.device = read_hex(root, address, "device"),
+		.class = read_hex(root, address, "class") >> 8,
+	};
+}
+
+struct pp_text pp_pci_driver_under(const char *root, const char *address)
 {
 	struct pp_text driver;
 
-	pp_read_link_name(driver.text, sizeof(driver.text), PP_PCI_DEVICES "/%s/driver", address);
+	pp_read_link_name(driver.text, sizeof(driver.text), "%s" PP_PCI_DEVICES "/%s/driver", root,
+			  address);
 	return driver;
+}
+
+struct pp_text pp_pci_driver(const char *address)
+{
+	return pp_pci_driver_under("", address);
 }
 
 struct bar {
@@ -74,4 +97,33 @@ struct pp_text pp_pci_parent(const char *path)
 	while ((slash = strrchr(real, '/')) && !pp_is_pci_address(slash + 1, &address))
 		*slash = '\0';
 	return address;
+}
+
+/* "" on a root bus, which includes the one that VMD makes. */
+static struct pp_text bridge_above(const char *root, const char *address)
+{
+	char path[PATH_MAX], real[PATH_MAX];
+	struct pp_text bridge = {};
+
+	snprintf(path, sizeof(path), "%s" PP_PCI_DEVICES "/%s/..", root, address);
+	if (*address && realpath(path, real))
+		pp_is_pci_address(basename(real), &bridge);
+	return bridge;
+}
+
+struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char *b)
+{
+	struct pp_text over_a = bridge_above(root, a), over_b;
+
+	for (; *over_a.text; over_a = bridge_above(root, over_a.text))
+		for (over_b = bridge_above(root, b); *over_b.text;
+		     over_b = bridge_above(root, over_b.text))
+			if (!strcmp(over_a.text, over_b.text))
+				return over_a;
+	return over_a;
+}
+
+bool pp_pci_share_switch(const char *a, const char *b)
+{
+	return *pp_pci_common_bridge("", a, b).text;
 }

@@ -6,11 +6,24 @@
 #include "parse.h"
 
 #define PP_PCI_DEVICES "/sys/bus/pci/devices"
+#define PP_VENDOR_INTEL 0x8086
+#define PP_BASE_CLASS_DISPLAY 0x03
+#define PP_BASE_CLASS_BRIDGE 0x06
+
+struct pp_pci_ids {
+	uint16_t vendor;
+	uint16_t device;
+	uint16_t class; /* and subclass */
+};
+
+/* Zeros if they cannot be read. Wherever there is a @root, it is "" for "/". */
+struct pp_pci_ids pp_pci_ids(const char *root, const char *address);
 
 /* "" if it has none. */
 struct pp_text pp_pci_driver(const char *address);
+struct pp_text pp_pci_driver_under(const char *root, const char *address);
 
-/* The size of its largest prefetchable BAR that has an address, or 0. @root is "" for "/". */
+/* The size of its largest prefetchable BAR that has an address, or 0. */
 uint64_t pp_pci_memory_bar_size(const char *root, const char *address);
 
 /* Where a BAR starts, or 0. */
@@ -18,5 +31,11 @@ uint64_t pp_pci_bar_start(const char *address, unsigned int bar);
 
 /* The nearest PCI function above a sysfs path, or "". */
 struct pp_text pp_pci_parent(const char *path);
+
+/* The lowest bridge that both functions are under, or "" if only a host bridge joins them. */
+struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char *b);
+
+/* Are both behind one PCIe switch, or as near as that? False if either is unknown. */
+bool pp_pci_share_switch(const char *a, const char *b);
 
 #endif

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/render_node.h"
+#include "base/xe_abi.h"
 #include "exporter.h"
-#include "xe_abi.h"
 
 static int open_if_xe(const char *path)
 {

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* List the GPUs under names that do not depend on the order in which the driver found them. */
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/pci.h"
 #include "base/render_node.h"
 #include "devices.h"
+#include "judge/unopened.h"
 
 #define MAX_DRIVERS 8
 #define MAX_DEVICES 64
 #define MAX_MEMORIES 8
 #define MAX_TILES 8
-#define VENDOR_INTEL 0x8086
 
 struct device_list {
 	struct pp_ze_device devices[MAX_DEVICES];
@@ -44,7 +42,7 @@ static int tile_number(const ze_device_properties_t *properties)
 {
 	const uint8_t *uuid = properties->uuid.id;
 
-	if ((uuid[0] | uuid[1] << 8) == VENDOR_INTEL && uuid[ZE_MAX_DEVICE_UUID_SIZE - 1])
+	if (properties->vendorId == PP_VENDOR_INTEL && uuid[ZE_MAX_DEVICE_UUID_SIZE - 1])
 		return uuid[ZE_MAX_DEVICE_UUID_SIZE - 1] - 1;
 	return properties->flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE ?
 		       (int)properties->subdeviceId :
@@ -67,6 +65,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	device.tile = tile_number(&properties);
 	pp_ze.zeDeviceGetSubDevices(handle, &device.tiles, NULL);
 	snprintf(info->model, sizeof(info->model), "%s", properties.name);
+	info->device_id = properties.deviceId;
 	info->integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
 	info->address = pp_ze_pci_address(handle);
 	info->kernel_driver = pp_pci_driver(info->address.text);
@@ -146,39 +145,70 @@ static void name_devices(struct device_list *list)
 	}
 }
 
-/* The loader fails alike whether the GPU, the permission or the driver is missing. Say which. */
-static int explain_no_gpu(void)
+/* The kernel's GPUs beside Level Zero's. The caller frees @gpus. */
+struct survey {
+	struct pp_gpu_facts *gpus;
+	int count;
+	struct pp_gpu_stack stack;
+};
+
+static int take_survey(const struct device_list *list, struct survey *survey)
 {
-	bool may_render = false;
-	glob_t nodes;
-
-	if (glob("/dev/dri/renderD*", 0, NULL, &nodes))
-		return pp_fail(-ENODEV, "there is no GPU (no /dev/dri/renderD*); %s",
-			       "load xe or i915, or try the simulated one in peerprobe-lab");
-	for (size_t i = 0; i < nodes.gl_pathc; i++)
-		may_render |= !access(nodes.gl_pathv[i], R_OK | W_OK);
-	globfree(&nodes);
-
-	if (!may_render)
-		return pp_fail(-ENODEV, "no permission to use /dev/dri/renderD*; %s",
-			       "join the group 'render', or use sudo");
-	if (getenv("ZE_AFFINITY_MASK"))
-		return pp_fail(-ENODEV,
-			       "Level Zero finds no GPU under ZE_AFFINITY_MASK=%s; unset it",
-			       getenv("ZE_AFFINITY_MASK"));
-	return pp_fail(-ENODEV, "Level Zero has no driver for this machine's GPU; %s",
-		       "for an Intel GPU, install libze-intel-gpu1");
+	survey->count = pp_gpu_facts_list("", &survey->gpus);
+	if (survey->count < 0)
+		return pp_fail(-ENODEV, "cannot look for GPUs: %s", peerprobe_error());
+	for (int i = 0; i < survey->count; i++)
+		for (size_t j = 0; j < list->count; j++)
+			survey->gpus[i].listed |= !strcmp(survey->gpus[i].info.address.text,
+							  list->devices[j].info.address.text);
+	pp_ze_read_stack(&survey->stack,
+			 list->count ? list->devices[0].info.runtime_version.text : NULL);
+	return 0;
 }
 
-static int list_devices(struct device_list *list)
+static int need_all_opened(const struct device_list *list)
 {
-	ze_driver_handle_t drivers[MAX_DRIVERS];
-	ze_device_handle_t handles[MAX_DEVICES];
-	int driver_count, err = pp_ze_load();
+	struct survey survey;
+	int err = take_survey(list, &survey);
 
 	if (err)
 		return err;
-	driver_count = pp_ze_init(drivers, MAX_DRIVERS);
+	err = pp_need_all_opened(survey.gpus, survey.count, &survey.stack);
+	free(survey.gpus);
+	return err;
+}
+
+/* Fails if the kernel has a GPU at @address, or anywhere if that is NULL, which is not listed. */
+static int explain_unlisted(const struct device_list *list, const char *address)
+{
+	struct survey survey;
+	int err = take_survey(list, &survey);
+
+	if (err)
+		return err;
+	for (int i = 0; !err && i < survey.count; i++)
+		if (!address || !strcmp(address, survey.gpus[i].info.address.text))
+			err = pp_explain_unopened(&survey.gpus[i], &survey.stack);
+	free(survey.gpus);
+	return err;
+}
+
+static int explain_no_gpu(const struct device_list *list)
+{
+	int err = need_all_opened(list) ?: explain_unlisted(list, NULL);
+
+	err = err ?: pp_ze_load();
+	return err   ?:
+		       pp_fail(-ENODEV, "there is no GPU that Intel's runtime could open; %s",
+			       "load xe or i915, or try the simulated one in peerprobe-lab");
+}
+
+static void collect_devices(struct device_list *list)
+{
+	ze_driver_handle_t drivers[MAX_DRIVERS];
+	ze_device_handle_t handles[MAX_DEVICES];
+	int driver_count = pp_ze_init(drivers, MAX_DRIVERS);
+
 	for (int i = 0; i < driver_count; i++) {
 		uint32_t count = 0;
 
@@ -191,7 +221,12 @@ static int list_devices(struct device_list *list)
 			add_with_tiles(list, drivers[i], handles[j]);
 	}
 	name_devices(list);
-	return list->count ? 0 : explain_no_gpu();
+}
+
+static int list_devices(struct device_list *list)
+{
+	collect_devices(list);
+	return list->count ? 0 : explain_no_gpu(list);
 }
 
 static bool matches(const struct pp_gpu_info *info, const char *name)
@@ -209,6 +244,7 @@ static bool matches(const struct pp_gpu_info *info, const char *name)
 
 static int pick(const struct device_list *list, const char *name, struct pp_ze_device *device)
 {
+	struct pp_text address;
 	char valid[384] = "";
 
 	for (size_t i = 0; i < list->count; i++) {
@@ -223,8 +259,13 @@ static int pick(const struct device_list *list, const char *name, struct pp_ze_d
 		pp_append(valid, sizeof(valid), "%s%s (%s)", i ? ", " : "", info->name.text,
 			  info->address.text);
 	}
+	if (name && pp_is_pci_address(name, &address) && explain_unlisted(list, address.text))
+		return -ENOENT;
 	if (name)
 		return pp_fail(-ENOENT, "unknown GPU '%s'; choose from: %s", name, valid);
+	/* An integrated GPU must not stand in for a card that failed to open. */
+	if (need_all_opened(list))
+		return -ENODEV;
 	*device = list->devices[0];
 	device->info.chosen_because = "the first GPU; none is discrete";
 	return 0;
@@ -238,6 +279,19 @@ int pp_ze_find_device(const char *name, struct pp_ze_device *device)
 	if (!list)
 		return pp_no_memory();
 	err = list_devices(list) ?: pick(list, name, device);
+	free(list);
+	return err;
+}
+
+int pp_gpus_all_opened(void)
+{
+	struct device_list *list = calloc(1, sizeof(*list));
+	int err;
+
+	if (!list)
+		return pp_fail(-ENODEV, "cannot look for GPUs: out of memory");
+	collect_devices(list);
+	err = need_all_opened(list);
 	free(list);
 	return err;
 }

@@ -17,4 +17,13 @@ struct pp_ze_device {
 /* Find a device by a name as peerprobe_gpu_open() takes it, with the same errors. */
 int pp_ze_find_device(const char *name, struct pp_ze_device *device);
 
+/**
+ * pp_gpus_all_opened() - initialise Level Zero, and see that it left no discrete Intel GPU out
+ *
+ * A GPU that the user hid or gave to a guest does not count.
+ *
+ * Return: 0, or -ENODEV with a message that names the GPU, the cause and its remedy.
+ */
+int pp_gpus_all_opened(void);
+
 #endif

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "judge/packages.h"
 #include "loader.h"
 
 #define LOADER "libze_loader.so.1"
+#define RUNTIME_STEM "libze_intel_gpu.so."
 
 /* From API 1.10, which is newer than the oldest headers that we build with. */
 #define STRUCTURE_TYPE_INIT_DRIVERS 0x00020021
@@ -28,14 +33,19 @@ static ze_result_t (*handle_from_fd)(ze_context_handle_t context, uint64_t fd,
 static ze_result_t (*translate_handle)(int type, void *handle, void **native);
 static char load_failure[256];
 
+static const char *loader_package(void)
+{
+	return pp_package_name(pp_distribution(""), PP_PACKAGE_LOADER);
+}
+
 static void *require(void *loader, const char *name)
 {
 	void *function = dlsym(loader, name);
 
 	if (!function)
 		snprintf(load_failure, sizeof(load_failure),
-			 "the Level Zero loader is too old to have %s; install libze1 1.8 or later",
-			 name);
+			 "the Level Zero loader is too old to have %s; install %s 1.8 or later",
+			 name, loader_package());
 	return function;
 }
 
@@ -45,7 +55,8 @@ static void load_once(void)
 
 	if (!loader) {
 		snprintf(load_failure, sizeof(load_failure),
-			 "there is no Level Zero loader (%s); install libze1", dlerror());
+			 "there is no Level Zero loader (%s); install %s", dlerror(),
+			 loader_package());
 		return;
 	}
 #define FUNCTION(name) (pp_ze.name = require(loader, #name))
@@ -62,6 +73,41 @@ int pp_ze_load(void)
 
 	pthread_once(&once, load_once);
 	return *load_failure ? pp_fail(-ENODEV, "%s", load_failure) : 0;
+}
+
+/* A runtime that opens no GPU cannot be asked, but its file is named after its version. */
+static void read_runtime(struct pp_gpu_stack *stack)
+{
+	void *runtime = dlopen(RUNTIME_STEM "1", RTLD_LAZY);
+	struct pp_text *version = &stack->runtime_version;
+	char path[PATH_MAX], *name;
+	struct link_map *map;
+
+	if (!runtime) {
+		snprintf(stack->runtime_failure, sizeof(stack->runtime_failure), "%s", dlerror());
+		return;
+	}
+	if (!dlinfo(runtime, RTLD_DI_LINKMAP, &map) && realpath(map->l_name, path)) {
+		name = strstr(path, RUNTIME_STEM "1.");
+		if (name)
+			snprintf(version->text, sizeof(version->text), "%s",
+				 name + strlen(RUNTIME_STEM));
+	}
+	dlclose(runtime);
+}
+
+void pp_ze_read_stack(struct pp_gpu_stack *stack, const char *runtime_version)
+{
+	pp_gpu_stack_read(stack);
+	if (pp_ze_load())
+		snprintf(stack->loader_failure, sizeof(stack->loader_failure), "%s", load_failure);
+	else if (runtime_version)
+		snprintf(stack->runtime_version.text, sizeof(stack->runtime_version.text), "%s",
+			 runtime_version);
+	else
+		read_runtime(stack);
+	stack->lacks_file = strstr(stack->loader_failure, strerror(ENOENT)) ||
+			    strstr(stack->runtime_failure, strerror(ENOENT));
 }
 
 int pp_ze_need_context(ze_context_handle_t context)

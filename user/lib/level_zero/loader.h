@@ -6,7 +6,7 @@
 #ifndef PP_LEVEL_ZERO_LOADER_H
 #define PP_LEVEL_ZERO_LOADER_H
 
-#include "base/parse.h"
+#include "base/gpu_stack.h"
 
 #ifdef PP_NO_LEVEL_ZERO
 /* Enough for the files that only pass handles on. no_level_zero.c has the functions. */
@@ -34,6 +34,9 @@ extern struct pp_ze_functions {
 
 /* Find the functions, without initialising anything. */
 int pp_ze_load(void);
+
+/* @runtime_version is that of a GPU that did open, or NULL. */
+void pp_ze_read_stack(struct pp_gpu_stack *stack, const char *runtime_version);
 
 /* As pp_ze_load(), for a public function that was given @context. */
 int pp_ze_need_context(ze_context_handle_t context);

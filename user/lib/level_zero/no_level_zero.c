@@ -1,13 +1,41 @@
 // SPDX-License-Identifier: MIT
 /* Stands in for the rest of this folder in a build without Level Zero. */
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "gpu.h"
+#include "judge/packages.h"
+#include "judge/unopened.h"
 #include "offset.h"
 
 /* The errno of a machine without the loader, so callers go on to the other exporters. */
 int pp_ze_load(void)
 {
-	return pp_fail(-ENODEV, "peerprobe was built without Level Zero; %s",
-		       "install libze-dev and build it again");
+	return pp_fail(-ENODEV,
+		       "peerprobe was built without Level Zero; install %s and build it again",
+		       pp_package_name(pp_distribution(""), PP_PACKAGE_HEADERS));
+}
+
+void pp_ze_read_stack(struct pp_gpu_stack *stack, const char *runtime_version)
+{
+	pp_gpu_stack_read(stack);
+	pp_ze_load();
+	stack->built_without_level_zero = true;
+	snprintf(stack->loader_failure, sizeof(stack->loader_failure), "%s", peerprobe_error());
+}
+
+int pp_gpus_all_opened(void)
+{
+	struct pp_gpu_stack stack;
+	struct pp_gpu_facts *gpus;
+	int err, count = pp_gpu_facts_list("", &gpus);
+
+	if (count < 0)
+		return -ENODEV;
+	pp_ze_read_stack(&stack, NULL);
+	err = pp_need_all_opened(gpus, count, &stack);
+	free(gpus);
+	return err;
 }
 
 int pp_ze_find_device(const char *name, struct pp_ze_device *device)

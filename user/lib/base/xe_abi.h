@@ -5,7 +5,7 @@
 
 #include <xf86drm.h>
 
-#include "base/util.h"
+#include "util.h"
 
 enum {
 	XE_DEVICE_QUERY,
