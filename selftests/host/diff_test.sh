@@ -38,13 +38,15 @@ test_each_change_is_named_and_judged() {
 		.|empty|1|not-run
 		.|.placement = "system"|1|left-vram
 		.|.peer_to_peer = false|1|not-dma
+		.|.true_offset = 0|1|left-pool
 		.verdict = "fail"|.|0|fixed
 		.verdict = "fail"|.verdict = "skip"|0|now-untried
 		.verdict = "skip"|.|0|now-passes
 		.verdict = "skip"|empty|0|removed
 		empty|.|0|added
 		.placement = "system"|.|0|changed
-		.|.true_offset = 0|0|changed
+		.|.true_offset = 4096|0|changed
+		.true_offset = 0|.|0|changed
 	EOF
 }
 
@@ -80,6 +82,106 @@ test_traces_differ_by_their_kinds_of_finding() {
 	run 1 peerprobe diff "$saved/trace-0.json" blind.json
 }
 
+# changes_are NAME=CHANGE...: in the JSON report of a diff.
+changes_are() {
+	jq -r '[.changes[] | "\(.name)=\(.change)"] | join(" ")' out >changes
+	is changes "$*"
+}
+
+test_trace_that_proves_less_has_regressed() {
+	local after status narrower changes
+	edit trace-1 '.summary += {processes: 8, judged: 900, confirmed: 900, peer_to_peer: 9}' >a.json
+	while IFS='|' read -r after status narrower changes; do
+		jq ".summary += {$after}" a.json >b.json
+		run "$narrower" peerprobe diff a.json b.json --common
+		run "$status" peerprobe diff a.json b.json --format json
+		changes_are "$changes"
+	done <<-EOF
+		peer_to_peer: 0|1|1|summary/peer_to_peer=less-proved
+		peer_to_peer: 8|1|1|summary/peer_to_peer=less-proved
+		confirmed: 899|1|1|summary/confirmed=less-proved
+		judged: 10, confirmed: 10|1|0|summary/judged=less-seen summary/confirmed=less-seen
+		judged: 890, confirmed: 890|0|0|summary/judged=changed summary/confirmed=changed
+		judged: 890, confirmed: 890, undecided: 10|1|1|summary/judged=less-proved summary/confirmed=changed
+		processes: 7|1|0|summary/processes=less-seen
+		peer_to_peer: 900|0|0|summary/peer_to_peer=changed
+	EOF
+	edit trace-1 '.summary.judged = 900' >many.json
+	run 1 peerprobe diff many.json "$saved/trace-1.json"
+	has out '^      count: 900 -> 1$'
+}
+
+test_job_that_loses_a_rank_has_regressed() {
+	local job=$saved/trace-merged.json
+	edit trace-merged '.ranks[2].rank = 3' >other.json
+	run 1 peerprobe diff "$job" other.json --format json
+	changes_are rank/3=added rank/2=not-run
+	run 0 peerprobe diff "$job" other.json --common
+	edit trace-merged '.ranks[1].judged = 0' >blind.json
+	run 1 peerprobe diff "$job" blind.json --format json
+	changes_are rank/1=less-proved
+	run 1 peerprobe diff "$job" "$saved/trace-0.json"
+	has out '^  rank/2$'
+	run 1 peerprobe report "$saved"/trace-{0,1}.json -o pair.json
+	run 0 peerprobe diff "$saved/trace-0.json" pair.json
+
+	edit trace-merged '.ranks[].rank = null' >three.json
+	jq '.ranks |= .[:2]' three.json >two.json
+	run 1 peerprobe diff three.json two.json --format json
+	changes_are summary/traces=less-seen
+}
+
+test_other_reports_regress_without_a_new_failure() {
+	local name after changes
+	while IFS=';' read -r name after changes; do
+		edit "$name" "$after" >b.json
+		run 1 peerprobe diff "$saved/$name.json" b.json --format json
+		changes_are "$changes"
+	done <<-'EOF'
+		inspect;.dmabuf.placement = "system";dmabuf/placement=left-vram
+		doctor;.summary.answer = "unknown";summary/answer=not-yes
+		bench;.transfers |= map(select(.engine == "cpu"));transfers/dma=not-run
+		bench;.imports |= map(select(.attach != "pinned"));imports/pinned=not-run
+		bench;.ratios.verified_vs_raw = 0.1 | .spreads.verified_vs_raw += {min: 0, max: 0.2};verified_vs_raw=slower
+		trace-1;.complete = false;complete=incomplete
+	EOF
+	edit bench '.placement = "system"' >b.json
+	run 1 peerprobe diff "$saved/bench.json" b.json
+	has out '^REGRESSION  left-vram'
+	run 1 peerprobe diff "$saved"/inspect{,-finding}.json
+}
+
+test_comparison_of_nothing_is_status_4() {
+	edit check '.results[].name += "@other"' >other.json
+	run 4 peerprobe diff "$saved/check.json" other.json -o diff.json
+	run 4 peerprobe report diff.json
+	has out 'the runs have no case in common'
+	run 4 peerprobe diff "$saved/check-skipped.json" other.json
+	run 4 peerprobe diff "$saved"/check-skipped.json{,}
+	has out 'the second run skipped every case that both have'
+}
+
+test_incomplete_run_is_no_pass_on_either_side() {
+	local lost='{name: "lost", verdict: "fail", kind: "source-failed", size: 0}'
+	edit check ".complete = false | .results = [$lost]" >at-once.json
+	run 1 peerprobe diff --common "$saved/check.json" at-once.json --format json
+	changes_are complete=incomplete lost=new-failure
+	edit check ".complete = false | .results = .results[:2] + [$lost]" >later.json
+	run 1 peerprobe diff later.json later.json
+	run 4 peerprobe diff later.json "$saved/check.json" --format ktap
+	has out '^ok 1 compared # SKIP the first run is incomplete$'
+	run 1 peerprobe diff later.json "$saved/check-misplaced.json"
+}
+
+test_result_about_the_whole_run_is_compared_but_is_no_shared_case() {
+	edit check '.results += [{name: "gpu", verdict: "fail", size: 0}]' >a.json
+	run 1 peerprobe diff --common "$saved/check.json" a.json --format json
+	changes_are gpu=new-failure
+	jq '.results[:-1][].name += "@other"' a.json >b.json
+	run 4 peerprobe diff --common a.json b.json
+	run 4 peerprobe diff a.json b.json
+}
+
 test_ratio_regresses_only_beyond_its_spread() {
 	edit bench '.ratios.check_vs_memcmp = 1.2 | .spreads.check_vs_memcmp.min = 1' >noisy.json
 	run 0 peerprobe diff "$saved/bench.json" noisy.json
@@ -90,7 +192,7 @@ test_ratio_regresses_only_beyond_its_spread() {
 }
 
 test_comparison_is_a_report_too() {
-	hostile check-misplaced >evil.json
+	hostile check-misplaced | jq '.results[2].name = "device/pooled/64K/static/+0/read"' >evil.json
 	run 1 peerprobe diff "$saved/check.json" evil.json -o diff.json
 	run 1 peerprobe report diff.json
 	has out '^REGRESSION  not-run  8: '

@@ -7,7 +7,8 @@ static bool common;
 
 static const struct pp_option options[] = {
 	{ "common", NULL,
-	  "Ignore the cases that only one run has, unless they fail in the later run.",
+	  "Ignore the cases and ranks that only one run has, unless they fail in the later "
+	  "run, and allow a later trace to be shorter.",
 	  .flag = &common },
 	{}
 };
@@ -39,12 +40,15 @@ const struct pp_command pp_diff_command = {
 	.summary = "show what changed between two saved runs",
 	.description = "Show what changed between two saved runs: verdicts, placement, offsets "
 		       "and the machine.",
-	.notes = "The exit status is 1 on a regression: a new failure, or a case that passed and "
-		 "is now skipped, not run, or no longer peer-to-peer. It is 4 if the runs have "
-		 "no case in common.",
+	.notes = "The exit status is 1 on a regression: a new failure, a case that passed and is "
+		 "now skipped, not run, or no longer peer-to-peer, or a trace that proves less or "
+		 "has lost a rank. An incomplete second run is one too. The status is 4 if the "
+		 "runs have no case in common, or if nothing regressed but the first run is "
+		 "incomplete or the second skipped all that they share.",
 	.options = options,
 	.operands = PP_OPERAND_REPORTS,
 	.operand_usage = "BEFORE.json AFTER.json",
 	.main = diff_main,
 	.report = { pp_diff_schema, pp_diff_cases, pp_diff_text },
+	.status = pp_diff_status,
 };

@@ -6,80 +6,17 @@
 #include "report.h"
 #include "report/cases.h"
 #include "report/schema.h"
+#include "rules.h"
 
 /*
  * Not pointers, segments, NUMA nodes or reasons: those differ between any two runs.
  * The last two follow from the verdict, and so are news only if that has stayed.
  */
-static const char *const compared_keys[] = { "verdict",		"kind",	       "placement",
-					     "engine",		"true_offset", "claimed_offset",
-					     "dmabuf_size",	"ratio",       "peer_to_peer",
-					     "offset_evidence", NULL };
-
-struct rule {
-	/* Verdicts: "" where the run lacks the case, and NULL for any. */
-	const char *before;
-	const char *after;
-	bool (*applies)(json_object *before, json_object *after);
-	bool regression;
-	const char *change;
-	const char *reason;
-};
-
-static bool has_other_kind(json_object *before, json_object *after)
-{
-	return !pp_same_value(before, after, "kind");
-}
-
-static bool left_vram(json_object *before, json_object *after)
-{
-	return pp_text_is(before, "placement", "vram") &&
-	       !pp_same_value(before, after, "placement");
-}
-
-static bool lost_peer_access(json_object *before, json_object *after)
-{
-	return pp_get_flag(before, "peer_to_peer") && !pp_get_flag(after, "peer_to_peer");
-}
-
-/* A ratio near its target crosses it from one run to the next. */
-static bool is_noise(json_object *before, json_object *after)
-{
-	json_object *was = pp_get(before, "spread"), *now = pp_get(after, "spread");
-
-	return was && now && pp_get_real(now, "max") >= pp_get_real(was, "min") &&
-	       pp_get_real(now, "min") <= pp_get_real(was, "max");
-}
-
-/* The first that fits a changed case names the change. */
-static const struct rule rules[] = {
-	{ NULL, NULL, is_noise, false, "noise",
-	  "differs, but the ranges that the two runs measured overlap" },
-	{ "fail", "fail", has_other_kind, true, "other-fault", "fails in another way" },
-	{ "fail", "fail", NULL, false, "changed", "has the same verdict, and other values" },
-	{ NULL, "fail", NULL, true, "new-failure", "fails now, and did not before" },
-	{ "pass", "skip", NULL, true, "now-skipped", "passed before, and is skipped now" },
-	{ "pass", "", NULL, true, "not-run", "passed before, and was not run now" },
-	{ "pass", "pass", left_vram, true, "left-vram", "passes, but no longer in VRAM" },
-	{ "pass", "pass", lost_peer_access, true, "not-dma", "passes, but no longer by DMA" },
-	{ "fail", "pass", NULL, false, "fixed", "failed before, and passes now" },
-	{ "fail", "skip", NULL, false, "now-untried", "failed before, and is skipped now" },
-	{ "skip", "pass", NULL, false, "now-passes", "was skipped before, and passes now" },
-	{ NULL, "", NULL, false, "removed", "is only in the first run" },
-	{ "", NULL, NULL, false, "added", "is only in the second run" },
-	{ NULL, NULL, NULL, false, "changed", "has the same verdict, and other values" },
-};
-
-static const struct rule *rule_for(json_object *before, json_object *after)
-{
-	const struct rule *rule = rules;
-
-	while ((rule->before && !pp_text_is(before, "verdict", rule->before)) ||
-	       (rule->after && !pp_text_is(after, "verdict", rule->after)) ||
-	       (rule->applies && !rule->applies(before, after)))
-		rule++;
-	return rule;
-}
+static const char *const compared_keys[] = { "verdict",	    "kind",	    "placement",
+					     "engine",	    "true_offset",  "claimed_offset",
+					     "dmabuf_size", "ratio",	    "count",
+					     "answer",	    "peer_to_peer", "offset_evidence",
+					     NULL };
 
 static void add_difference(json_object *list, const char *key, json_object *before,
 			   json_object *after)
@@ -91,9 +28,9 @@ static void add_difference(json_object *list, const char *key, json_object *befo
 	pp_put_shared(item, "after", after);
 }
 
-static void compare_case(json_object *diff, json_object *before, json_object *after)
+static void compare_case(json_object *diff, json_object *before, json_object *after, bool common)
 {
-	const struct rule *rule = rule_for(before, after);
+	const struct pp_diff_rule *rule = pp_diff_rule_for(before, after, common);
 	size_t keys = ARRAY_SIZE(compared_keys) - 1;
 	json_object *item, *fields;
 
@@ -118,7 +55,7 @@ static void compare_case(json_object *diff, json_object *before, json_object *af
 			       pp_get(after, compared_keys[i]));
 }
 
-static json_object *cases_by_name(struct pp_saved_run run)
+static json_object *cases_by_name(struct pp_saved_run run, struct pp_saved_run other)
 {
 	json_object *cases = pp_report_cases(&run.command->report, run.report);
 	json_object *named = json_object_new_object();
@@ -127,30 +64,34 @@ static json_object *cases_by_name(struct pp_saved_run run)
 		if (!pp_get_flag(pp_item(cases, i), "repeat"))
 			pp_put_shared(named, pp_get_text(pp_item(cases, i), "name"),
 				      pp_item(cases, i));
+	pp_diff_add_extras(named, run.report, other.report);
 	json_object_put(cases);
 	return named;
 }
 
-/* Returns how many cases both have. */
-static size_t compare_cases(json_object *diff, struct pp_saved_run first,
-			    struct pp_saved_run second, bool common)
+static void compare_cases(json_object *diff, struct pp_saved_run first, struct pp_saved_run second,
+			  bool common)
 {
-	json_object *before = cases_by_name(first), *after = cases_by_name(second);
-	size_t compared = 0;
+	json_object *before = cases_by_name(first, second), *after = cases_by_name(second, first);
+	size_t compared = 0, tried = 0;
 
 	pp_for_each_key(entry, after) {
-		json_object *earlier = pp_get(before, pp_key(entry));
+		json_object *earlier = pp_get(before, pp_key(entry)), *later = pp_value(entry);
 
-		compared += !!earlier;
-		if (earlier || !common || pp_text_is(pp_value(entry), "verdict", "fail"))
-			compare_case(diff, earlier, pp_value(entry));
+		if (earlier && !pp_get_flag(later, "extra")) {
+			compared++;
+			tried += !pp_text_is(later, "verdict", "skip");
+		}
+		if (earlier || !common || pp_text_is(later, "verdict", "fail"))
+			compare_case(diff, earlier, later, common);
 	}
 	pp_for_each_key(entry, before)
 		if (!common && !pp_get(after, pp_key(entry)))
-			compare_case(diff, pp_value(entry), NULL);
+			compare_case(diff, pp_value(entry), NULL, common);
+	pp_put_number(pp_get(diff, "summary"), "compared", pp_known(compared));
+	pp_put_number(pp_get(diff, "summary"), "tried", pp_known(tried));
 	json_object_put(before);
 	json_object_put(after);
-	return compared;
 }
 
 /* Each plain value under its path, as in "devices.gpu0.driver". */
@@ -218,14 +159,31 @@ static void add_incompleteness(json_object *diff)
 	pp_put_text(item, "name", "complete");
 	pp_put_text(item, "change", "incomplete");
 	pp_put_text(item, "verdict", "fail");
-	pp_put_text(item, "reason", "the second run was stopped");
+	pp_put_text(item, "reason", "the second run stopped before its end");
 	pp_put_array(item, "fields");
+}
+
+static bool is_complete(json_object *diff, const char *run)
+{
+	return pp_get_flag(pp_get(diff, run), "complete");
+}
+
+/* Why it would mean little if nothing had regressed, or NULL. */
+static const char *why_no_pass(json_object *diff)
+{
+	json_object *summary = pp_get(diff, "summary");
+
+	if (!pp_get_number(summary, "compared"))
+		return "the runs have no case in common";
+	/* Release 0.1.0 did not count these. */
+	if (pp_get(summary, "tried") && !pp_get_number(summary, "tried"))
+		return "the second run skipped every case that both have";
+	return is_complete(diff, "before") ? NULL : "the first run is incomplete";
 }
 
 json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, bool common)
 {
 	json_object *diff = pp_report_create("diff"), *summary, *changes;
-	size_t compared;
 
 	/* Where the comparison is made is of no interest. */
 	pp_put_shared(diff, "machine", pp_get(after.report, "machine"));
@@ -237,11 +195,10 @@ json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, b
 	changes = pp_put_array(diff, "changes");
 	if (!pp_get_flag(after.report, "complete"))
 		add_incompleteness(diff);
-	if (!pp_get_flag(before.report, "complete"))
-		pp_push_text(pp_get(diff, "notes"), "the first run was stopped, and is incomplete");
-	compared = compare_cases(diff, before, after, common);
+	compare_cases(diff, before, after, common);
+	if (why_no_pass(diff))
+		pp_push_text(pp_get(diff, "notes"), "%s, so this is no pass", why_no_pass(diff));
 
-	pp_put_number(summary, "compared", pp_known(compared));
 	pp_put_number(summary, "regressions", pp_known(pp_totals_of(changes).failed));
 	pp_put_number(summary, "other_changes", pp_known(pp_totals_of(changes).passed));
 	return diff;
@@ -252,11 +209,23 @@ const struct pp_schema pp_diff_schema[] = {
 	{},
 };
 
+int pp_diff_status(json_object *report, int by_cases)
+{
+	if (!is_complete(report, "after"))
+		return PP_EXIT_FAIL;
+	if (!pp_get_number(pp_get(report, "summary"), "compared"))
+		return PP_EXIT_SKIP;
+	return by_cases == PP_EXIT_PASS && why_no_pass(report) ? PP_EXIT_SKIP : by_cases;
+}
+
 void pp_diff_cases(json_object *cases, json_object *report)
 {
 	int64_t compared = pp_get_number(pp_get(report, "summary"), "compared");
-	const char *verdict = compared ? "pass" : "skip";
+	const char *why = why_no_pass(report);
 
-	pp_add_case(cases, "compared", verdict, "cases in both runs: %" PRId64, compared);
+	if (why)
+		pp_add_case(cases, "compared", "skip", "%s", why);
+	else
+		pp_add_case(cases, "compared", "pass", "cases in both runs: %" PRId64, compared);
 	pp_push_all(cases, pp_get(report, "changes"));
 }

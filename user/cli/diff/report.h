@@ -15,6 +15,18 @@
  */
 json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, bool common);
 
+/**
+ * pp_diff_add_extras() - add what a run proves beyond its verdicts
+ * @cases: its cases by name
+ * @report: the run; borrowed
+ * @other: the run that it is compared with; borrowed
+ *
+ * A case that is "extra" is not enough to make two runs comparable. One with a "count" may also
+ * have "others", for those that it could have counted, or be "steady" from run to run.
+ */
+void pp_diff_add_extras(json_object *cases, json_object *report, json_object *other);
+
+int pp_diff_status(json_object *report, int by_cases);
 extern const struct pp_schema pp_diff_schema[];
 void pp_diff_cases(json_object *cases, json_object *report);
 void pp_diff_text(struct pp_page *page, json_object *report);
