@@ -12,6 +12,8 @@ test_peerprobe_names_the_mistake_and_the_valid_values() {
 	refuses "--size: range '1M..4K': it goes down" peerprobe check --size 1M..4K
 	refuses "--size: more than 64 values" peerprobe check --size 4K..1M:4K
 	refuses "--size: ',096' looks like thousands" peerprobe check --size 4,096
+	refuses "--size: ',536' looks like thousands" peerprobe check --size 65,536
+	refuses "--offset: range '4-64K': .* write 4K or 4B" peerprobe check --offset 4-64K
 	refuses "offset 8192 is past the end" peerprobe check --size 1K-8K --offset 0..8K:4K
 	refuses "--size needs a value" peerprobe check --size
 	refuses "--size: '4Q' is not a size" peerprobe check --size 4K,4Q
@@ -44,6 +46,11 @@ test_trace_that_judged_nothing_is_no_pass() {
 	has err '^  - verbs called through dlsym'
 	RANK=0 run 7 peerprobe trace -o 'run.%%.%r.json' -- sh -c 'exit 7'
 	holds '.format == 1 and .findings == [] and .program_status == 7' run.%.0.json
+}
+
+test_value_that_a_later_one_replaces_is_named() {
+	run 0 peerprobe check --peer a --peer b --size 4K --size 8K --device c --device c --help
+	is err "peerprobe: --peer takes one value, so 'b' replaces 'a'"
 }
 
 test_lab_names_the_mistake_and_the_valid_values() {

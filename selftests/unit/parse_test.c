@@ -11,7 +11,7 @@ TEST(sizes_are_read_as_people_write_them)
 	} good[] = {
 		{ "0", 0 },
 		{ "4096", 4096 },
-		{ "010", 10 },
+		{ "007", 7 },
 		{ "4k", 4096 },
 		{ "4K", 4096 },
 		{ "4KiB", 4096 },
@@ -75,6 +75,49 @@ TEST(bad_ranges_are_named)
 	}
 	EXPECT_EQ(-EINVAL, pp_expand_ranges("1,048,576", list));
 	EXPECT_EQ(-E2BIG, pp_expand_ranges("1..1T:1", list));
+}
+
+TEST(what_has_two_readings_is_refused)
+{
+	static const char *const ambiguous[][2] = {
+		{ "65,536", "thousands" },
+		{ "4K,65,536", "thousands" },
+		{ "0,16,384", "thousands" },
+		{ "4K..65,536", "thousands" },
+		{ "8,192-1M", "thousands" },
+		{ "1,024K", "thousands" },
+		{ "1,536 KiB", "thousands" },
+		{ "1,5M", "fraction" },
+		{ "0,25G", "fraction" },
+		{ "4-64K", "write 4K or 4B" },
+		{ "1 .. 4 mib", "write 1M or 1B" },
+		{ "4..64K:4K", "write 4K or 4B" },
+		{ "4,8,16K", "write 8K or 8B" },
+		{ "2, 4M", "write 2M or 2B" },
+		{ "0100..1M", "octal" },
+	};
+	char list[PP_LIST_SIZE];
+	uint64_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ambiguous); i++) {
+		EXPECT_EQ(-EINVAL, pp_expand_ranges(ambiguous[i][0], list));
+		EXPECT_NE(NULL, strstr(peerprobe_error(), ambiguous[i][1]));
+	}
+	EXPECT_EQ(-EINVAL, pp_parse_size("00001000", &size));
+	EXPECT_EQ(-EINVAL, pp_parse_size("65,536", &size));
+}
+
+TEST(what_has_one_reading_is_taken)
+{
+	static const char *const plain[] = {
+		"0,128,256,512", "64,128",    "65, 536",   "65B,536B", "0x41,536", "4096,100",
+		"1,4K,64K..1M",	 "0,128,4K",  "1B,5M",	   "4B-64K",   "4K-64K",   "512..4K",
+		"1..1M",	 "0..16K:4K", "0x10..64K", "4-64",
+	};
+	char list[PP_LIST_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
+		EXPECT_EQ(0, pp_expand_ranges(plain[i], list));
 }
 
 TEST(sizes_are_shown_exactly)

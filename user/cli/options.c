@@ -44,6 +44,7 @@ const struct pp_option common_options[] = {
 /* A command's options and the common ones, and the same as getopt_long() takes them. */
 struct parser {
 	const struct pp_option *options[MAX_OPTIONS];
+	const char *values[MAX_OPTIONS]; /* the last that each was given */
 	struct option longs[MAX_OPTIONS + 1];
 	char shorts[2 * MAX_OPTIONS + 3];
 	int count;
@@ -86,8 +87,19 @@ static void apply(const struct pp_option *option)
 		*option->choice = result;
 }
 
+/* A wrapper's default may be overruled, but nobody should think that both were tested. */
+static void note_repeat(const struct pp_option *option, const char **earlier)
+{
+	if (!option->value || !strcmp(option->value, "LIST") || option->parse == parse_output)
+		return;
+	if (*earlier && strcmp(*earlier, optarg) != 0)
+		complain("--%s takes one value, so '%s' replaces '%s'", option->name, optarg,
+			 *earlier);
+	*earlier = optarg;
+}
+
 /* False if no option comes next. */
-static bool take_option(const struct parser *parser, int argc, char **argv)
+static bool take_option(struct parser *parser, int argc, char **argv)
 {
 	const char *typed = argv[optind];
 	int key = getopt_long(argc, argv, parser->shorts, parser->longs, NULL);
@@ -98,6 +110,7 @@ static bool take_option(const struct parser *parser, int argc, char **argv)
 	for (int i = 0; i < parser->count; i++) {
 		if (key == parser->longs[i].val) {
 			apply(parser->options[i]);
+			note_repeat(parser->options[i], &parser->values[i]);
 			return true;
 		}
 		pp_append(valid, sizeof(valid), "%s--%s", i ? ", " : "", parser->longs[i].name);

@@ -6,6 +6,8 @@
 
 #include "parse.h"
 
+#define DIGITS "0123456789"
+
 static const char unit_letters[] = "KMGT";
 
 /* How far a unit shifts a number, or -1 if it is no unit. */
@@ -34,6 +36,9 @@ int pp_parse_size(const char *text, uint64_t *size)
 	if (!isdigit((unsigned char)*text) || shift < 0)
 		return pp_fail(-EINVAL,
 			       "'%s' is not a size; write it like 4096, 4K, 2MiB or 0x1000", text);
+	if (!hex && *text == '0' && number > 7)
+		return pp_fail(-EINVAL, "'%s' could be octal, decimal or hex; %s", text,
+			       "leave out the leading zeros, or start it with 0x");
 	if (errno || number > (uint64_t)INT64_MAX >> shift)
 		return pp_fail(-ERANGE, "'%s' is too large; sizes end below 2^63", text);
 	*size = number << shift;
@@ -57,6 +62,86 @@ static int append_word(char expanded[PP_LIST_SIZE], const char *word)
 	return 0;
 }
 
+/* A decimal number as it is written. */
+struct numeral {
+	const char *text;
+	int digits; /* 0 if @text starts with no such number */
+	uint64_t value; /* without its unit */
+	char unit; /* a letter of unit_letters, or 0 */
+	bool bare; /* not even a B follows */
+};
+
+static struct numeral numeral_at(const char *text)
+{
+	struct numeral numeral = { text, (int)strspn(text, DIGITS) };
+	const char *rest = text + numeral.digits + strspn(text + numeral.digits, " ");
+	const char *letter = *rest ? strchr(unit_letters, toupper((unsigned char)*rest)) : NULL;
+
+	if (!numeral.digits || !strncasecmp(text, "0x", 2))
+		return (struct numeral){ text };
+	numeral.value = strtoull(text, NULL, 10);
+	if (letter)
+		numeral.unit = *letter;
+	numeral.bare = !isalpha((unsigned char)*rest);
+	return numeral;
+}
+
+/* In "4-64K" and "4,64K", the unit may be meant for both. In "512-4K" it cannot be. */
+static int check_shared_unit(struct numeral first, struct numeral second)
+{
+	if (!first.bare || !first.value || !second.unit || first.value >= second.value)
+		return 0;
+	return pp_fail(-EINVAL, "%.*s has no unit, but the next number has; write %.*s%c or %.*sB",
+		       first.digits, first.text, first.digits, first.text, second.unit,
+		       first.digits, first.text);
+}
+
+static bool is_power_of_two(uint64_t number)
+{
+	return number && !(number & (number - 1));
+}
+
+/* Nobody means 64128 by "64,128", or 128 by "0,128". */
+static bool looks_like_thousands(struct numeral left, struct numeral right)
+{
+	if (right.digits != 3)
+		return false;
+	return *right.text == '0' ||
+	       (left.bare && left.value && left.digits <= 3 &&
+		!(is_power_of_two(left.value) && is_power_of_two(right.value)));
+}
+
+static bool looks_like_fraction(struct numeral left, struct numeral right)
+{
+	return left.bare && right.unit &&
+	       (right.value == 5 || right.value == 25 || right.value == 75);
+}
+
+/* Whether the comma at @comma in @list could be read in another way than between two values. */
+static int check_comma(const char *list, const char *comma)
+{
+	struct numeral left, right = numeral_at(comma + 1);
+	const char *start = comma;
+
+	while (start > list && isalnum((unsigned char)start[-1]))
+		start--;
+	left = numeral_at(start);
+	if (looks_like_thousands(left, right))
+		return pp_fail(-EINVAL,
+			       "',%.3s' looks like thousands, but commas separate values; %s",
+			       right.text,
+			       "write 65536 or 64K for one value, and 65B,536B for two");
+	if (looks_like_fraction(left, right))
+		return pp_fail(-EINVAL,
+			       "',%.*s' looks like a fraction, but commas separate values; %s",
+			       right.digits, right.text,
+			       "write 1536K for one value, and 1B,5M for two");
+	/* A list often starts with the smallest size there is. */
+	if (left.value == 1)
+		return 0;
+	return check_shared_unit(left, numeral_at(comma + 1 + strspn(comma + 1, " ")));
+}
+
 /* @dash is where the two ends of @word part. */
 static int expand_range(char *word, char *dash, char expanded[PP_LIST_SIZE])
 {
@@ -70,6 +155,7 @@ static int expand_range(char *word, char *dash, char expanded[PP_LIST_SIZE])
 	err = pp_parse_size(trim(word), &size) ?: pp_parse_size(trim(end), &last);
 	if (!err && step_text)
 		err = pp_parse_size(trim(step_text), &step);
+	err = err ?: check_shared_unit(numeral_at(trim(word)), numeral_at(trim(end)));
 	if (err)
 		return err;
 	if (size > last)
@@ -89,10 +175,6 @@ static int expand_word(const char *text, size_t length, char expanded[PP_LIST_SI
 
 	snprintf(copy, sizeof(copy), "%.*s", (int)length, text);
 	word = trim(copy);
-	if (*expanded && length == 3 && *text == '0' && strspn(text, "0123456789") == 3)
-		return pp_fail(-EINVAL,
-			       "',%s' looks like thousands, but commas separate values; %s", word,
-			       "write 4096 or 4K, not 4,096");
 	dash = strstr(word, "..") ?: strchr(word, '-');
 	if (!dash || dash == word)
 		return append_word(expanded, word);
@@ -102,6 +184,10 @@ static int expand_word(const char *text, size_t length, char expanded[PP_LIST_SI
 
 int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE])
 {
+	for (const char *comma = list; (comma = strchr(comma, ',')); comma++)
+		if (check_comma(list, comma))
+			return -EINVAL;
+
 	*expanded = '\0';
 	do {
 		size_t length = strcspn(list, ",");

@@ -20,7 +20,8 @@ int pp_parse_size(const char *text, uint64_t *size);
  * @list: "4K..32K" or "4K-32K" doubles, and "0..12K:4K" steps; both include their ends
  * @expanded: the list without ranges and spaces. Other words are left for the caller to judge
  *
- * Return: 0, -EINVAL for a bad range, or -E2BIG if @expanded would be too long.
+ * Return: 0; -EINVAL for a bad range, or for what has two readings, as "65,536" and "4-64K" do;
+ * or -E2BIG if @expanded would be too long.
  */
 int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE]);
 
