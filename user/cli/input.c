@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "base/wording.h"
 #include "destination.h"
 #include "input.h"
 #include "report/load.h"
@@ -35,9 +36,16 @@ static void protect(const struct output *output, const char *path)
 struct pp_saved_run input_load(const struct invocation *call, const char *path)
 {
 	struct pp_saved_run run = { path };
+	const char *name = strcmp(path, "-") ? path : "standard input";
+	int err;
 
 	protect(&call->output, path);
-	if (pp_report_load(path, &run.report) || validate(call, &run))
-		die("%.250s: %s", strcmp(path, "-") ? path : "standard input", peerprobe_error());
+	err = pp_report_load(path, &run.report) ?: validate(call, &run);
+	if (pp_json_losses())
+		err = -ENOMEM;
+	if (pp_is_exhaustion(err))
+		die("cannot load %.250s: %s", name, pp_strerror(err));
+	if (err)
+		die("%.250s: %s", name, peerprobe_error());
 	return run;
 }

@@ -32,7 +32,7 @@ static void describe_machine(json_object *machine)
 
 json_object *pp_report_create(const char *command)
 {
-	json_object *report = json_object_new_object();
+	json_object *report = pp_new_object();
 	time_t now = time(NULL);
 	struct tm utc;
 	char date[32];

@@ -198,7 +198,18 @@ static void show_summary(const struct delivery *delivery)
 {
 	bool watched = isatty(STDOUT_FILENO) && !delivery->output->text_to_stderr;
 
-	show(delivery, PP_FORMAT_TEXT, watched ? STDOUT_FILENO : STDERR_FILENO);
+	if (show(delivery, PP_FORMAT_TEXT, watched ? STDOUT_FILENO : STDERR_FILENO) == -ENOMEM)
+		complain("cannot show the summary: %s", pp_strerror(-ENOMEM));
+}
+
+/* What is left of a run is still evidence, but it must not pass for all of it. */
+static void admit_losses(struct delivery *delivery)
+{
+	if (delivery->output->from_saved)
+		die("%s", pp_strerror(-ENOMEM));
+	complain("parts of the report are missing: %s", pp_strerror(-ENOMEM));
+	json_object_set_boolean(pp_get(delivery->report, "complete"), false);
+	delivery->failed = true;
 }
 
 void output_write(const struct output *output, const struct pp_report_ops *ops, json_object *report)
@@ -212,6 +223,8 @@ void output_write(const struct output *output, const struct pp_report_ops *ops, 
 	if (output->count > 1 || *first->path)
 		signal(SIGPIPE, SIG_IGN);
 	let_stop_signals_interrupt();
+	if (pp_json_losses())
+		admit_losses(&delivery);
 
 	/* Files come first, since the others may wait for a reader. */
 	for (const struct output_target *target = first; target < end; target++) {

@@ -23,7 +23,7 @@ json_object *pp_add_case(json_object *cases, const char *name, const char *verdi
 /* Pointers, pids and ranks vary between runs, so a finding is named by its kind and call. */
 void pp_add_finding_cases(json_object *cases, json_object *findings)
 {
-	json_object *counts = json_object_new_object();
+	json_object *counts = pp_new_object();
 
 	for (size_t i = 0; i < pp_length(findings); i++) {
 		json_object *finding = pp_item(findings, i), *item = pp_push_object(cases);
@@ -47,7 +47,7 @@ void pp_add_finding_cases(json_object *cases, json_object *findings)
 
 json_object *pp_report_cases(const struct pp_report_ops *ops, json_object *report)
 {
-	json_object *cases = json_object_new_array();
+	json_object *cases = pp_new_array();
 
 	pp_push_all(cases, pp_get(report, "results"));
 	if (ops->cases)

@@ -5,10 +5,35 @@
 
 #include "json.h"
 
+static size_t losses;
+
+size_t pp_json_losses(void)
+{
+	return losses;
+}
+
+/* Of what a constructor returned. To json-c, NULL is also a null. */
+static json_object *made(json_object *value)
+{
+	losses += !value;
+	return value;
+}
+
+json_object *pp_new_object(void)
+{
+	return made(json_object_new_object());
+}
+
+json_object *pp_new_array(void)
+{
+	return made(json_object_new_array());
+}
+
 static json_object *put(json_object *object, const char *key, json_object *value)
 {
 	if (object && !json_object_object_add(object, key, value))
 		return value;
+	losses += !!object;
 	json_object_put(value);
 	return NULL;
 }
@@ -17,23 +42,32 @@ static json_object *push(json_object *array, json_object *value)
 {
 	if (array && !json_object_array_add(array, value))
 		return value;
+	losses += !!array;
 	json_object_put(value);
 	return NULL;
 }
 
 void pp_put_text(json_object *object, const char *key, const char *text)
 {
-	put(object, key, text && *text ? json_object_new_string(text) : NULL);
+	put(object, key, text && *text ? made(json_object_new_string(text)) : NULL);
 }
 
 void pp_put_number(json_object *object, const char *key, struct pp_optional number)
 {
-	put(object, key, number.known ? json_object_new_int64(number.value) : NULL);
+	put(object, key, number.known ? made(json_object_new_int64(number.value)) : NULL);
+}
+
+void pp_put_real(json_object *object, const char *key, double number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.3f", number);
+	put(object, key, made(json_object_new_double_s(number, text)));
 }
 
 void pp_put_flag(json_object *object, const char *key, bool flag)
 {
-	put(object, key, json_object_new_boolean(flag));
+	put(object, key, made(json_object_new_boolean(flag)));
 }
 
 void pp_put_address(json_object *object, const char *key, uint64_t address)
@@ -46,17 +80,17 @@ void pp_put_address(json_object *object, const char *key, uint64_t address)
 
 json_object *pp_put_object(json_object *object, const char *key)
 {
-	return put(object, key, json_object_new_object());
+	return put(object, key, pp_new_object());
 }
 
 json_object *pp_put_array(json_object *object, const char *key)
 {
-	return put(object, key, json_object_new_array());
+	return put(object, key, pp_new_array());
 }
 
 json_object *pp_push_object(json_object *array)
 {
-	return push(array, json_object_new_object());
+	return push(array, pp_new_object());
 }
 
 void pp_push_text(json_object *array, const char *format, ...)
@@ -67,7 +101,7 @@ void pp_push_text(json_object *array, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	push(array, json_object_new_string(text));
+	push(array, made(json_object_new_string(text)));
 }
 
 void pp_put_shared(json_object *object, const char *key, json_object *value)
@@ -75,10 +109,15 @@ void pp_put_shared(json_object *object, const char *key, json_object *value)
 	put(object, key, json_object_get(value));
 }
 
+void pp_push_shared(json_object *array, json_object *value)
+{
+	push(array, json_object_get(value));
+}
+
 void pp_push_all(json_object *array, json_object *items)
 {
 	for (size_t i = 0; i < pp_length(items); i++)
-		push(array, json_object_get(pp_item(items, i)));
+		pp_push_shared(array, pp_item(items, i));
 }
 
 json_object *pp_get(json_object *object, const char *key)

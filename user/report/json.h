@@ -8,17 +8,30 @@
 
 #include "judge/finding.h"
 
+/*
+ * How many values this process has failed to make or store for lack of memory. The calls below go
+ * on without them, so whoever writes or judges a document must ask.
+ */
+size_t pp_json_losses(void);
+
+/* The caller frees these with json_object_put(). */
+json_object *pp_new_object(void);
+json_object *pp_new_array(void);
+
 /* NULL and "" become null. */
 void pp_put_text(json_object *object, const char *key, const char *text);
 void pp_put_number(json_object *object, const char *key, struct pp_optional number);
+/* With three decimals. */
+void pp_put_real(json_object *object, const char *key, double number);
 void pp_put_flag(json_object *object, const char *key, bool flag);
 void pp_put_address(json_object *object, const char *key, uint64_t address);
 json_object *pp_put_object(json_object *object, const char *key);
 json_object *pp_put_array(json_object *object, const char *key);
 json_object *pp_push_object(json_object *array);
 PP_PRINTF(2, 3) void pp_push_text(json_object *array, const char *format, ...);
-/* These two take references, so the values then belong to both documents. */
+/* These three take references, so the values then belong to both documents. */
 void pp_put_shared(json_object *object, const char *key, json_object *value);
+void pp_push_shared(json_object *array, json_object *value);
 void pp_push_all(json_object *array, json_object *items);
 
 json_object *pp_get(json_object *object, const char *key);

@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/parse.h"
+#include "base/wording.h"
 #include "load.h"
 #include "schema.h"
 
@@ -13,6 +15,16 @@
 #define SPACE " \t\r\n"
 /* A double holds every integer below it. */
 #define EXACT 0x1p53
+/* The most that json-c needs for each of these. malloc() may take a MiB at a time. */
+#define ROOM_PER_CONTAINER 1024
+#define ROOM_PER_VALUE 320
+#define ROOM_PER_BYTE 4
+#define SPARE_ROOM (2 * MIB)
+
+struct shape {
+	size_t containers; /* objects and lists */
+	size_t values;
+};
 
 struct content {
 	char *bytes; /* with a NUL after them */
@@ -27,21 +39,51 @@ static int check_size(size_t size)
 	return 0;
 }
 
-/* Pages that are never filled cost nothing, and a pipe does not tell its size. */
+static int fail_with(int err)
+{
+	return pp_fail(err, "%s", pp_strerror(err));
+}
+
+/* For code that does not survive a failed allocation, or does not say that it had one. */
+static int check_room(size_t size)
+{
+	void *room = mmap(NULL, size + SPARE_ROOM, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (room == MAP_FAILED)
+		return fail_with(-ENOMEM);
+	munmap(room, size + SPARE_ROOM);
+	return 0;
+}
+
+/* A pipe does not tell its size. */
+static int read_stream(FILE *stream, struct content *content)
+{
+	for (size_t size = 64 * KIB; !content->bytes || !feof(stream); size += size / 2) {
+		char *bytes = realloc(content->bytes, size + 1);
+
+		if (!bytes)
+			return fail_with(-ENOMEM);
+		content->bytes = bytes;
+		content->length += fread(bytes + content->length, 1, size - content->length,
+					 stream);
+		bytes[content->length] = '\0';
+		if (ferror(stream))
+			return fail_with(-errno);
+		if (check_size(content->length))
+			return -E2BIG;
+	}
+	return 0;
+}
+
 static int read_all(const char *path, struct content *content)
 {
 	FILE *stream = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	int err = 0;
+	int err;
 
 	if (!stream)
-		return pp_fail(-errno, "%s", strerror(errno));
-	content->bytes = calloc(1, PP_MAX_REPORT_SIZE + 2);
-	if (content->bytes)
-		content->length = fread(content->bytes, 1, PP_MAX_REPORT_SIZE + 1, stream);
-	if (!content->bytes || ferror(stream))
-		err = pp_fail(-errno, "%s", strerror(errno));
-	else
-		err = check_size(content->length);
+		return fail_with(-errno);
+	err = read_stream(stream, content);
 	if (stream != stdin)
 		fclose(stream);
 	return err;
@@ -57,6 +99,8 @@ static int convert_utf16(struct content *content)
 
 	if (strncmp(from, "\xff\xfe", 2) != 0 && strncmp(from, "\xfe\xff", 2) != 0)
 		return 0;
+	if (check_room(size))
+		return -ENOMEM;
 	converter = iconv_open("UTF-8", "UTF-16");
 	if ((intptr_t)converter == -1)
 		return pp_fail(-EINVAL,
@@ -64,7 +108,7 @@ static int convert_utf16(struct content *content)
 	converted = calloc(1, size + 1);
 	to = converted;
 	if (!converted)
-		err = pp_no_memory();
+		err = fail_with(-ENOMEM);
 	else if (iconv(converter, &from, &content->length, &to, &room) == (size_t)-1)
 		err = pp_fail(-EINVAL, "its UTF-16 is damaged or cut short; copy it again");
 	iconv_close(converter);
@@ -74,7 +118,7 @@ static int convert_utf16(struct content *content)
 }
 
 /* Before the parser spends memory on them. */
-static int check_shape(const char *text)
+static int check_shape(const char *text, struct shape *shape)
 {
 	size_t containers = 0, values = 0;
 	bool quoted = false;
@@ -95,7 +139,8 @@ static int check_shape(const char *text)
 			return pp_fail(-E2BIG, "it is too deep: a report has at most %d levels",
 				       PP_MAX_REPORT_DEPTH);
 	}
-	if (containers > PP_MAX_REPORT_CONTAINERS || values + containers > PP_MAX_REPORT_VALUES)
+	*shape = (struct shape){ containers, values + containers };
+	if (shape->containers > PP_MAX_REPORT_CONTAINERS || shape->values > PP_MAX_REPORT_VALUES)
 		return pp_fail(-E2BIG, "it is too large: a report has at most %d values, %d %s",
 			       PP_MAX_REPORT_VALUES, PP_MAX_REPORT_CONTAINERS,
 			       "of them objects and lists");
@@ -104,7 +149,7 @@ static int check_shape(const char *text)
 
 int pp_report_check_limits(const char *text)
 {
-	return check_size(strlen(text)) ?: check_shape(text);
+	return check_size(strlen(text)) ?: check_shape(text, &(struct shape){});
 }
 
 static size_t line_at(const char *text, size_t end)
@@ -123,7 +168,7 @@ static int parse(const char *text, size_t length, json_object **document)
 	size_t end;
 
 	if (!parser)
-		return pp_no_memory();
+		return fail_with(-ENOMEM);
 	json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	*document = json_tokener_parse_ex(parser, text, (int)length);
 	error = json_tokener_get_error(parser);
@@ -170,18 +215,27 @@ static void restore_integers(json_object *value)
 	}
 }
 
+static size_t room_to_parse(const struct shape *shape, size_t length)
+{
+	return shape->containers * ROOM_PER_CONTAINER + shape->values * ROOM_PER_VALUE +
+	       length * ROOM_PER_BYTE;
+}
+
 static int decode(const struct content *content, json_object **document)
 {
 	size_t mark = strncmp(content->bytes, UTF8_MARK, 3) ? 0 : 3;
 	const char *text = content->bytes + mark;
 	size_t length = content->length - mark, start = strspn(text, SPACE);
+	struct shape shape = {};
 	int err;
 
 	if (start == length)
 		return pp_fail(-EINVAL, "it is empty; " PP_HOW_TO_SAVE);
 	if (text[start] != '{')
 		return pp_fail(-EINVAL, "it is not a peerprobe report in JSON; " PP_HOW_TO_SAVE);
-	err = check_shape(text) ?: parse(text, length, document);
+	/* Short of memory, json-c drops values, calls the text truncated, or crashes. */
+	err = check_shape(text, &shape) ?: check_room(room_to_parse(&shape, length));
+	err = err ?: parse(text, length, document);
 	if (!err)
 		restore_integers(*document);
 	return err;

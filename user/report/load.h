@@ -16,7 +16,8 @@
  * @report: set on success; the caller frees it with json_object_put()
  *
  * Return: 0; -E2BIG beyond a limit; -EINVAL if it is cut short, damaged or no report of ours;
- * or the errno of reading it. The keys of the report's own command are not yet validated.
+ * -ENOMEM; or the errno of reading it. The keys of the report's own command are not
+ * yet validated.
  */
 int pp_report_load(const char *path, json_object **report);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,13 +66,19 @@ void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format
 {
 	bool coloured = page->style.colour && colour != PP_PLAIN;
 	const char *newlines = strchr(format, '\0');
+	char line[LINE_MAX], *text = line;
 	va_list args;
-	char *text;
 	int length;
 
+	/* On the stack if it fits, so that "out of memory" can be said. */
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	length = vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
+	if (length >= LINE_MAX) {
+		va_start(args, format);
+		length = vasprintf(&text, format, args);
+		va_end(args);
+	}
 	if (length < 0)
 		return;
 	while (newlines > format && newlines[-1] == '\n')
@@ -82,7 +89,8 @@ void pp_print_in(struct pp_page *page, enum pp_colour colour, const char *format
 		fprintf(page->stream, "\033[%sm", colour_codes[colour]);
 	put_text(page, text, page->markup);
 	fprintf(page->stream, "%s%s", coloured ? "\033[0m" : "", newlines);
-	free(text);
+	if (text != line)
+		free(text);
 }
 
 /* A quoted command is one word, so that it can be copied. */

@@ -32,16 +32,18 @@ char *pp_render(const struct pp_report_ops *ops, json_object *report, enum pp_fo
 		struct pp_style style)
 {
 	struct pp_page page = { .style = style };
+	size_t length, losses = pp_json_losses();
 	char *text = NULL;
-	size_t length;
 	bool failed;
 
 	page.stream = open_memstream(&text, &length);
 	if (!page.stream)
 		return NULL;
 	page.style.colour &= format == PP_FORMAT_TEXT;
+	/* Neither a memory stream nor json-c's printer has another way to say that it dropped text. */
+	errno = 0;
 	renderers[format](&page, ops, report);
-	failed = ferror(page.stream);
+	failed = errno == ENOMEM || pp_json_losses() != losses;
 	if (!fclose(page.stream) && !failed)
 		return text;
 	free(text);

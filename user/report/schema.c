@@ -40,7 +40,7 @@ static const char *const type_names[] = {
 /* Of two results with one name, a comparison would see only one. */
 static int check_names(json_object *results, const char *path)
 {
-	json_object *seen = json_object_new_object();
+	json_object *seen = pp_new_object();
 	int err = seen ? 0 : pp_no_memory();
 
 	for (size_t i = 0; !err && i < pp_length(results); i++) {

@@ -117,10 +117,8 @@ static void print_kind(struct pp_page *page, json_object *group)
 void pp_text_groups(struct pp_page *page, json_object *items, const char *verdict, const char *key,
 		    void (*print)(struct pp_page *page, json_object *group))
 {
-	json_object *groups = json_object_new_object();
+	json_object *groups = pp_new_object();
 
-	if (!groups)
-		return;
 	for (size_t i = 0; i < pp_length(items); i++) {
 		json_object *item = pp_item(items, i), *group;
 		const char *value = pp_get_text(item, key);
@@ -128,8 +126,7 @@ void pp_text_groups(struct pp_page *page, json_object *items, const char *verdic
 		if (!pp_text_is(item, "verdict", verdict))
 			continue;
 		group = pp_get(groups, value) ?: pp_put_array(groups, value);
-		if (group)
-			json_object_array_add(group, json_object_get(item));
+		pp_push_shared(group, item);
 	}
 	pp_for_each_key(entry, groups)
 		print(page, pp_value(entry));

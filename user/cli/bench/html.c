@@ -244,7 +244,7 @@ void pp_bench_plots(struct pp_page *page, json_object *report)
 			 pp_get_flag(pp_get(report, "machine"), "simulated");
 
 	for (size_t i = 0; i < ARRAY_SIZE(plots); i++) {
-		json_object *items = json_object_new_array();
+		json_object *items = pp_new_array();
 
 		pp_push_all(items, pp_get(report, plots[i].list));
 		print_plot(page, &plots[i], items, simulated);

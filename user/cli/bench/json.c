@@ -17,16 +17,6 @@ static const struct {
 	[PP_VERIFIED_VS_DMATEST] = { "verified_vs_dmatest", 3 },
 };
 
-/* No benchmark is good for more digits. */
-static void put_ratio(json_object *object, const char *key, double ratio)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%.3f", ratio);
-	if (object)
-		json_object_object_add(object, key, json_object_new_double_s(ratio, text));
-}
-
 static void add_ratios(json_object *report, const struct pp_bench *bench)
 {
 	json_object *medians = pp_put_object(report, "ratios");
@@ -39,12 +29,12 @@ static void add_ratios(json_object *report, const struct pp_bench *bench)
 
 		if (!spread.rounds)
 			continue;
-		put_ratio(medians, ratios[id].name, spread.median);
+		pp_put_real(medians, ratios[id].name, spread.median);
 		item = pp_put_object(spreads, ratios[id].name);
-		put_ratio(item, "min", spread.min);
-		put_ratio(item, "max", spread.max);
+		pp_put_real(item, "min", spread.min);
+		pp_put_real(item, "max", spread.max);
 		pp_put_number(item, "rounds", pp_known(spread.rounds));
-		put_ratio(item, "target", ratios[id].target);
+		pp_put_real(item, "target", ratios[id].target);
 		pp_put_number(item, "bytes_per_second",
 			      pp_known(pp_samples_spread(&ratio->ours).median));
 		pp_put_number(item, "baseline_bytes_per_second",

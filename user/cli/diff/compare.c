@@ -58,7 +58,7 @@ static void compare_case(json_object *diff, json_object *before, json_object *af
 static json_object *cases_by_name(struct pp_saved_run run, struct pp_saved_run other)
 {
 	json_object *cases = pp_report_cases(&run.command->report, run.report);
-	json_object *named = json_object_new_object();
+	json_object *named = pp_new_object();
 
 	for (size_t i = 0; i < pp_length(cases); i++)
 		if (!pp_get_flag(pp_item(cases, i), "repeat"))
@@ -122,7 +122,7 @@ static void flatten(json_object *flat, const char *path, json_object *value)
 
 static json_object *environment_of(json_object *report)
 {
-	json_object *flat = json_object_new_object();
+	json_object *flat = pp_new_object();
 
 	pp_put_shared(flat, "peerprobe", pp_get(report, "version"));
 	flatten(flat, "", pp_get(report, "machine"));

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include "base/wording.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 
 /* Merge the first run with those in the other operands. */
 static json_object *load_and_merge(const struct invocation *call, struct pp_saved_run first)
 {
-	json_object *reports = json_object_new_array(), *merged;
+	json_object *reports = pp_new_array(), *merged;
 
 	for (int i = 0; i < call->operand_count; i++) {
 		struct pp_saved_run run = i ? input_load(call, call->operands[i]) : first;
@@ -14,11 +15,13 @@ static json_object *load_and_merge(const struct invocation *call, struct pp_save
 		if (!run.command->merge || run.command != first.command)
 			die("%s is a report of %s, and only traces merge; give one file, or use %s",
 			    run.file, run.command->name, "'peerprobe diff'");
-		if (!reports || json_object_array_add(reports, run.report))
-			die("out of memory");
+		pp_push_shared(reports, run.report);
+		json_object_put(run.report);
+		if (pp_json_losses())
+			die("%s", pp_strerror(-ENOMEM));
 	}
 	if (first.command->merge(reports, &merged))
-		die("%s", peerprobe_error());
+		die("%s", pp_json_losses() ? pp_strerror(-ENOMEM) : peerprobe_error());
 	json_object_put(reports);
 	return merged;
 }

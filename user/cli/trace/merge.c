@@ -111,7 +111,7 @@ static int check_ranks(json_object *merged)
 /* The first trace stands for all in what is not added up. */
 static json_object *start_from(json_object *first)
 {
-	json_object *merged = json_object_new_object(), *machine;
+	json_object *merged = pp_new_object(), *machine;
 
 	pp_for_each_key(entry, first)
 		pp_put_shared(merged, pp_key(entry), pp_value(entry));
@@ -138,7 +138,7 @@ int pp_trace_merge(json_object *traces, json_object **merged)
 		return pp_no_memory();
 	}
 
-	notes = json_object_new_object();
+	notes = pp_new_object();
 	for (size_t i = 0; i < pp_length(traces); i++) {
 		add_trace(report, pp_item(traces, i));
 		count_notes(notes, pp_get(pp_item(traces, i), "notes"));
