@@ -102,7 +102,7 @@ TEST(handles_of_every_layout_are_read)
 	EXPECT_FALSE(pp_ze_handle_is_opaque(opaque_without_copy, 101));
 }
 
-TEST(localised_handle_names_our_fd_and_process)
+TEST(localised_handle_names_our_fd_and_no_process)
 {
 	char handle[64];
 
@@ -116,7 +116,12 @@ TEST(localised_handle_names_our_fd_and_process)
 	pp_ze_handle_localise(handle, 1, 7);
 	EXPECT_EQ(7, pp_ze_handle_fd(handle));
 	EXPECT_NE(7, handle[22]);
-	EXPECT_TRUE(pp_ze_handle_is_opaque(handle, getpid()));
+	EXPECT_EQ(0, memcmp(handle + PP_HANDLE_PID, &(int32_t){ 0 }, sizeof(int32_t)));
+
+	/* As 26.09 and 26.14 have it, whose cache any pid but 0 leads into. */
+	memcpy(handle, opaque_without_copy, sizeof(handle));
+	pp_ze_handle_localise(handle, 100, 9);
+	EXPECT_EQ(0, memcmp(handle, (char[64]){ 9, [9] = 0x12 }, sizeof(handle)));
 }
 
 TEST_HARNESS_MAIN

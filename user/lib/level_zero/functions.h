@@ -16,7 +16,6 @@ FUNCTION(zeDeviceGet);
 FUNCTION(zeDeviceGetCommandQueueGroupProperties);
 FUNCTION(zeDeviceGetMemoryProperties);
 FUNCTION(zeDeviceGetProperties);
-FUNCTION(zeDeviceGetStatus);
 FUNCTION(zeDeviceGetSubDevices);
 FUNCTION(zeDevicePciGetPropertiesExt);
 FUNCTION(zeDriverGet);
