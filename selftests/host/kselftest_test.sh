@@ -23,6 +23,19 @@ test_kernels_parser_accepts_the_output() {
 	has out 'Ran 2 tests: passed: 1, skipped: 1$'
 }
 
+test_missing_tool_is_named_before_anything_is_built() {
+	mkdir bin
+	ln -s /usr/bin/* bin
+	rm bin/rsync
+	run 2 env -u MAKEFLAGS -u MAKELEVEL PATH="$PWD/bin" make -C "$project" O="$PWD/o" kselftest
+	has err '^The selftests need rsync'
+	lacks out ' CC '
+	run 2 env -u MAKEFLAGS -u MAKELEVEL -u KSRC make -C "$project" O="$PWD/o" kselftest \
+		KERNEL_TARBALL=missing
+	has err '^No kernel source'
+	lacks out ' CC '
+}
+
 test_installed_programs_skip_with_a_reason() {
 	local program
 	cp -r "$build/kselftest" .

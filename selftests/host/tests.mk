@@ -19,9 +19,13 @@ $(abspath $(O))/linux:
 		'*/tools/testing/kunit'
 	@mv $@.partial $@
 
+# The kernel's lib.mk installs with it.
+have-rsync:
+	@command -v rsync >/dev/null || { echo "The selftests need rsync: install it" >&2; exit 2; }
+
 # What a real machine runs. 'selftests' adds what only the lab's tests use.
 # Files that have not changed are left alone, since a guest may be running them.
-kselftest: user | $(KSRC)
+kselftest: have-rsync $(KSRC) user
 	@rm -rf $(STAGE) && mkdir -p $(STAGE)
 	@+$(SELFTESTS_MAKE) install INSTALL_PATH=$(STAGE)/peerprobe
 	@cp -r $(KSRC)/tools/testing/selftests/kselftest \
@@ -83,4 +87,4 @@ coverage:
 	@COVERAGE=1 JOBS=1 $(call run_tests,$(O)/coverage,everyday rest debug); status=$$?; \
 		selftests/host/coverage/report.sh $(O)/coverage && exit $$status
 
-.PHONY: kselftest selftests unit-tests $(TEST_TARGETS) coverage
+.PHONY: have-rsync kselftest selftests unit-tests $(TEST_TARGETS) coverage
