@@ -144,25 +144,37 @@ test_fifo_is_written_to() {
 	[ -p fifo.json ]
 }
 
-# ends_on_sigterm COMMAND...: once it has written first.json, and waits for its other output.
-ends_on_sigterm() {
+# ends_on SIGNAL COMMAND...: once it has written first.json, and waits for its other output.
+ends_on() {
 	local status=0
 	rm -f first.json
-	timeout --foreground -s KILL 20 "$@" >out 2>err &
+	timeout --foreground -s KILL 20 "${@:2}" >out 2>err &
 	timeout 20 sh -c 'until [ -e first.json ]; do sleep 0.05; done' || true
-	kill -TERM $!
+	kill -"$1" $!
 	wait $! || status=$?
-	[ $status = 143 ] || fail "exit $status: $(<err)"
+	[ $status = $((128 + $(kill -l "$1"))) ] || fail "$1: exit $status: $(<err)"
 	has err 'cannot write fifo.json: a signal came while nothing was reading it'
 	cmp out first.json
 }
 
 test_fifo_without_a_reader_can_be_interrupted() {
+	local signal
 	mkfifo fifo.json
-	ends_on_sigterm peerprobe trace -o fifo.json -o first.json -- true
+	for signal in INT TERM HUP; do
+		ends_on $signal peerprobe trace -o fifo.json -o first.json -- true
+	done
 	# The signal that stopped the program is not needed twice.
 	run 2 timeout -s KILL 20 peerprobe trace -o fifo.json -- sh -c 'kill $PPID; exec sleep 60'
 	holds '.complete == false'
+}
+
+test_hangup_under_nohup_does_not_end_the_wait_for_a_reader() {
+	mkfifo fifo.json
+	nohup peerprobe trace -o fifo.json -o first.json -- true 2>err >out &
+	timeout 20 sh -c 'until [ -e first.json ]; do sleep 0.05; done' || true
+	kill -HUP $!
+	timeout 20 cmp fifo.json first.json
+	wait $! || [ $? = 4 ]
 }
 
 test_merge_writes_no_json_that_could_not_be_read() {

@@ -22,15 +22,24 @@ static void note_signal(int number)
 	}
 }
 
+static bool under_nohup;
+
+/* Before trace, which comes to ignore SIGHUP for a reason of its own. */
+__attribute__((constructor)) static void note_nohup(void)
+{
+	struct sigaction hangup;
+
+	under_nohup = !sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN;
+}
+
 static void catch_with(int flags)
 {
-	struct sigaction action = { .sa_handler = note_signal, .sa_flags = flags }, hangup;
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = flags };
 
 	sigfillset(&action.sa_mask);
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	/* Under nohup, the run goes on. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+	if (!under_nohup)
 		sigaction(SIGHUP, &action, NULL);
 }
 
