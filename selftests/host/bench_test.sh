@@ -14,6 +14,17 @@ test_pattern_gives_three_ratios_with_their_spreads() {
 	has out '^check_vs_memcmp +([0-9]+\.[0-9]+ +){3}1\.5 '
 }
 
+test_progress_is_shown_if_the_report_goes_elsewhere() {
+	run 0 peerprobe bench pattern --size 1M -o run.json
+	has err '^peerprobe: at step 1, pattern$'
+	has err '^check_vs_memcmp '
+	run 0 peerprobe bench pattern --size 1M
+	is err ""
+	run 0 script -qec 'peerprobe bench pattern --size 1M -o run.json' /dev/null
+	has out $'\r\033\\[K2 pattern\r'
+	has out '^check_vs_memcmp '
+}
+
 test_mistakes_are_named() {
 	refuses 'patern.*pattern, transfer' peerprobe bench patern
 	refuses 'cannot measure 100 B; give a multiple of 4K' peerprobe bench pattern --size 100

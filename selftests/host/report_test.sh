@@ -33,6 +33,34 @@ test_format_1_opens_in_every_format() {
 	EOF
 }
 
+# A line break within a format would be shown as one.
+test_sound_report_has_no_stray_question_mark() {
+	local file format
+	for file in "$saved"/*.json; do
+		peerprobe report -v "$file" -o a.txt -o a.ktap -o a.xml -o a.html 2>err || [ $? != 2 ]
+		for format in txt ktap xml html; do
+			sed 's/, ? unknown,//; /^<?xml/d' a.$format >rest
+			lacks rest '\?'
+		done
+	done
+}
+
+test_one_of_a_thing_is_singular() {
+	run 0 peerprobe report <(edit inspect '.segments |= .[:1] | .runs |= .[:1]')
+	has out '^Table   1 segment, 1 physical extent;'
+	run 0 peerprobe report <(edit inspect-ram '.runs |= .[:9]')
+	has out ' and 1 more extent;'
+}
+
+test_junit_gives_each_reason_as_attribute_and_as_text() {
+	edit check-misplaced '.complete = false' >run.json
+	run 1 peerprobe report run.json -o run.xml
+	python3 -c 'import xml.etree.ElementTree as tree
+for e in tree.parse("run.xml").findall(".//testcase/*"):
+	print(e.tag, e.get("message") and e.get("message") in (e.text or ""))' | sort -u | xargs >seen
+	is seen 'error True failure True skipped True'
+}
+
 test_saved_check_shows_what_the_run_found() {
 	run 1 peerprobe report "$saved/check-misplaced.json"
 	has out '^device/pooled +64 KiB +2 MiB +0x10000 +2 ok vram +- +skip$'
@@ -142,6 +170,31 @@ test_damaged_report_is_refused_with_the_key() {
 	EOF
 }
 
+test_text_is_never_read_as_a_number_or_a_flag() {
+	local name key
+	while read -r name key; do
+		refuses ' is not .*; the report is damaged' peerprobe report <(edit "$name" "$key = \"0\"")
+		grep -qF -- " $key is not" err
+	done <<-'EOF'
+		check .machine.simulated
+		check .machine.peers[0].distance
+		trace-0 .findings[0].rank
+		bench .ratios.check_vs_read
+		bench .spreads.check_vs_read.target
+		bench .imports[0].map_ns
+		bench .crossover.write
+		inspect .dmabuf.size
+		inspect .runs[1].offset
+		inspect .at.bar_offset
+		diff .after.complete
+		diff .summary.compared
+	EOF
+	refuses 'check_vs_read is missing' peerprobe report <(edit bench '.ratios.check_vs_read = null')
+	refuses 'engine is missing' peerprobe report <(edit bench 'del(.transfers[0].engine)')
+	refuses 'check_vs_read is not a number' peerprobe report \
+		<(sed -E 's/("check_vs_read": )[0-9.]+/\1Infinity/' "$saved/bench.json")
+}
+
 test_limits_are_stated() {
 	edit check '.deep = (reduce range(30) as $i ([]; [.])) | .text = "[\"" * 99' >deep.json
 	run 0 peerprobe report deep.json
@@ -151,6 +204,41 @@ test_limits_are_stated() {
 	refuses 'too large: .* at most 64 MiB' peerprobe report <(yes)
 	refuses '250000 of them objects' peerprobe report <(echo '{"a": [' && yes '{},' | head -n 250000)
 	refuses 'at most 4000000 values' peerprobe report <(echo '{"a": [' && yes 0, | head -n 4000000)
+}
+
+# with_little_memory STATUS ARGUMENT...: under each limit, peerprobe is right or says what it lacks.
+with_little_memory() {
+	local limit status refused=0
+	run "$1" peerprobe "${@:2}"
+	grep -v '"date"' out >expected
+	for ((limit = 4 << 20; limit < 60 << 20; limit += limit / 12)); do
+		status=0
+		prlimit --as=$limit peerprobe "${@:2}" >out 2>err || status=$?
+		[ $status != "$1" ] || break
+		[ $status = 2 ] || fail "${*:2}: exit $status with $limit bytes: $(<err)"
+		has err "out of memory; .* 'ulimit -v'$"
+		refused=1
+	done
+	[ "$status $refused" = "$1 1" ] || fail "${*:2}: exit $status with $limit bytes"
+	grep -v '"date"' out | cmp - expected
+}
+
+test_low_memory_is_named_and_changes_no_result() {
+	local format
+	edit check '.results = [range(500) as $i | .results[0] | .name += "\($i)"]' >many.json
+	jq '.results[-1].verdict = "fail"' many.json >failed.json
+	with_little_memory 1 report failed.json --format json
+	with_little_memory 1 diff many.json failed.json
+	iconv -t UTF-16 "$saved/check.json" >wide.json
+	with_little_memory 0 report wide.json
+
+	# These need more to be shown, or compared, than to be read.
+	edit check-misplaced '.results[4].reason = "<" * 300000' >markup.json
+	for format in junit html; do
+		with_little_memory 1 report markup.json --format $format
+	done
+	edit check '.machine["k" * 200] = [range(8000)]' >long.json
+	with_little_memory 0 diff "$saved/check.json" long.json --format json
 }
 
 test_stopped_trace_is_saved_as_incomplete() {

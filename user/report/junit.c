@@ -3,6 +3,8 @@
 #include "render.h"
 #include "text.h"
 
+#define STOPPED "the run was stopped"
+
 static void print_attribute(struct pp_page *page, const char *name, const char *value)
 {
 	pp_print(page, " %s=\"", name);
@@ -24,17 +26,20 @@ static void print_properties(struct pp_page *page, json_object *machine)
 	pp_print(page, "    </properties>\n");
 }
 
-static void print_failure(struct pp_page *page, json_object *result)
+/* The reason is there twice, since Jenkins shows the attribute and GitLab the text. */
+static void print_outcome(struct pp_page *page, const char *tag, json_object *result)
 {
 	struct pp_page content = { page->stream, .markup = true };
 
-	pp_print(page, "<failure");
-	print_attribute(page, "type", pp_get_text(result, "kind"));
+	pp_print(page, "<%s", tag);
+	/* JUnit's schemas give a skip no type. */
+	if (!pp_text_is(result, "verdict", "skip"))
+		print_attribute(page, "type", pp_get_text(result, "kind"));
 	print_attribute(page, "message", pp_get_text(result, "reason"));
 	pp_print(page, ">");
 	pp_text_origin(&content, "", result);
 	pp_text_explanation(&content, "", result);
-	pp_print(page, "</failure>");
+	pp_print(page, "</%s>", tag);
 }
 
 static void print_case(struct pp_page *page, json_object *result)
@@ -42,13 +47,10 @@ static void print_case(struct pp_page *page, json_object *result)
 	pp_print(page, "    <testcase classname=\"peerprobe\"");
 	print_attribute(page, "name", pp_get_text(result, "name"));
 	pp_print(page, ">");
-	if (pp_text_is(result, "verdict", "skip")) {
-		pp_print(page, "<skipped");
-		print_attribute(page, "message", pp_get_text(result, "reason"));
-		pp_print(page, "/>");
-	} else if (!pp_text_is(result, "verdict", "pass")) {
-		print_failure(page, result);
-	}
+	if (pp_text_is(result, "verdict", "skip"))
+		print_outcome(page, "skipped", result);
+	else if (!pp_text_is(result, "verdict", "pass"))
+		print_outcome(page, "failure", result);
 	pp_print(page, "</testcase>\n");
 }
 
@@ -71,7 +73,7 @@ void pp_render_junit(struct pp_page *page, const struct pp_report_ops *ops, json
 		print_case(page, pp_item(results, i));
 	if (stopped)
 		pp_print(page, "    <testcase classname=\"peerprobe\" name=\"complete\">%s\n",
-			 "<error message=\"the run was stopped\"/></testcase>");
+			 "<error message=\"" STOPPED "\">" STOPPED "</error></testcase>");
 	pp_print(page, "  </testsuite>\n");
 	pp_print(page, "</testsuites>\n");
 	json_object_put(results);

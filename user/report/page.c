@@ -48,16 +48,15 @@ static size_t decode(const char *text, uint32_t *code)
 
 static void put_text(struct pp_page *page, const char *text, bool markup)
 {
-	while (*text) {
+	/* A stream that is out of memory would ask for more at each character. */
+	for (bool written = true; written && *text;) {
 		uint32_t code;
 		size_t length = decode(text, &code);
 
 		if (markup && strchr("<>&\"'", *text))
-			fprintf(page->stream, "&#%d;", *text);
-		else if (is_control(code))
-			fwrite("???", 1, length, page->stream);
+			written = fprintf(page->stream, "&#%d;", *text) > 0;
 		else
-			fwrite(text, 1, length, page->stream);
+			written = fwrite(is_control(code) ? "???" : text, length, 1, page->stream);
 		text += length;
 	}
 }

@@ -10,6 +10,8 @@
 #include "page.h"
 
 #define PP_REPORT_FORMAT 1
+/* As the name in a schema. */
+#define PP_EVERY_KEY "*"
 
 /* A key on which a verdict or a picture rests. A value of a wrong type would read as 0 or "". */
 struct pp_schema {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "schema.h"
 
@@ -23,13 +25,26 @@ const struct pp_schema pp_result_schema[] = { { "verdict", json_type_string, tru
 					      { "dmabuf_size", json_type_int },
 					      { "claimed_offset", json_type_int },
 					      { "true_offset", json_type_int },
+					      { "pid", json_type_int },
+					      { "rank", json_type_int },
 					      { "place", json_type_object, .keys = place_keys },
 					      {} };
 
-static const struct pp_schema common_keys[] = { { "complete", json_type_boolean, true },
-						{ "machine", json_type_object, true },
-						{ "notes", json_type_array },
-						{} };
+static const struct pp_schema peer_keys[] = { { "distance", json_type_int }, {} };
+
+static const struct pp_schema machine_keys[] = {
+	{ "simulated", json_type_boolean },
+	{ "devices", json_type_array },
+	{ "peers", json_type_array, .keys = peer_keys },
+	{},
+};
+
+static const struct pp_schema common_keys[] = {
+	{ "complete", json_type_boolean, true },
+	{ "machine", json_type_object, true, .keys = machine_keys },
+	{ "notes", json_type_array },
+	{},
+};
 
 static const char *const type_names[] = {
 	[json_type_boolean] = "true or false", [json_type_double] = "a number",
@@ -72,14 +87,22 @@ static int check_item(json_object *item, const struct pp_schema *keys, const cha
 	return check_keys(item, keys, where);
 }
 
+/* json-c also parses NaN and Infinity. */
+static bool has_type(json_object *value, json_type type)
+{
+	if (type == json_type_double && json_object_is_type(value, json_type_int))
+		return true;
+	return json_object_is_type(value, type) &&
+	       (type != json_type_double || isfinite(json_object_get_double(value)));
+}
+
 static int check_value(json_object *value, const struct pp_schema *key, const char *path)
 {
 	int err = 0;
 
 	if (!value)
 		return key->required ? pp_fail(-EINVAL, "%s is missing" DAMAGED, path) : 0;
-	if (!json_object_is_type(value, key->type) &&
-	    !(key->type == json_type_double && json_object_is_type(value, json_type_int)))
+	if (!has_type(value, key->type))
 		return pp_fail(-EINVAL, "%s is not %s" DAMAGED, path, type_names[key->type]);
 	if (key->keys && key->type == json_type_object)
 		return check_keys(value, key->keys, path);
@@ -88,15 +111,26 @@ static int check_value(json_object *value, const struct pp_schema *key, const ch
 	return err || !key->unique_names ? err : check_names(value, path);
 }
 
+static int check_member(json_object *object, const char *name, const struct pp_schema *key,
+			const char *path)
+{
+	char where[96];
+
+	snprintf(where, sizeof(where), "%s.%s", path, name);
+	return check_value(pp_get(object, name), key, where);
+}
+
 static int check_keys(json_object *object, const struct pp_schema *keys, const char *path)
 {
 	int err = 0;
 
 	for (; !err && keys->name; keys++) {
-		char where[96];
-
-		snprintf(where, sizeof(where), "%s.%s", path, keys->name);
-		err = check_value(pp_get(object, keys->name), keys, where);
+		if (strcmp(keys->name, PP_EVERY_KEY) != 0) {
+			err = check_member(object, keys->name, keys, path);
+			continue;
+		}
+		pp_for_each_key(entry, object)
+			err = err ?: check_member(object, pp_key(entry), keys, path);
 	}
 	return err;
 }

@@ -3,8 +3,6 @@
 #ifndef PP_BENCH_H
 #define PP_BENCH_H
 
-#include <signal.h>
-
 #include "stand.h"
 
 #define PP_BENCH_SIZE (256 * MIB)
@@ -49,9 +47,10 @@ struct pp_import_point {
 	uint64_t attach_ns, pin_ns, map_ns, unmap_ns;
 };
 
-/* Start with zeros, and @stop. What was measured before an error stays. */
+/* Start with zeros, and @go_on. What was measured before an error stays. */
 struct pp_bench {
-	const volatile sig_atomic_t *stop; /* once set, all return -EINTR */
+	/* Called between measurements, with what is being measured. False ends them with -EINTR. */
+	bool (*go_on)(const char *step);
 	struct pp_ratio ratios[PP_RATIO_COUNT];
 	struct pp_transfer_point transfers[PP_MAX_POINTS];
 	size_t transfer_count;
@@ -77,7 +76,7 @@ void pp_samples_add(struct pp_samples *samples, double value);
 struct pp_spread pp_samples_spread(const struct pp_samples *samples);
 void pp_ratio_add(struct pp_ratio *ratio, double ours, double baseline);
 struct pp_spread pp_ratio_spread(const struct pp_ratio *ratio);
-int pp_bench_go_on(const struct pp_bench *bench);
+int pp_bench_go_on(const struct pp_bench *bench, const char *step);
 PP_PRINTF(2, 3) void pp_bench_note(struct pp_bench *bench, const char *format, ...);
 
 #endif

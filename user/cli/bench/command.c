@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
+#include "base/wording.h"
 #include "cli/commands.h"
 #include "cli/module.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "cli/stop.h"
 #include "report.h"
 
@@ -23,6 +25,8 @@ static struct {
 	bool parts[PARTS];
 	bool insists; /* on what it named, so that a machine without it is an error */
 } request = { .size = PP_BENCH_SIZE };
+
+static struct progress progress;
 
 static int parse_memory(const char *value)
 {
@@ -61,6 +65,12 @@ static void complete_request(char *const *named)
 		    pp_size_text(request.size).text);
 }
 
+static bool go_on(const char *step)
+{
+	progress_step(&progress, step);
+	return !stopped_by;
+}
+
 static int run_on_peer(struct pp_bench *bench, struct pp_stand *stand)
 {
 	int err = 0;
@@ -74,7 +84,7 @@ static int run_on_peer(struct pp_bench *bench, struct pp_stand *stand)
 
 static int bench_main(struct invocation *call)
 {
-	static struct pp_bench bench = { .stop = &stopped_by };
+	static struct pp_bench bench = { .go_on = go_on };
 	static struct pp_stand stand;
 	int unready = -ENODEV, err = 0, status = PP_EXIT_PASS;
 	json_object *report;
@@ -93,13 +103,15 @@ static int bench_main(struct invocation *call)
 			pp_bench_note(&bench, "no peer was measured: %s", peerprobe_error());
 	}
 
+	progress = progress_start(&call->output);
 	if (!err && request.parts[PATTERN])
 		err = pp_bench_pattern(&bench, request.size);
 	if (!err && !unready)
 		err = run_on_peer(&bench, &stand);
+	progress_end(&progress);
 	if (err && !stopped_by) {
 		pp_bench_note(&bench, "%s", peerprobe_error());
-		status = err == -ENOMEM ? PP_EXIT_SETUP : PP_EXIT_FAIL;
+		status = pp_is_exhaustion(err) ? PP_EXIT_SETUP : PP_EXIT_FAIL;
 	} else if (unready && !request.parts[PATTERN]) {
 		status = PP_EXIT_SKIP;
 	}

@@ -71,7 +71,7 @@ int pp_bench_imports(struct pp_bench *bench, struct pp_stand *stand)
 			pp_bench_note(bench, "no import of %s: %s", pp_size_text(size).text,
 				      finding.reason);
 		pp_rig_fini(&rig);
-		err = pp_bench_go_on(bench);
+		err = pp_bench_go_on(bench, "import");
 	}
 	/* An exporter may make a second mapping for less than the first. */
 	pp_import_fini(&stand->import);

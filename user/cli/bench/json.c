@@ -105,15 +105,43 @@ json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 }
 
 static const struct pp_schema transfer_keys[] = {
-	{ "size", json_type_int, true },
+	{ "engine", json_type_string, true }, { "direction", json_type_string, true },
+	{ "size", json_type_int, true },      { "bytes_per_second", json_type_double },
+	{ "latency_ns", json_type_double },   {},
+};
+
+static const struct pp_schema import_keys[] = {
+	{ "size", json_type_int },	  { "attach_ns", json_type_double },
+	{ "pin_ns", json_type_double },	  { "map_ns", json_type_double },
+	{ "unmap_ns", json_type_double }, {},
+};
+
+static const struct pp_schema spread_keys[] = {
+	{ "min", json_type_double },
+	{ "max", json_type_double },
+	{ "target", json_type_double },
 	{ "bytes_per_second", json_type_double },
-	{ "latency_ns", json_type_double },
+	{ "baseline_bytes_per_second", json_type_double },
 	{},
 };
 
+static const struct pp_schema all_spreads[] = {
+	{ PP_EVERY_KEY, json_type_object, .keys = spread_keys },
+	{},
+};
+
+static const struct pp_schema all_ratios[] = { { PP_EVERY_KEY, json_type_double, true }, {} };
+static const struct pp_schema all_sizes[] = { { PP_EVERY_KEY, json_type_int }, {} };
+
 const struct pp_schema pp_bench_schema[] = {
-	{ "ratios", json_type_object },
+	{ "simulated", json_type_boolean },
+	{ "size", json_type_int },
+	{ "staging_size", json_type_int },
+	{ "ratios", json_type_object, .keys = all_ratios },
+	{ "spreads", json_type_object, .keys = all_spreads },
 	{ "transfers", json_type_array, .keys = transfer_keys },
+	{ "crossover", json_type_object, .keys = all_sizes },
+	{ "imports", json_type_array, .keys = import_keys },
 	{},
 };
 

@@ -104,7 +104,7 @@ static int run_round(struct pp_bench *bench, const struct buffers *buffers)
 		     rates[rates[SEARCH] > rates[SUM] ? SEARCH : SUM]);
 	pp_ratio_add(&bench->ratios[PP_CHECK_VS_MEMCMP], rates[CHECK], rates[COMPARE]);
 	pp_ratio_add(&bench->ratios[PP_FILL_VS_MEMSET], rates[FILL], rates[SET]);
-	return pp_bench_go_on(bench);
+	return pp_bench_go_on(bench, "pattern");
 }
 
 int pp_bench_pattern(struct pp_bench *bench, uint64_t size)

@@ -52,9 +52,9 @@ struct pp_spread pp_ratio_spread(const struct pp_ratio *ratio)
 	return pp_samples_spread(&quotients);
 }
 
-int pp_bench_go_on(const struct pp_bench *bench)
+int pp_bench_go_on(const struct pp_bench *bench, const char *step)
 {
-	return *bench->stop ? pp_fail(-EINTR, "a signal stopped the run") : 0;
+	return bench->go_on(step) ? 0 : pp_fail(-EINTR, "a signal stopped the run");
 }
 
 void pp_bench_note(struct pp_bench *bench, const char *format, ...)

@@ -66,7 +66,7 @@ static int sweep(struct pp_bench *bench, const struct pp_stream *stream,
 		if (size % peer->limits.alignment)
 			continue;
 		*point = (struct pp_transfer_point){ mover->engine, write, size };
-		err = pp_bench_go_on(bench) ?: measure(stream, point);
+		err = pp_bench_go_on(bench, "transfer") ?: measure(stream, point);
 		bench->transfer_count += !err;
 	}
 	pp_module_switch_mover(peer, own);

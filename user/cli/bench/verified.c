@@ -57,7 +57,7 @@ static int against_raw(struct pp_bench *bench, struct pp_stand *stand)
 	err = err ?: read_raw(&stand->stream, 1, &raw);
 	if (!err)
 		pp_ratio_add(&bench->ratios[PP_VERIFIED_VS_RAW], verified, raw);
-	return err ?: pp_bench_go_on(bench);
+	return err ?: pp_bench_go_on(bench, "verified transfer");
 }
 
 static int against_dmatest(struct pp_bench *bench, struct pp_stand *stand)
@@ -75,7 +75,7 @@ static int against_dmatest(struct pp_bench *bench, struct pp_stand *stand)
 	if (!err)
 		pp_ratio_add(&bench->ratios[PP_VERIFIED_VS_DMATEST], verified,
 			     dmatest.bytes_per_second);
-	return err ?: pp_bench_go_on(bench);
+	return err ?: pp_bench_go_on(bench, "dmatest");
 }
 
 int pp_bench_verified(struct pp_bench *bench, struct pp_stand *stand)

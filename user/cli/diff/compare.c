@@ -204,7 +204,18 @@ json_object *pp_compare(struct pp_saved_run before, struct pp_saved_run after, b
 	return diff;
 }
 
+static const struct pp_schema run_keys[] = { { "complete", json_type_boolean }, {} };
+
+static const struct pp_schema summary_keys[] = {
+	{ "compared", json_type_int },
+	{ "tried", json_type_int },
+	{},
+};
+
 const struct pp_schema pp_diff_schema[] = {
+	{ "before", json_type_object, .keys = run_keys },
+	{ "after", json_type_object, .keys = run_keys },
+	{ "summary", json_type_object, .keys = summary_keys },
 	{ "changes", json_type_array, true, .keys = pp_result_schema },
 	{},
 };

@@ -115,7 +115,31 @@ json_object *pp_process_report(int pid, const struct pp_held_dmabuf *list, size_
 	return report;
 }
 
+static const struct pp_schema dmabuf_keys[] = {
+	{ "fd", json_type_int },
+	{ "inode", json_type_int },
+	{ "size", json_type_int },
+	{ "page_size", json_type_int },
+	{},
+};
+
+static const struct pp_schema run_keys[] = {
+	{ "offset", json_type_int },
+	{ "length", json_type_int },
+	{ "segment", json_type_int },
+	{ "bar", json_type_int },
+	{ "bar_offset", json_type_int },
+	{ "numa_node", json_type_int },
+	{},
+};
+
 const struct pp_schema pp_inspect_schema[] = {
+	{ "pid", json_type_int },
+	{ "dmabufs", json_type_array, .keys = dmabuf_keys },
+	{ "dmabuf", json_type_object, .keys = dmabuf_keys },
+	{ "segments", json_type_array },
+	{ "runs", json_type_array, .keys = run_keys },
+	{ "at", json_type_object, .keys = run_keys },
 	{ "findings", json_type_array, .keys = pp_result_schema },
 	{},
 };

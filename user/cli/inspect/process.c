@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/pidfd.h"
+#include "base/wording.h"
 #include "process.h"
 
 static int explain(int pid, int cause)
@@ -15,7 +16,7 @@ static int explain(int pid, int cause)
 		return pp_fail(-ESRCH, "there is no process %d; check --pid", pid);
 	if (cause == EACCES || cause == EPERM)
 		return pp_fail(-EPERM, "no permission to look into process %d; use sudo", pid);
-	return pp_fail(-cause, "cannot look into process %d: %s", pid, strerror(cause));
+	return pp_fail(-cause, "cannot look into process %d: %s", pid, pp_strerror(-cause));
 }
 
 static const char *value_of(const char *line, const char *key)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/wording.h"
 #include "report.h"
 #include "report/text.h"
 
@@ -67,7 +68,8 @@ static void print_map(struct pp_page *page, json_object *report)
 
 	while (size / cell > (uint64_t)MAP_COLUMNS * MAP_ROWS)
 		cell *= 2;
-	pp_print(page, "\nEach cell is %s: V VRAM, R RAM, B another BAR, ! unmapped, ? unknown,\n",
+	pp_print(page, "\n");
+	pp_print(page, "Each cell is %s: V VRAM, R RAM, B another BAR, ! unmapped, ? unknown,\n",
 		 pp_size_text(cell).text);
 	pp_print(page,
 		 ". not in the segment table%s. Upper and lower case alternate between extents.\n",
@@ -114,8 +116,8 @@ static void print_runs(struct pp_page *page, json_object *runs)
 		pp_print(page, "\n");
 	}
 	if (shown < count)
-		pp_print(page, "%12s and %zu more extents; --verbose shows all\n", "",
-			 count - shown);
+		pp_print(page, "%12s and %s; --verbose shows all\n", "",
+			 pp_counted(count - shown, "more extent", "more extents").text);
 }
 
 static void print_dump(struct pp_page *page, uint64_t offset, const char *hex)
@@ -182,6 +184,7 @@ static void print_process(struct pp_page *page, json_object *report)
 void pp_inspect_text(struct pp_page *page, json_object *report)
 {
 	json_object *dmabuf = pp_get(report, "dmabuf");
+	size_t extents = pp_length(pp_get(report, "runs"));
 
 	if (!dmabuf) {
 		print_process(page, report);
@@ -192,8 +195,9 @@ void pp_inspect_text(struct pp_page *page, json_object *report)
 	pp_print(page, "Buffer  %s from %s, inode %" PRId64 ", placement %s\n",
 		 pp_size_text(pp_get_number(dmabuf, "size")).text, pp_get_text(dmabuf, "exporter"),
 		 pp_get_number(dmabuf, "inode"), pp_get_text(dmabuf, "placement"));
-	pp_print(page, "Table   %zu segments, %zu physical extents; a NIC could use pages of %s\n",
-		 pp_length(pp_get(report, "segments")), pp_length(pp_get(report, "runs")),
+	pp_print(page, "Table   %s, %s; a NIC could use pages of %s\n",
+		 pp_counted(pp_length(pp_get(report, "segments")), "segment", "segments").text,
+		 pp_counted(extents, "physical extent", "physical extents").text,
 		 pp_size_text(pp_get_number(dmabuf, "page_size")).text);
 	print_map(page, report);
 	print_runs(page, pp_get(report, "runs"));
