@@ -126,6 +126,75 @@ test_drivers_own_fds_are_never_the_programs_fault() {
 	holds '.findings == [] and .summary.judged == 1' run.json
 }
 
+test_number_in_an_opaque_handle_is_not_the_receivers() {
+	hold_buffer hold-high
+	accepted 1 leak-beside-an-import faulty <handle
+	holds '[.findings[].kind] == ["fd-leak"]' run.json
+	accepted 0 leak-beside-an-import correct <handle
+}
+
+test_repeats_are_counted_and_hide_nothing() {
+	accepted 1 repeats faulty
+	holds '[.findings[] | [.kind, .times]] == [["offset-wrong", 5000], ["iova-misaligned", 1]]' run.json
+	has err 'this happened 5000 times'
+}
+
+test_memory_that_may_be_compressed_is_noted() {
+	accepted 0 compressed faulty
+	holds '.notes | length == 1 and (.[0] | test("memory-compressed: .*first byte is free.*export_desc"))' run.json
+	accepted 0 compressed correct
+	holds '.notes == []' run.json
+	NEOReadDebugKeys=1 RenderCompressedBuffersEnabled=0 accepted 0 compressed faulty
+	holds '.notes == []' run.json
+	accepted 0 unpooled faulty
+	holds '.notes == []' run.json
+}
+
+test_older_kernel_decompresses_nothing() {
+	run 0 setarch -R --uname-2.6 peerprobe trace -o run.json -- "$client" unpooled faulty
+	holds '.summary.notes == 1 and (.notes[0] | test("nothing decompresses"))' run.json
+	run 0 setarch -R --uname-2.6 peerprobe trace -o run.json -- "$client" unpooled correct
+	holds '.notes == []' run.json
+}
+
+test_export_by_an_extension_is_undecided_until_confirmed() {
+	accepted 4 unseen-export faulty
+	has err 'undecided: .*try --confirm'
+	has err '^  - .*zeIntelMemGetHandleForAddressRange'
+	accepted 1 unseen-export faulty --confirm
+	holds '[.findings[].kind] == ["offset-wrong"]' run.json
+}
+
+test_child_is_followed_into_namespaces() {
+	local how
+	for how in --map-root-user '--pid --fork --mount-proc' --net; do
+		trace 1 -- sh -c 'unshare $1 "$0" offset-dropped faulty' "$client" "$how"
+		holds '.summary | .findings == 1 and .unseen == 0' run.json
+	done
+}
+
+# after_a_pass STATUS SCRIPT [OPTION...]: in the script, $0 is the client.
+after_a_pass() {
+	trace "$1" "${@:3}" -- sh -c "\$0 offset-dropped correct && $2" "$client"
+}
+
+test_child_that_goes_unseen_is_no_pass() {
+	after_a_pass 4 'unshare --map-root-user --net $0 offset-dropped faulty'
+	has err "^note  1 run of 'client' went unseen: .*namespace"
+	has err '^1 process went unseen, so this is no pass'
+	run 4 peerprobe report run.json
+	after_a_pass 4 'ZE_ENABLE_TRACING_LAYER=0 $0 offset-dropped faulty'
+	has err "'client' went unseen: .*without the tracing layer"
+	after_a_pass 0 'env -i /bin/true' --allow-unseen true
+}
+
+test_child_that_outlives_the_program_is_no_pass() {
+	mkfifo input ready
+	exec 3<>input 4<>ready
+	after_a_pass 4 '{ $0 hold correct <input >ready 3>&- & grep -q holding ready; }'
+	has err 'outlived the program'
+}
+
 test_findings_survive_a_crash() {
 	trace 137 -- "$client" crash faulty
 	holds '.program_status == 137 and .findings[0].kind == "pool-offset-missing"' run.json

@@ -117,4 +117,13 @@ test_command_after_two_dashes_completes_as_itself() {
 	completes 'peerprobe trace --confirm -- peerprobe-lab --topology sp' split
 }
 
+test_manual_gives_the_releases_that_known_faults_name() {
+	local releases
+	releases=$(grep -oE 'runtimes [0-9.]+ to [0-9.]+' "$top/user/lib/level_zero/quirks.c" | sort -u)
+	[ -n "$releases" ]
+	while read -r; do
+		has "$top/Documentation/sharing.rst" "$REPLY"
+	done <<<"$releases"
+}
+
 run_tests

@@ -15,9 +15,9 @@ if [ ! -e /sys/class/infiniband/rxe0 ]; then
 	rdma link add rxe0 type rxe netdev nic
 fi
 
-# hold_buffer: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
+# hold_buffer [SCENARIO]: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
 hold_buffer() {
 	local word
-	coproc holder { "$client" hold correct; }
+	coproc holder { "$client" "${1:-hold}" correct; }
 	while read -r word PID FD <&"${holder[0]}" && [ "$word" != holding ]; do :; done
 }

@@ -294,6 +294,27 @@ TEST(finding_records_a_true_offset_only_if_it_is_known)
 	EXPECT_FALSE(record.true_offset.known || record.dmabuf_size.known);
 }
 
+TEST(compression_is_a_note_unless_something_undid_it)
+{
+	struct pp_registration seen = pooled(4096, 4096);
+	struct pp_finding finding;
+
+	EXPECT_TRUE(pp_trace_judge_compression(&seen, PP_STAYS_COMPRESSED, &finding));
+	seen.allocation.compressible = true;
+	EXPECT_TRUE(pp_trace_judge_compression(&seen, PP_NOT_COMPRESSED, &finding));
+	ASSERT_FALSE(pp_trace_judge_compression(&seen, PP_COMPRESSED_UNTIL_SHARED, &finding));
+	EXPECT_NOTE(finding, "first byte is free");
+	EXPECT_EQ(PP_MEMORY_COMPRESSED, finding.kind);
+
+	seen.given.decompressed = true;
+	EXPECT_TRUE(pp_trace_judge_compression(&seen, PP_COMPRESSED_UNTIL_SHARED, &finding));
+	ASSERT_FALSE(pp_trace_judge_compression(&seen, PP_STAYS_COMPRESSED, &finding));
+	EXPECT_NOTE(finding, "nothing decompresses");
+
+	seen.given = (struct pp_seen_dmabuf){};
+	EXPECT_TRUE(pp_trace_judge_compression(&seen, PP_COMPRESSED_UNTIL_SHARED, &finding));
+}
+
 TEST(plain_registration_is_a_note_for_device_memory_only)
 {
 	struct pp_allocation allocation = { .type = PEERPROBE_MEMORY_HOST };

@@ -23,6 +23,7 @@ struct pp_allocation {
 	uint64_t mapping_offset;
 	uint64_t inode; /* of its dma-buf; 0 until the program exports it */
 	bool imported; /* from an fd or an IPC handle */
+	bool compressible; /* plain device memory, which some GPUs compress */
 	unsigned int registrations;
 };
 
@@ -34,6 +35,8 @@ struct pp_seen_dmabuf {
 	unsigned int registrations;
 	unsigned int open_fds; /* other than the driver's; valid only while they are counted */
 	bool imported; /* so the driver may hold fds of it that the tracer never saw */
+	bool decompressed; /* where the runtime and the kernel are able to */
+	uint64_t base; /* the address of its first byte, once that has been sought */
 	struct pp_allocation last; /* the latest allocation that was exported from it */
 	uint64_t object_id; /* of that allocation */
 };
@@ -55,6 +58,9 @@ struct pp_runtime {
 };
 
 /* judge_registration.c */
+/* Where @allocation starts in its dma-buf. False if that cannot be told. */
+bool pp_trace_find_start(const struct pp_allocation *allocation, uint64_t dmabuf_size,
+			 const struct pp_runtime *runtime, uint64_t *start);
 /* The facts that pp_claim_judge() needs. */
 struct pp_facts pp_trace_facts(const struct pp_registration *registration,
 			       const struct pp_runtime *runtime);
@@ -69,6 +75,9 @@ void pp_trace_add_victim(const struct pp_registration *registration,
  */
 unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct pp_facts *facts,
 			       struct pp_trace_record *record);
+/* @compression is what becomes of plain device memory on the allocation's GPU. */
+bool pp_trace_judge_compression(const struct pp_registration *registration,
+				enum pp_compression compression, struct pp_finding *finding);
 bool pp_trace_judge_plain_registration(const struct pp_allocation *allocation,
 				       struct pp_finding *finding);
 

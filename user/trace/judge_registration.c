@@ -46,12 +46,12 @@ static enum relation relate(const struct pp_registration *registration,
 }
 
 /*
- * Where the allocation starts in its dma-buf. The IPC handle would say, but getting one makes
- * the driver keep an fd open for longer, and decompresses the buffer. So bisect for the lowest
- * address that has the allocation's id, and believe it if the id spans the whole dma-buf.
+ * The IPC handle would say, but getting one makes the driver keep an fd open for longer, and
+ * decompresses the buffer. So bisect for the lowest address that has the allocation's id, and
+ * believe it if the id spans the whole dma-buf.
  */
-static bool find_start(const struct pp_allocation *allocation, uint64_t dmabuf_size,
-		       const struct pp_runtime *runtime, uint64_t *start)
+bool pp_trace_find_start(const struct pp_allocation *allocation, uint64_t dmabuf_size,
+			 const struct pp_runtime *runtime, uint64_t *start)
 {
 	uint64_t base = allocation->interval.start, length = allocation->interval.length;
 	uint64_t smallest_pool = runtime->pools.sizes & -runtime->pools.sizes;
@@ -94,7 +94,8 @@ struct pp_facts pp_trace_facts(const struct pp_registration *registration,
 	};
 	uint64_t start;
 
-	if (relation == OWN && find_start(allocation, facts.dmabuf_size, runtime, &start)) {
+	if (relation == OWN &&
+	    pp_trace_find_start(allocation, facts.dmabuf_size, runtime, &start)) {
 		facts.evidence = PEERPROBE_EVIDENCE_DERIVED;
 		facts.true_offset = start + ((uintptr_t)registration->claim.pointer - facts.base);
 	}
@@ -149,6 +150,24 @@ unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct
 	if (record->proved && pp_is_peer_to_peer(facts->engine, facts->placement))
 		counters |= 1 << PP_COUNT_PEER_TO_PEER;
 	return counters;
+}
+
+bool pp_trace_judge_compression(const struct pp_registration *registration,
+				enum pp_compression compression, struct pp_finding *finding)
+{
+	const struct pp_seen_dmabuf *given = &registration->given;
+	const char *why = "nothing decompresses it with this GPU, runtime and kernel";
+
+	if (!registration->allocation.compressible || compression == PP_NOT_COMPRESSED)
+		return true;
+	if (compression == PP_COMPRESSED_UNTIL_SHARED) {
+		/* An export that the tracer did not see may well have decompressed it. */
+		if (!given->size || given->decompressed)
+			return true;
+		why = "an export does not decompress a pool whose first byte is free";
+	}
+	return pp_found_skip(finding, PP_MEMORY_COMPRESSED, NULL,
+			     "the NIC may see compressed bytes, since %s", why);
 }
 
 bool pp_trace_judge_plain_registration(const struct pp_allocation *allocation,

@@ -1,48 +1,28 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/rank.h"
 #include "log.h"
 
-static struct pp_trace_log *map(int fd)
-{
-	void *log = mmap(NULL, sizeof(struct pp_trace_log), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-			 0);
+/* The rest of a list is for the first record of each family, so that no flood can hide one. */
+#define OPEN_TO_ALL (PP_TRACE_RECORDS - 1024)
 
-	return log == MAP_FAILED ? NULL : log;
+/* FNV-1a. */
+#define HASH_START UINT32_C(2166136261)
+#define HASH_PRIME UINT32_C(16777619)
+
+static uint32_t hash(uint32_t sum, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		sum = (sum ^ ((const uint8_t *)bytes)[i]) * HASH_PRIME;
+	return sum;
 }
 
-int pp_trace_log_create(struct pp_trace_log **log, char *path, size_t size)
+static uint32_t hash_text(uint32_t sum, const char *text)
 {
-	int fd = memfd_create("peerprobe-trace", MFD_CLOEXEC);
-
-	*log = fd >= 0 && !ftruncate(fd, sizeof(**log)) ? map(fd) : NULL;
-	if (!*log)
-		return pp_fail(-errno, "cannot make the trace's log: %s", strerror(errno));
-	snprintf(path, size, "/proc/%d/fd/%d", getpid(), fd);
-	return 0;
-}
-
-struct pp_trace_log *pp_trace_log_open(const char *path)
-{
-	struct pp_trace_log *log = NULL;
-	char target[64] = "";
-	int fd;
-
-	/* If we have outlived 'peerprobe trace', the pid in @path may be another process's. */
-	if (readlink(path, target, sizeof(target) - 1) < 0 || !strstr(target, "peerprobe-trace"))
-		return NULL;
-	fd = open(path, O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	if (lseek(fd, 0, SEEK_END) == sizeof(*log))
-		log = map(fd);
-	close(fd);
-	return log;
+	return hash(sum, text, strlen(text) + 1);
 }
 
 uint64_t pp_trace_count(struct pp_trace_log *log, enum pp_trace_counter counter)
@@ -50,34 +30,103 @@ uint64_t pp_trace_count(struct pp_trace_log *log, enum pp_trace_counter counter)
 	return __atomic_fetch_add(&log->counters[counter], 1, __ATOMIC_RELAXED);
 }
 
-struct pp_optional pp_trace_rank(void)
+static uint32_t family_of(uint64_t key)
 {
-	static const char *const variables[] = {
-		"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID",
-	};
+	return key >> 32;
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *rank = getenv(variables[i]);
+/* Never 0. Notes that say the same are repeats, whichever process and memory they are about. */
+static uint64_t key_of(const struct pp_trace_record *record)
+{
+	const struct pp_finding *finding = &record->finding;
+	const uint64_t numbers[] = { getpid(), record->pointer, record->size,
+				     record->claimed_offset.value, record->length.value };
+	uint32_t family = hash(HASH_START, &finding->kind, sizeof(finding->kind)), member;
 
-		if (rank)
-			return pp_known(strtol(rank, NULL, 10));
-	}
-	return (struct pp_optional){};
+	family = hash_text(hash_text(family, record->call), record->library);
+	member = hash_text(HASH_START, finding->reason);
+	if (finding->verdict == PP_FAIL)
+		member = hash(member, numbers, sizeof(numbers));
+	return (uint64_t)(family ?: 1) << 32 | member;
+}
+
+static void write_record(struct pp_trace_record *slot, const struct pp_trace_record *record)
+{
+	*slot = *record;
+	snprintf(slot->remedy, sizeof(slot->remedy), "%s", record->finding.remedy ?: "");
+	slot->finding.remedy = NULL;
+	slot->pid = getpid();
+	slot->rank = pp_rank();
+	__atomic_store_n(&slot->whole, true, __ATOMIC_RELEASE);
 }
 
 void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *record)
 {
 	bool is_finding = record->finding.verdict == PP_FAIL;
-	uint64_t index = pp_trace_count(log, is_finding ? PP_COUNT_FINDINGS : PP_COUNT_NOTES);
-	struct pp_trace_record *slot;
+	struct pp_trace_list *list = is_finding ? &log->findings : &log->notes;
+	struct pp_trace_tally *first_of_family = NULL;
+	uint64_t key = key_of(record);
 
-	if (index >= PP_TRACE_RECORDS)
-		return;
-	slot = (is_finding ? log->findings : log->notes) + index;
-	*slot = *record;
-	snprintf(slot->remedy, sizeof(slot->remedy), "%s", record->finding.remedy ?: "");
-	slot->finding.remedy = NULL;
-	slot->pid = getpid();
-	slot->rank = pp_trace_rank();
-	__atomic_store_n(&slot->whole, true, __ATOMIC_RELEASE);
+	pp_trace_count(log, is_finding ? PP_COUNT_FINDINGS : PP_COUNT_NOTES);
+	for (size_t i = 0; i < PP_TRACE_RECORDS; i++) {
+		struct pp_trace_tally *tally = &list->tallies[i];
+		uint64_t found = __atomic_load_n(&tally->key, __ATOMIC_RELAXED);
+
+		if (!found && first_of_family && i >= OPEN_TO_ALL)
+			break;
+		if (!found && __atomic_compare_exchange_n(&tally->key, &found, key, false,
+							  __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+			write_record(&list->records[i], record);
+			return;
+		}
+		if (found == key) {
+			__atomic_fetch_add(&tally->repeats, 1, __ATOMIC_RELAXED);
+			return;
+		}
+		if (!first_of_family && family_of(found) == family_of(key))
+			first_of_family = tally;
+	}
+	if (first_of_family)
+		__atomic_fetch_add(&first_of_family->unlisted, 1, __ATOMIC_RELAXED);
+}
+
+/* The entry of @program, which is made if @add. The last entry is for all that find no room. */
+static struct pp_trace_awaited *find_awaited(struct pp_trace_awaited *awaited, const char *program,
+					     bool add)
+{
+	const struct pp_trace_awaited *last = awaited + PP_TRACE_PROGRAMS - 1;
+	uint32_t key = hash_text(HASH_START, basename(program)) ?: 1;
+
+	for (; awaited < last; awaited++) {
+		uint32_t found = __atomic_load_n(&awaited->key, __ATOMIC_RELAXED);
+
+		if (!found && !add)
+			return NULL;
+		if (!found && __atomic_compare_exchange_n(&awaited->key, &found, key, false,
+							  __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+			strncpy(awaited->name, basename(program), sizeof(awaited->name) - 1);
+			break;
+		}
+		if (found == key)
+			break;
+	}
+	return awaited;
+}
+
+void pp_trace_await(struct pp_trace_log *log, enum pp_trace_stage stage, const char *program)
+{
+	__atomic_fetch_add(&find_awaited(log->awaited[stage], program, true)->count, 1,
+			   __ATOMIC_RELAXED);
+}
+
+bool pp_trace_arrive(struct pp_trace_log *log, enum pp_trace_stage stage, const char *program)
+{
+	struct pp_trace_awaited *awaited = find_awaited(log->awaited[stage], program, false);
+	uint32_t count = awaited ? __atomic_load_n(&awaited->count, __ATOMIC_RELAXED) : 0;
+
+	while (count)
+		if (__atomic_compare_exchange_n(&awaited->count, &count, count - 1, false,
+						__ATOMIC_RELAXED, __ATOMIC_RELAXED))
+			return true;
+	return false;
 }

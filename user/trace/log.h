@@ -9,9 +9,9 @@
 #include "base/evidence.h"
 #include "judge/finding.h"
 
-/* The environment variable that has the log's path. */
-#define PP_TRACE_LOG "PEERPROBE_TRACE_LOG"
 #define PP_TRACE_RECORDS 4096
+#define PP_TRACE_PROGRAMS 1024
+#define PP_TRACE_KEY_SIZE 33
 
 enum pp_trace_counter {
 	PP_COUNT_PROCESSES, /* that initialised Level Zero */
@@ -47,28 +47,53 @@ struct pp_trace_record {
 	enum pp_placement placement;
 };
 
+/* A family is the records of one kind, from one call in one library. */
+struct pp_trace_tally {
+	uint64_t key; /* 0 if its record is unused */
+	uint64_t repeats;
+	uint64_t unlisted; /* others of its family, for which there was no room */
+};
+
+struct pp_trace_list {
+	struct pp_trace_tally tallies[PP_TRACE_RECORDS];
+	struct pp_trace_record records[PP_TRACE_RECORDS];
+};
+
+/*
+ * A process that cannot reach the log cannot say so there. So whoever starts a program says that
+ * it is awaited, and the program says when it has arrived. What is still awaited went unseen.
+ */
+enum pp_trace_stage {
+	PP_STAGE_LOG, /* the tracer is loaded, and has the log */
+	PP_STAGE_HOOKS, /* it hears of Level Zero's calls */
+	PP_STAGES,
+};
+
+struct pp_trace_awaited {
+	uint32_t key;
+	uint32_t count;
+	char name[64]; /* without its directory; empty if unknown */
+};
+
 struct pp_trace_log {
+	char key[PP_TRACE_KEY_SIZE]; /* random, and known to the traced processes alone */
 	bool confirm;
 	char peer[64];
 	uint64_t counters[PP_COUNTERS];
+	struct pp_trace_awaited awaited[PP_STAGES][PP_TRACE_PROGRAMS];
 	/* Kept apart, so that notes never crowd a finding out. */
-	struct pp_trace_record findings[PP_TRACE_RECORDS];
-	struct pp_trace_record notes[PP_TRACE_RECORDS];
+	struct pp_trace_list findings;
+	struct pp_trace_list notes;
 };
-
-/* A new log, and a path by which children can open it while this process lives. */
-int pp_trace_log_create(struct pp_trace_log **log, char *path, size_t size);
-
-/* NULL if @path is no log of this release. */
-struct pp_trace_log *pp_trace_log_open(const char *path);
 
 /* Add 1 to a counter, and return its previous value. */
 uint64_t pp_trace_count(struct pp_trace_log *log, enum pp_trace_counter counter);
 
-/* Append a copy of @record, with this process's pid and rank filled in. */
+/* Append a copy of @record, with this process's pid and rank filled in, or count it as a repeat. */
 void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *record);
 
-/* This process's rank, as MPI launchers and Slurm give it. */
-struct pp_optional pp_trace_rank(void);
+/* Both are safe in a child of vfork(). The second returns false if @program was not awaited. */
+void pp_trace_await(struct pp_trace_log *log, enum pp_trace_stage stage, const char *program);
+bool pp_trace_arrive(struct pp_trace_log *log, enum pp_trace_stage stage, const char *program);
 
 #endif

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Usage: client SCENARIO faulty|correct */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include <level_zero/loader/ze_loader.h>
+#include <level_zero/ze_ddi.h>
 
 #include "client.h"
 
@@ -45,14 +49,27 @@ char *allocate(size_t size, bool for_export)
 	return pointer;
 }
 
-int export(const void *pointer)
+static int export_by(ze_pfnMemGetAllocProperties_t get, void *owner, const void *pointer)
 {
 	ze_external_memory_export_fd_t exported = { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD,
 						    .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF };
 	ze_memory_allocation_properties_t properties = { .pNext = &exported };
 
-	MUST(zeMemGetAllocProperties(context, pointer, &properties, NULL));
+	MUST(get(owner, pointer, &properties, NULL));
 	return exported.fd;
+}
+
+int export(const void *pointer)
+{
+	return export_by(zeMemGetAllocProperties, context, pointer);
+}
+
+int export_unseen(const void *pointer)
+{
+	void *driver = dlopen("libze_intel_gpu.so.1", RTLD_NOW | RTLD_NOLOAD), *native;
+
+	MUST(!driver || zelLoaderTranslateHandle(ZEL_HANDLE_CONTEXT, context, &native));
+	return export_by(dlsym(driver, "zeMemGetAllocProperties"), native, pointer);
 }
 
 struct ibv_mr *register_range(const void *pointer, size_t length, int fd, uint64_t offset)

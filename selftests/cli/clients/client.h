@@ -24,6 +24,8 @@ char *allocate(size_t size, bool for_export);
 void write_noise(char *pointer);
 /* The driver's own fd. */
 int export(const void *pointer);
+/* The same, past the loader and its tracing layer, as an extension of the driver would export. */
+int export_unseen(const void *pointer);
 /* NULL if the NIC refuses. Prints what the program can observe of the call. */
 struct ibv_mr *register_range(const void *pointer, size_t length, int fd, uint64_t offset);
 void deregister(struct ibv_mr *region);

@@ -2,17 +2,21 @@
 # The programs that trace_test.sh traces. They know nothing of peerprobe.
 
 ifeq ($(LEVEL_ZERO),y)
-selftests: examples $(addprefix $(O)/clients/,client dlopen_client accepting_nic.so debugging.rst)
+selftests: examples $(addprefix $(O)/clients/,client dlopen_client starter accepting_nic.so \
+	debugging.rst)
 endif
 
 $(O)/clients/debugging.rst: Documentation/debugging.rst
 	@install -D -m 644 $< $@
 
 $(O)/clients/client: $(call objects,selftests/cli/clients/client.c selftests/cli/clients/scenarios.c)
-	$(call link,-lze_loader -libverbs -pthread)
+	$(call link,-lze_loader -libverbs -ldl -pthread)
 
 $(O)/clients/dlopen_client: $(O)/obj/selftests/cli/clients/dlopen_client.o | $(O)/clients/transport.so
 	$(call link,-ldl)
+
+$(O)/clients/starter: $(O)/obj/selftests/cli/clients/starter.o
+	$(call link)
 
 $(O)/clients/transport.so: $(O)/obj/selftests/cli/clients/transport.o
 	$(call link,-shared -libverbs)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One client for each kind of fault, beside its corrected twin; then what else programs do. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -236,6 +237,68 @@ static void ipc_receiver(bool faulty)
 	MUST(zeMemCloseIpcHandle(context, opened));
 }
 
+/* As between two ranks: the exporter's number for its fd is here that of another dma-buf. */
+static void leak_beside_an_import(bool faulty)
+{
+	ze_ipc_mem_handle_t *handle = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, STDIN_FILENO, 0);
+	char *memory = allocate(PAGE, true);
+	void *opened;
+	int fd;
+
+	MUST(handle == MAP_FAILED);
+	memcpy(&fd, handle->data, sizeof(fd));
+	MUST(fcntl(export(memory), F_DUPFD, fd) != fd);
+	deregister(register_range(memory, PAGE, fd, 0));
+	MUST(zeMemOpenIpcHandle(context, device, *handle, 0, &opened));
+	MUST(zeMemCloseIpcHandle(context, opened));
+	if (!faulty)
+		close(fd);
+	MUST(zeMemFree(context, memory));
+}
+
+static void repeats(bool faulty)
+{
+	char *memory = allocate(4 * PAGE, true);
+	int fd = export(memory);
+
+	for (int i = 0; faulty && i < 5000; i++)
+		deregister(ibv_reg_dmabuf_mr(domain, 2 * PAGE, PAGE, (uintptr_t)memory, fd, 0));
+	iova_misaligned(faulty);
+}
+
+/* The pool of small allocations starts with a free byte, so an export leaves it compressed. */
+static void compressed(bool faulty)
+{
+	char *first = allocate(PAGE, false), *memory = allocate(PAGE, false);
+	uint64_t offset = memory - first;
+
+	MUST(zeMemFree(context, first));
+	use(memory, PAGE, faulty ? offset : pool_offset(memory));
+}
+
+/* Memory that is never compressed, and if @faulty, plain memory. None of it is in a pool. */
+static void unpooled(bool faulty)
+{
+	ze_memory_compression_hints_ext_desc_t hints = {
+		ZE_STRUCTURE_TYPE_MEMORY_COMPRESSION_HINTS_EXT_DESC,
+		.flags = ZE_MEMORY_COMPRESSION_HINTS_EXT_FLAG_UNCOMPRESSED,
+	};
+	void *memory;
+
+	MUST(zeMemAllocDevice(context, &(ze_device_mem_alloc_desc_t){ .pNext = &hints }, 3 * MIB, 0,
+			      device, &memory));
+	use(memory, PAGE, 0);
+	use(allocate(3 * MIB, !faulty), PAGE, 0);
+}
+
+static void unseen_export(bool faulty)
+{
+	char *memory = allocate(4 * PAGE, true);
+	int fd = export_unseen(memory);
+
+	deregister(register_range(memory, PAGE, fd, faulty ? 2 * PAGE : 0));
+}
+
 static void *churn(void *unused)
 {
 	for (int i = 0; i < 50; i++) {
@@ -288,6 +351,14 @@ static void hold(bool faulty)
 	MUST(read(STDIN_FILENO, &byte, 1));
 }
 
+/* The same, under an fd number that a receiver has free. */
+static void hold_high(bool faulty)
+{
+	for (int i = 0; i < 100; i++)
+		MUST(dup(STDIN_FILENO) < 0);
+	hold(faulty);
+}
+
 const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
 				      { "pool-offset-missing", pool_offset_missing },
 				      { "mapping-offset-missing", mapping_offset_missing },
@@ -307,6 +378,12 @@ const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
 				      { "noteworthy", noteworthy },
 				      { "threads-and-children", threads_and_children },
 				      { "ipc-receiver", ipc_receiver },
+				      { "leak-beside-an-import", leak_beside_an_import },
+				      { "repeats", repeats },
+				      { "compressed", compressed },
+				      { "unpooled", unpooled },
+				      { "unseen-export", unseen_export },
 				      { "crash", crash },
 				      { "hold", hold },
+				      { "hold-high", hold_high },
 				      {} };

@@ -8,6 +8,7 @@
 #include "level_zero/loader.h"
 #include "program.h"
 #include "report.h"
+#include "unseen.h"
 
 static bool confirm;
 static const char *peer_name;
@@ -19,6 +20,10 @@ static const struct pp_option options[] = {
 	  .flag = &confirm },
 	{ "peer", "PEER", "The device that reads for --confirm: " PEER_FORMS ".",
 	  .text = &peer_name },
+	{ "allow-unseen", "NAMES",
+	  "Let the run pass although these programs could not be traced. Give their names or "
+	  "patterns, without directories and separated by commas.",
+	  .parse = unseen_allow },
 	{}
 };
 
@@ -37,14 +42,13 @@ static int status_by_findings(json_object *summary)
 {
 	if (pp_get_number(summary, "findings"))
 		return PP_EXIT_FAIL;
-	return pp_get_number(summary, "judged") ? PP_EXIT_PASS : PP_EXIT_SKIP;
+	return pp_trace_is_conclusive(summary) ? PP_EXIT_PASS : PP_EXIT_SKIP;
 }
 
 static int trace_main(struct invocation *call)
 {
 	struct output *output = &call->output;
-	char log_path[64];
-	struct pp_trace_log *log;
+	struct pp_trace_owner owner;
 	json_object *report;
 	int status;
 
@@ -62,14 +66,13 @@ static int trace_main(struct invocation *call)
 	if (confirm)
 		check_peer();
 
-	if (pp_trace_log_create(&log, log_path, sizeof(log_path)))
+	if (pp_trace_log_create(&owner))
 		die("%s", peerprobe_error());
-	log->confirm = confirm;
-	snprintf(log->peer, sizeof(log->peer), "%s", peer_name ?: "");
-	setenv(PP_TRACE_LOG, log_path, 1);
+	owner.log->confirm = confirm;
+	snprintf(owner.log->peer, sizeof(owner.log->peer), "%s", peer_name ?: "");
 
-	status = run_traced(call->operands, &output->stopped);
-	report = pp_trace_report(log, call->operands, status);
+	status = run_traced(&owner, call->operands, &output->stopped);
+	report = pp_trace_report(&owner, call->operands, status);
 	pp_put_flag(report, "complete", !output->stopped);
 	output_write(output, &pp_trace_command.report, report);
 	status = status ?: status_by_findings(pp_get(report, "summary"));
@@ -84,7 +87,7 @@ const struct pp_command pp_trace_command = {
 		       "they register with a NIC. It needs neither root nor the module.",
 	.notes = "A report in text goes to standard error. If the program's exit status is not 0, "
 		 "that is the exit status. Otherwise it is 1 if there are findings, and 4 if no "
-		 "registration was judged.",
+		 "registration was judged or a process went unseen.",
 	.options = options,
 	.operands = PP_OPERAND_PROGRAM,
 	.operand_usage = "-- PROGRAM [ARGUMENT...]",

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: MIT
+/* checkpatch: SPLIT_STRING, since a blind spot is a whole sentence. */
 /* Turn a trace's log into its report. */
 #include <string.h>
 #include <unistd.h>
 
+#include "base/rank.h"
+#include "base/wording.h"
 #include "cli/machine.h"
 #include "report.h"
 #include "report/cases.h"
 #include "report/schema.h"
+#include "unseen.h"
 
 static const char *const counter_names[PP_COUNTERS] = {
 	[PP_COUNT_PROCESSES] = "processes", [PP_COUNT_ALLOCATIONS] = "allocations",
@@ -28,8 +32,9 @@ static const char *const blind_spots[] = {
 	"mlx5dv_devx_umem_reg_ex(), and NICs that are not driven by libibverbs, such as Slingshot",
 	"registrations whose iova is not the pointer, as with zero-based addressing",
 	"memory from OpenCL or another API than Level Zero",
-	"exports other than zeMemGetAllocProperties() and zeMemGetIpcHandle(), without --confirm",
-	"setuid programs, other hosts, and children that clear LD_PRELOAD or outlive the program",
+	"without --confirm, exports other than zeMemGetAllocProperties() and zeMemGetIpcHandle(), "
+	"such as zeIntelMemGetHandleForAddressRange()",
+	"programs that another host or a daemon starts, or that begin after this one has ended",
 };
 
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
@@ -54,12 +59,22 @@ static bool take_record(const struct pp_trace_record *slot, struct pp_trace_reco
 	       record->memory < ARRAY_SIZE(memory_names) && record->placement <= PP_PLACEMENT_MIXED;
 }
 
-static void add_finding(json_object *report, const struct pp_trace_record *record)
+static void add_finding(json_object *report, const struct pp_trace_record *record,
+			struct pp_trace_tally tally)
 {
 	json_object *item = pp_push_object(pp_get(report, "findings"));
 	const char *evidence = record->proved ? "content" : "derived";
 
 	pp_report_put_finding(item, &record->finding);
+	if (tally.repeats)
+		pp_push_text(pp_get(item, "details"), "this happened %" PRIu64 " times",
+			     tally.repeats + 1);
+	if (tally.unlisted)
+		pp_push_text(pp_get(item, "details"), "%s of this kind and call %s",
+			     pp_counted(tally.unlisted, "more finding", "more findings").text,
+			     "found no room in the log");
+	pp_put_number(item, "times", pp_known(tally.repeats + 1));
+	pp_put_number(item, "unlisted", pp_known(tally.unlisted));
 	pp_put_number(item, "claimed_offset", record->claimed_offset);
 	pp_put_number(item, "true_offset", record->true_offset);
 	pp_put_text(item, "offset_evidence", record->true_offset.known ? evidence : NULL);
@@ -77,62 +92,71 @@ static void add_finding(json_object *report, const struct pp_trace_record *recor
 	pp_put_number(item, "rank", record->rank);
 }
 
-static bool same_note(const struct pp_trace_record *a, const struct pp_trace_record *b)
+static void add_note(json_object *report, const struct pp_trace_record *note,
+		     struct pp_trace_tally tally)
 {
-	return !strncmp(a->finding.reason, b->finding.reason, sizeof(a->finding.reason)) &&
-	       !strncmp(a->call, b->call, sizeof(a->call)) &&
-	       !strncmp(a->library, b->library, sizeof(a->library));
+	const struct pp_finding *finding = &note->finding;
+	char text[1024] = "";
+
+	pp_append(text, sizeof(text), "%s%s%s at %#" PRIx64, note->call,
+		  *note->library ? " from " : "", note->library, note->pointer);
+	if (tally.repeats)
+		pp_append(text, sizeof(text), " and %" PRIu64 " more", tally.repeats);
+	if (finding->kind == PP_KIND_NONE)
+		pp_append(text, sizeof(text), ": %s", finding->reason);
+	else
+		pp_append(text, sizeof(text), ": %s: %s; %s", pp_kinds[finding->kind].name,
+			  finding->reason, finding->remedy ?: pp_kinds[finding->kind].remedy);
+	pp_push_text(pp_get(report, "notes"), "%s", text);
 }
 
-/* One line for all notes that say the same. */
-static void add_notes(json_object *report, const struct pp_trace_log *log)
+/* @add each record of @list. Returns how many of the @total these do not stand for. */
+static uint64_t add_records(json_object *report, const struct pp_trace_list *list, uint64_t total,
+			    typeof(add_note) *add)
 {
-	size_t count = pp_min(log->counters[PP_COUNT_NOTES], PP_TRACE_RECORDS);
-	bool counted[PP_TRACE_RECORDS] = {};
-	struct pp_trace_record note;
+	struct pp_trace_record record;
 
-	for (size_t i = 0; i < count; i++) {
-		char where[256] = "";
-		size_t times = 0;
+	for (size_t i = 0; i < PP_TRACE_RECORDS && list->tallies[i].key; i++) {
+		struct pp_trace_tally tally = list->tallies[i];
 
-		if (counted[i] || !take_record(&log->notes[i], &note))
-			continue;
-		for (size_t j = i; j < count; j++) {
-			if (same_note(&note, &log->notes[j])) {
-				counted[j] = true;
-				times++;
-			}
+		if (take_record(&list->records[i], &record)) {
+			add(report, &record, tally);
+			total -= pp_min(total, tally.repeats + 1);
 		}
-		pp_append(where, sizeof(where), "%s%s%s at %#" PRIx64, note.call,
-			  *note.library ? " from " : "", note.library, note.pointer);
-		if (times > 1)
-			pp_append(where, sizeof(where), " and %zu more", times - 1);
-		pp_push_text(pp_get(report, "notes"), "%s: %s", where, note.finding.reason);
 	}
+	return total;
 }
 
-json_object *pp_trace_report(const struct pp_trace_log *log, char *const *program, int status)
+static void note_unlisted(json_object *report, uint64_t count, const char *one, const char *many)
+{
+	if (count)
+		pp_push_text(pp_get(report, "notes"), "%s counted, but not listed",
+			     pp_counted(count, one, many).text);
+}
+
+json_object *pp_trace_report(const struct pp_trace_owner *owner, char *const *program, int status)
 {
 	json_object *report = pp_report_create("trace"), *list = pp_put_array(report, "program");
 	json_object *summary = pp_put_object(report, "summary");
-	struct pp_trace_record record;
+	const struct pp_trace_log *log = owner->log;
 
 	for (; *program; program++)
 		pp_push_text(list, "%s", *program);
 	pp_put_number(report, "program_status", pp_known(status));
 	pp_put_number(report, "pid", pp_known(getpid()));
-	pp_put_number(report, "rank", pp_trace_rank());
+	pp_put_number(report, "rank", pp_rank());
+	pp_put_number(summary, "unseen", pp_known(unseen_count(owner, pp_get(report, "notes"))));
 	for (size_t i = 0; i < PP_COUNTERS; i++)
 		pp_put_number(summary, counter_names[i], pp_known(log->counters[i]));
 
 	pp_put_array(report, "findings");
-	for (size_t i = 0; i < pp_min(log->counters[PP_COUNT_FINDINGS], PP_TRACE_RECORDS); i++)
-		if (take_record(&log->findings[i], &record))
-			add_finding(report, &record);
-	if (log->counters[PP_COUNT_FINDINGS] > PP_TRACE_RECORDS)
-		pp_push_text(pp_get(report, "notes"), "only the first %d findings were kept",
-			     PP_TRACE_RECORDS);
-	add_notes(report, log);
+	note_unlisted(report,
+		      add_records(report, &log->findings, pp_get_number(summary, "findings"),
+				  add_finding),
+		      "finding is", "findings are");
+	note_unlisted(report,
+		      add_records(report, &log->notes, pp_get_number(summary, "notes"), add_note),
+		      "note is", "notes are");
 
 	list = pp_put_array(report, "blind_spots");
 	for (size_t i = 0; i < ARRAY_SIZE(blind_spots); i++)
@@ -143,6 +167,7 @@ json_object *pp_trace_report(const struct pp_trace_log *log, char *const *progra
 static const struct pp_schema summary_keys[] = {
 	{ "judged", json_type_int, true },
 	{ "findings", json_type_int, true },
+	{ "unseen", json_type_int },
 	{},
 };
 
@@ -153,17 +178,27 @@ const struct pp_schema pp_trace_schema[] = {
 	{},
 };
 
+bool pp_trace_is_conclusive(json_object *summary)
+{
+	return pp_get_number(summary, "judged") && !pp_get_number(summary, "unseen");
+}
+
 void pp_trace_cases(json_object *cases, json_object *report)
 {
-	int64_t judged = pp_get_number(pp_get(report, "summary"), "judged");
+	json_object *summary = pp_get(report, "summary"), *findings = pp_get(report, "findings");
 	int64_t status = pp_get_number(report, "program_status");
-	const char *verdict = judged ? "pass" : "skip";
-	json_object *findings = pp_get(report, "findings");
+	char unseen[64] = "";
 
-	pp_add_case(cases, "judged", verdict, "registrations judged: %" PRId64, judged);
+	if (pp_get_number(summary, "unseen"))
+		pp_append(unseen, sizeof(unseen), ", but %s went unseen",
+			  pp_counted(pp_get_number(summary, "unseen"), "process", "processes")
+				  .text);
+	pp_add_case(cases, "judged", pp_trace_is_conclusive(summary) ? "pass" : "skip",
+		    "registrations judged: %" PRId64 "%s", pp_get_number(summary, "judged"),
+		    unseen);
 	pp_add_finding_cases(cases, findings);
 	/* A process can die between counting a finding and writing it. */
-	if (pp_get_number(pp_get(report, "summary"), "findings") && !pp_length(findings))
+	if (pp_get_number(summary, "findings") && !pp_length(findings))
 		pp_add_case(
 			cases, "findings", "fail",
 			"findings were counted, but none was recorded; a process may have died first");

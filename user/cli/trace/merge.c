@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "base/wording.h"
 #include "report.h"
 
 /* It holds for one merge, and the next may fill the gap. */
@@ -43,6 +44,7 @@ static void add_ranks(json_object *ranks, json_object *trace)
 	pp_put_shared(rank, "kernel", pp_get(pp_get(trace, "machine"), "kernel"));
 	pp_put_shared(rank, "judged", pp_get(pp_get(trace, "summary"), "judged"));
 	pp_put_shared(rank, "findings", pp_get(pp_get(trace, "summary"), "findings"));
+	pp_put_shared(rank, "unseen", pp_get(pp_get(trace, "summary"), "unseen"));
 }
 
 static void add_counts(json_object *sums, json_object *summary)
@@ -144,8 +146,9 @@ int pp_trace_merge(json_object *traces, json_object **merged)
 		count_notes(notes, pp_get(pp_item(traces, i), "notes"));
 	}
 	pp_for_each_key(entry, notes)
-		pp_push_text(pp_get(report, "notes"), "%s (in %s of %zu traces)", pp_key(entry),
-			     json_object_get_string(pp_value(entry)), pp_length(traces));
+		pp_push_text(pp_get(report, "notes"), "%s (in %s of %s)", pp_key(entry),
+			     json_object_get_string(pp_value(entry)),
+			     pp_counted(pp_length(traces), "trace", "traces").text);
 	json_object_put(notes);
 
 	err = check_ranks(report);

@@ -3,10 +3,13 @@
 #define PP_TRACE_REPORT_H
 
 #include "report/report.h"
-#include "trace/log.h"
+#include "trace/reach.h"
 
 /* @status is the program's, as a shell would give it. */
-json_object *pp_trace_report(const struct pp_trace_log *log, char *const *program, int status);
+json_object *pp_trace_report(const struct pp_trace_owner *owner, char *const *program, int status);
+
+/* Without findings, would this be a pass? Not if nothing was judged, or a process went unseen. */
+bool pp_trace_is_conclusive(json_object *summary);
 
 /**
  * pp_trace_merge() - make one report of the traces of a job

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "base/wording.h"
 #include "report.h"
 #include "report/text.h"
 
@@ -15,7 +16,8 @@ static void print_ranks(struct pp_page *page, json_object *ranks, const char *la
 	if (!count)
 		return;
 
-	pp_print(page, "%s: %zu of %zu traces", label, count, pp_length(ranks));
+	pp_print(page, "%s: %zu of %s", label, count,
+		 pp_counted(pp_length(ranks), "trace", "traces").text);
 	for (size_t i = 0; i < pp_length(ranks); i++) {
 		uint64_t first = pp_get_number(pp_item(ranks, i), "rank"), last = first;
 
@@ -37,16 +39,21 @@ static void print_ranks(struct pp_page *page, json_object *ranks, const char *la
 	pp_print(page, "\n");
 }
 
+static struct pp_phrase counted(json_object *summary, const char *key, const char *one,
+				const char *many)
+{
+	return pp_counted(pp_get_number(summary, key), one, many);
+}
+
 static void print_blind_spots(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *unseen = pp_get(report, "blind_spots");
 
 	pp_print_in(page, PP_YELLOW, "No registration was judged, so this is no pass.\n");
-	pp_print(page,
-		 "It saw %" PRId64 " allocations and %" PRId64 " exports in %" PRId64
-		 " processes that use Level Zero. It cannot see:\n",
-		 pp_get_number(summary, "allocations"), pp_get_number(summary, "exports"),
-		 pp_get_number(summary, "processes"));
+	pp_print(page, "It saw %s and %s in %s Level Zero. It cannot see:\n",
+		 counted(summary, "allocations", "allocation", "allocations").text,
+		 counted(summary, "exports", "export", "exports").text,
+		 counted(summary, "processes", "process that uses", "processes that use").text);
 	for (size_t i = 0; i < pp_length(unseen); i++)
 		pp_print(page, "  - %s\n", pp_as_text(pp_item(unseen, i)));
 }
@@ -59,17 +66,21 @@ void pp_trace_summary(struct pp_page *page, json_object *report)
 
 	if (!judged)
 		print_blind_spots(page, report);
+	if (pp_get_number(summary, "unseen"))
+		pp_print_in(page, PP_YELLOW, "%s went unseen, so this is no pass.\n",
+			    counted(summary, "unseen", "process", "processes").text);
 	if (pp_get_number(summary, "confirmed") > pp_get_number(summary, "peer_to_peer"))
-		pp_print(page,
-			 "note  only %" PRId64 " registrations were confirmed by DMA in VRAM; %s\n",
-			 pp_get_number(summary, "peer_to_peer"),
-			 "the others were read by the CPU, or lay in system memory");
+		pp_print(page, "note  only %s confirmed by DMA in VRAM; %s\n",
+			 counted(summary, "peer_to_peer", "registration was", "registrations were")
+				 .text,
+			 "any other was read by the CPU, or lay in system memory");
 	if (pp_get_number(report, "program_status"))
 		pp_print(page, "The program ended with status %" PRId64 ".\n",
 			 pp_get_number(report, "program_status"));
 	print_ranks(page, ranks, "With findings", "findings", true);
 	print_ranks(page, ranks, "Without findings", "findings", false);
 	print_ranks(page, ranks, "Nothing judged", "judged", false);
+	print_ranks(page, ranks, "With unseen processes", "unseen", true);
 	print_ranks(page, ranks, "The program failed", "program_status", true);
 	print_ranks(page, ranks, "Stopped", "complete", false);
 	pp_print_in(page, findings ? PP_RED : PP_BOLD,

@@ -28,22 +28,39 @@ static const void *find_extension(const void *chain, ze_structure_type_t type)
 	return NULL;
 }
 
-static int imported_fd(const void *chain)
+static bool is_import(const void *chain)
 {
-	const ze_external_memory_import_fd_t *import =
-		find_extension(chain, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+	return find_extension(chain, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD);
+}
 
-	return import ? import->fd : -1;
+static bool forbids_compression(const void *chain)
+{
+	const ze_memory_compression_hints_ext_desc_t *hints =
+		find_extension(chain, ZE_STRUCTURE_TYPE_MEMORY_COMPRESSION_HINTS_EXT_DESC);
+
+	return find_extension(chain, ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC) ||
+	       (hints && hints->flags & ZE_MEMORY_COMPRESSION_HINTS_EXT_FLAG_UNCOMPRESSED);
+}
+
+static void list_devices(ze_device_get_params_t *params, ze_result_t result, void *hooks,
+			 void **instance)
+{
+	if (!result && *params->pphDevices && **params->ppCount)
+		emit(hooks, &(struct pp_event){ .type = PP_DEVICES_LISTED,
+						.driver = *params->phDriver,
+						.device = **params->pphDevices });
 }
 
 static void alloc_device(ze_mem_alloc_device_params_t *params, ze_result_t result, void *hooks,
 			 void **instance)
 {
 	if (!result)
-		emit(hooks, EVENT(PP_ALLOCATED, params, .memory = PEERPROBE_MEMORY_DEVICE,
-				  .device = *params->phDevice, .pointer = **params->ppptr,
-				  .size = *params->psize,
-				  .fd = imported_fd((*params->pdevice_desc)->pNext)));
+		emit(hooks,
+		     EVENT(PP_ALLOCATED, params, .memory = PEERPROBE_MEMORY_DEVICE,
+			   .device = *params->phDevice, .pointer = **params->ppptr,
+			   .size = *params->psize,
+			   .imported = is_import((*params->pdevice_desc)->pNext),
+			   .uncompressed = forbids_compression((*params->pdevice_desc)->pNext)));
 }
 
 static void alloc_host(ze_mem_alloc_host_params_t *params, ze_result_t result, void *hooks,
@@ -52,7 +69,7 @@ static void alloc_host(ze_mem_alloc_host_params_t *params, ze_result_t result, v
 	if (!result)
 		emit(hooks, EVENT(PP_ALLOCATED, params, .memory = PEERPROBE_MEMORY_HOST,
 				  .pointer = **params->ppptr, .size = *params->psize,
-				  .fd = imported_fd((*params->phost_desc)->pNext)));
+				  .imported = is_import((*params->phost_desc)->pNext)));
 }
 
 static void alloc_shared(ze_mem_alloc_shared_params_t *params, ze_result_t result, void *hooks,
@@ -61,7 +78,7 @@ static void alloc_shared(ze_mem_alloc_shared_params_t *params, ze_result_t resul
 	if (!result)
 		emit(hooks, EVENT(PP_ALLOCATED, params, .memory = PEERPROBE_MEMORY_SHARED,
 				  .device = *params->phDevice, .pointer = **params->ppptr,
-				  .size = *params->psize, .fd = -1));
+				  .size = *params->psize));
 }
 
 static void mem_free(ze_mem_free_params_t *params, ze_result_t unset, void *hooks, void **instance)
@@ -79,9 +96,9 @@ static void map(ze_virtual_mem_map_params_t *params, ze_result_t result, void *h
 		void **instance)
 {
 	if (!result)
-		emit(hooks, EVENT(PP_MAPPED, params, .pointer = *params->pptr,
-				  .size = *params->psize, .physical = *params->phPhysicalMemory,
-				  .offset = *params->poffset, .fd = -1));
+		emit(hooks,
+		     EVENT(PP_MAPPED, params, .pointer = *params->pptr, .size = *params->psize,
+			   .physical = *params->phPhysicalMemory, .offset = *params->poffset));
 }
 
 static void unmap(ze_virtual_mem_unmap_params_t *params, ze_result_t unset, void *hooks,
@@ -110,6 +127,7 @@ static void get_ipc_handle(ze_mem_get_ipc_handle_params_t *params, ze_result_t r
 {
 	if (!result)
 		emit(hooks, EVENT(PP_EXPORTED, params, .pointer = *params->pptr,
+				  .handle = (*params->ppIpcHandle)->data,
 				  .fd = pp_ze_handle_fd((*params->ppIpcHandle)->data)));
 }
 
@@ -118,8 +136,7 @@ static void open_ipc_handle(ze_mem_open_ipc_handle_params_t *params, ze_result_t
 {
 	if (!result)
 		emit(hooks, EVENT(PP_IPC_OPENED, params, .pointer = **params->ppptr,
-				  .handle = params->phandle->data,
-				  .fd = pp_ze_handle_fd(params->phandle->data)));
+				  .handle = params->phandle->data, .imported = true));
 }
 
 static void close_ipc_handle(ze_mem_close_ipc_handle_params_t *params, ze_result_t unset,
@@ -131,7 +148,7 @@ static void close_ipc_handle(ze_mem_close_ipc_handle_params_t *params, ze_result
 static void destroy_context(ze_context_destroy_params_t *params, ze_result_t unset, void *hooks,
 			    void **instance)
 {
-	emit(hooks, EVENT(PP_CONTEXT_ENDING, params, .fd = -1));
+	emit(hooks, EVENT(PP_CONTEXT_ENDING, params));
 }
 
 #define HOOK(call, when, callback) \
@@ -146,6 +163,7 @@ struct hook {
 static void register_callbacks(void *layer, zel_tracer_handle_t tracer)
 {
 	const struct hook hooks[] = {
+		HOOK(DeviceGet, EPILOGUE, list_devices),
 		HOOK(MemAllocDevice, EPILOGUE, alloc_device),
 		HOOK(MemAllocHost, EPILOGUE, alloc_host),
 		HOOK(MemAllocShared, EPILOGUE, alloc_shared),

@@ -9,18 +9,20 @@
 
 /* An event that ends memory comes before its call, while the address cannot yet be reused. */
 enum pp_event_type {
-	PP_ALLOCATED, /* pointer, size, memory, device; fd if it is an import */
+	PP_ALLOCATED, /* pointer, size, memory, device, imported, uncompressed */
 	PP_FREEING, /* pointer */
 	PP_MAPPED, /* pointer, size, physical, offset */
 	PP_UNMAPPING, /* pointer, size */
-	PP_EXPORTED, /* pointer, fd; also by an IPC handle */
-	PP_IPC_OPENED, /* pointer, handle, fd */
+	PP_EXPORTED, /* pointer, fd; handle if it is by an IPC handle */
+	PP_IPC_OPENED, /* pointer, handle, imported */
 	PP_IPC_CLOSING, /* pointer */
 	PP_CONTEXT_ENDING,
+	PP_DEVICES_LISTED, /* driver, and its first device; no context */
 };
 
 struct pp_event {
 	enum pp_event_type type;
+	ze_driver_handle_t driver;
 	ze_context_handle_t context;
 	ze_device_handle_t device;
 	enum peerprobe_memory memory;
@@ -30,7 +32,9 @@ struct pp_event {
 	uint64_t offset;
 	uint64_t object_id; /* as pp_ze_object_id() gives it, if an export told; or 0 */
 	const char *handle;
-	int fd; /* -1 if none */
+	int fd;
+	bool imported;
+	bool uncompressed; /* by the export descriptor, or by a hint */
 };
 
 /* For an event that ends memory: the allocations that it ends, with their context as owner. */

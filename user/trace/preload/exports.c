@@ -74,6 +74,17 @@ void exports_mark_imported(uint64_t inode)
 	pp_registry_unlock(&exports);
 }
 
+void exports_note_compression(uint64_t inode, uint64_t base, bool decompressed)
+{
+	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
+
+	if (dmabuf) {
+		dmabuf->base = base;
+		dmabuf->decompressed |= decompressed;
+	}
+	pp_registry_unlock(&exports);
+}
+
 void exports_count_registration(uint64_t inode, int change)
 {
 	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);

@@ -14,6 +14,7 @@ bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *all
 void exports_leave(uint64_t inode);
 
 void exports_mark_imported(uint64_t inode);
+void exports_note_compression(uint64_t inode, uint64_t base, bool decompressed);
 void exports_count_registration(uint64_t inode, int change);
 void exports_report_leaks(void);
 void exports_forget_all(void);

@@ -3,6 +3,7 @@
 #include "base/dmabuf.h"
 #include "exports.h"
 #include "fds.h"
+#include "gpu.h"
 #include "interpose.h"
 #include "level_zero/handle.h"
 #include "level_zero/offset.h"
@@ -10,6 +11,17 @@
 #include "record.h"
 
 static struct pp_registry allocations = PP_REGISTRY(struct pp_allocation);
+
+/*
+ * The dma-buf behind an import. The fd that the program passed does not tell: an opaque handle
+ * has the exporter's number for it, and the driver may have closed it by the time that we hear.
+ */
+static __thread uint64_t imported_inode;
+
+void memory_note_import(int fd)
+{
+	imported_inode = pp_dmabuf_inode(fd);
+}
 
 bool memory_get(uint64_t address, struct pp_allocation *allocation)
 {
@@ -71,12 +83,15 @@ static void add_allocation(const struct pp_event *event)
 		.device = event->device,
 		.physical = event->physical,
 		.mapping_offset = event->offset,
-		.imported = event->fd >= 0,
+		.imported = event->imported,
+		.compressible = event->memory == PEERPROBE_MEMORY_DEVICE && !event->imported &&
+				!event->uncompressed,
 	};
 	struct pp_finding finding;
 
 	if (allocation.imported)
-		exports_mark_imported(pp_dmabuf_inode(event->fd));
+		exports_mark_imported(imported_inode);
+	imported_inode = 0;
 	if (event->type != PP_ALLOCATED)
 		ask_driver(&allocation, event->type == PP_IPC_OPENED);
 
@@ -89,6 +104,23 @@ static void add_allocation(const struct pp_event *event)
 	if (event->handle && pp_ze_handle_is_bare(event->handle) &&
 	    !pp_trace_judge_bare_handle(&allocation, pp_ze_pools(NULL), &finding))
 		log_finding(&finding, "zeMemOpenIpcHandle", NULL, &allocation);
+}
+
+/* An IPC handle decompresses its dma-buf. An export asks for the handle of the first byte. */
+static void follow_compression(const struct pp_allocation *allocation, bool by_handle)
+{
+	struct pp_seen_dmabuf dmabuf = exports_get(allocation->inode);
+	struct pp_runtime runtime = { pp_ze_pools(NULL), pp_ze_object_id };
+	struct pp_allocation first;
+	uint64_t start;
+
+	if (dmabuf.decompressed)
+		return;
+	if (!by_handle && !dmabuf.base &&
+	    pp_trace_find_start(allocation, dmabuf.size, &runtime, &start))
+		dmabuf.base = allocation->interval.start - start;
+	exports_note_compression(allocation->inode, dmabuf.base,
+				 by_handle || memory_get(dmabuf.base, &first));
 }
 
 static void exported(const struct pp_event *event)
@@ -109,6 +141,8 @@ static void exported(const struct pp_event *event)
 	}
 	pp_registry_unlock(&allocations);
 
+	if (copy.compressible && copy.inode)
+		follow_compression(&copy, event->handle);
 	if (pp_trace_judge_export(&copy, event->fd, inode, &finding))
 		fds_hold(event->fd, inode);
 	else if (fds_hold(event->fd, WRONGLY_CLOSED))
@@ -134,6 +168,9 @@ void memory_handle(struct pp_hooks *hooks, const struct pp_event *event)
 	case PP_IPC_CLOSING:
 	case PP_CONTEXT_ENDING:
 		remove_allocations(pp_event_ends(event));
+		break;
+	case PP_DEVICES_LISTED:
+		gpu_note_driver(event->driver, event->device);
 		break;
 	}
 }

@@ -8,6 +8,9 @@
 
 void memory_handle(struct pp_hooks *hooks, const struct pp_event *event);
 
+/* The kernel has just imported @fd for this thread. */
+void memory_note_import(int fd);
+
 /* Copy the allocation that holds @address, if there is one. */
 bool memory_get(uint64_t address, struct pp_allocation *allocation);
 

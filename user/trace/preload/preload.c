@@ -7,30 +7,62 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
+#include <drm.h>
+
+#include "exec.h"
 #include "exports.h"
 #include "fds.h"
 #include "interpose.h"
 #include "memory.h"
 #include "record.h"
 #include "registration.h"
+#include "trace/reach.h"
 
-#define DRM_IOCTL_TYPE 'd'
+#define DRIVER "libze_intel_gpu.so.1"
 
+static struct pp_trace_route route;
 static struct pp_hooks hooks = { .emit = memory_handle };
 static bool hooked;
+
+static bool is_driver_loaded(void)
+{
+	void *driver = dlopen(DRIVER, RTLD_LAZY | RTLD_NOLOAD);
+
+	return driver && !dlclose(driver);
+}
+
+/* Without the variable, the hooks may install but never fire. */
+static void say_if_deaf(bool installed)
+{
+	bool hears = installed && !strcmp(getenv("ZE_ENABLE_TRACING_LAYER") ?: "", "1");
+	static bool awaited;
+
+	if (hears && awaited) {
+		pp_trace_arrive(trace_log, PP_STAGE_HOOKS, program_invocation_short_name);
+	} else if (!hears && !awaited && is_driver_loaded()) {
+		pp_trace_await(trace_log, PP_STAGE_HOOKS, program_invocation_short_name);
+		awaited = true;
+	}
+}
 
 static void try_hooking(void)
 {
 	int saved_errno = errno;
+	bool installed;
 
 	if (__atomic_exchange_n(&hooked, true, __ATOMIC_ACQ_REL))
 		return;
-	if (pp_hooks_install(&hooks))
-		__atomic_store_n(&hooked, false, __ATOMIC_RELEASE);
-	else
+	installed = !pp_hooks_install(&hooks);
+	say_if_deaf(installed);
+	if (installed) {
 		pp_trace_count(trace_log, PP_COUNT_PROCESSES);
+		pp_trace_log_hold(&route);
+	} else {
+		__atomic_store_n(&hooked, false, __ATOMIC_RELEASE);
+	}
 	errno = saved_errno;
 }
 
@@ -44,17 +76,21 @@ INTERPOSED int ioctl(int fd, unsigned long request, ...)
 	static int (*original)(int fd, unsigned long request, ...);
 	void *argument;
 	va_list args;
+	int result;
 
 	va_start(args, request);
 	argument = va_arg(args, void *);
 	va_end(args);
 
-	if (trace_log && _IOC_TYPE(request) == DRM_IOCTL_TYPE &&
+	if (trace_log && _IOC_TYPE(request) == DRM_IOCTL_BASE &&
 	    !__atomic_load_n(&hooked, __ATOMIC_RELAXED))
 		try_hooking();
 	if (!original)
 		original = dlsym(RTLD_NEXT, "ioctl");
-	return original(fd, request, argument);
+	result = original(fd, request, argument);
+	if (!result && trace_log && (unsigned int)request == DRM_IOCTL_PRIME_FD_TO_HANDLE)
+		memory_note_import(((struct drm_prime_handle *)argument)->fd);
+	return result;
 }
 
 /* A child is not to blame for the memory and fds that it inherits. */
@@ -71,13 +107,14 @@ static void finish(int status, void *unused)
 	exports_report_leaks();
 }
 
-static void __attribute__((constructor)) start(void)
+static void __attribute__((constructor)) start(int argc, char **argv)
 {
-	const char *path = secure_getenv(PP_TRACE_LOG);
 	int saved_errno = errno;
 
-	trace_log = path ? pp_trace_log_open(path) : NULL;
+	exec_prepare();
+	trace_log = pp_trace_log_open(&route);
 	if (trace_log) {
+		exec_arrive(argc > 1 ? argv[1] : "");
 		pthread_atfork(NULL, NULL, start_child);
 		/* Unlike a destructor, this runs after those of the libraries that close fds. */
 		on_exit(finish, NULL);

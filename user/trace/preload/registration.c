@@ -2,6 +2,7 @@
 #include "base/dmabuf.h"
 #include "claim/prove.h"
 #include "exports.h"
+#include "gpu.h"
 #include "level_zero/offset.h"
 #include "memory.h"
 #include "record.h"
@@ -47,6 +48,8 @@ static struct pp_facts judge(struct pp_registration *seen, const char *call, con
 	if (memory_get(pp_trace_reached(seen, &facts), &victim))
 		pp_trace_add_victim(seen, &victim, &facts);
 	pp_claim_judge(&seen->claim, &facts, finding);
+	if (!pp_trace_judge_compression(seen, gpu_compression(seen->allocation.device), &note))
+		log_finding(&note, call, caller, &seen->allocation);
 	if (!trace_log->confirm)
 		return facts;
 
