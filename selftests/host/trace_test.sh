@@ -64,6 +64,14 @@ test_saved_trace_with_an_unseen_process_is_no_pass() {
 	run 1 peerprobe diff "$saved/trace-1.json" blind.json
 }
 
+test_saved_count_that_is_no_number_is_not_read_as_0() {
+	local key
+	for key in program_status summary.unseen summary.undecided 'ranks[1].program_status'; do
+		edit trace-merged ".$key = \"n/a\"" >damaged.json
+		refuses "${key##*.} is not an integer" peerprobe report damaged.json
+	done
+}
+
 test_one_is_singular() {
 	edit trace-1 '.summary += {judged: 0, processes: 1, allocations: 1, exports: 1}' >one.json
 	run 4 peerprobe report one.json

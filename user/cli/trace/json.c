@@ -168,13 +168,30 @@ static const struct pp_schema summary_keys[] = {
 	{ "judged", json_type_int, true },
 	{ "findings", json_type_int, true },
 	{ "unseen", json_type_int },
+	{ "processes", json_type_int },
+	{ "allocations", json_type_int },
+	{ "exports", json_type_int },
+	{ "confirmed", json_type_int },
+	{ "peer_to_peer", json_type_int },
+	{ "undecided", json_type_int },
+	{ "notes", json_type_int },
 	{},
+};
+
+static const struct pp_schema rank_keys[] = {
+	{ "rank", json_type_int },	   { "pid", json_type_int },
+	{ "judged", json_type_int },	   { "findings", json_type_int },
+	{ "unseen", json_type_int },	   { "program_status", json_type_int },
+	{ "complete", json_type_boolean }, {},
 };
 
 const struct pp_schema pp_trace_schema[] = {
 	{ "findings", json_type_array, true, .keys = pp_result_schema },
 	{ "summary", json_type_object, true, .keys = summary_keys },
-	{ "ranks", json_type_array },
+	{ "ranks", json_type_array, .keys = rank_keys },
+	{ "program_status", json_type_int },
+	{ "rank", json_type_int },
+	{ "pid", json_type_int },
 	{},
 };
 
