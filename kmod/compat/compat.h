@@ -27,8 +27,10 @@ static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
 
 #ifdef HAVE_INVALIDATE_MAPPINGS
 #define DMA_BUF_NOTIFIES_MOVES true
+#define DMA_BUF_INVALIDATION_IS_OPTIONAL true
 #else
 #define DMA_BUF_NOTIFIES_MOVES IS_ENABLED(CONFIG_DMABUF_MOVE_NOTIFY)
+#define DMA_BUF_INVALIDATION_IS_OPTIONAL false
 #define invalidate_mappings move_notify
 #define dma_buf_invalidate_mappings dma_buf_move_notify
 #endif

@@ -3,6 +3,8 @@
 #ifndef PP_COPY_H
 #define PP_COPY_H
 
+#include <linux/sched/signal.h>
+
 #include "import.h"
 #include "staging.h"
 
@@ -12,6 +14,7 @@ struct pp_batch {
 	const struct peerprobe_range *ranges;
 	u32 count;
 	bool write;
+	bool interruptible; /* by signals that are not fatal too */
 	u64 failed_offset;
 };
 
@@ -54,6 +57,12 @@ static inline bool pp_batch_next(const struct pp_batch *batch, struct pp_piece *
 		piece->done = 0;
 	}
 	return true;
+}
+
+/* Not signal_pending(), which try_prepare() makes true. */
+static inline bool pp_batch_is_interrupted(const struct pp_batch *batch)
+{
+	return batch->interruptible ? task_sigpending(current) : fatal_signal_pending(current);
 }
 
 int pp_copy_cpu(struct pp_batch *batch);

@@ -4,9 +4,9 @@
  * CPU access will not do: xe has no vmap, begin_cpu_access migrates the buffer,
  * and mmap bypasses the table under test.
  */
+#include <linux/cacheflush.h>
 #include <linux/highmem.h>
 #include <linux/io.h>
-#include <linux/sched/signal.h>
 
 #include "copy.h"
 
@@ -28,17 +28,29 @@ static int copy_vram(phys_addr_t physical, void *staged, size_t length, bool wri
 	return 0;
 }
 
-static void copy_ram(phys_addr_t physical, void *staged, size_t length, bool write)
+/*
+ * An integrated GPU need not snoop the CPU's caches, and those of Meteor and Arrow Lake do not for
+ * device memory. A peer's copy would leave no lines there, so ours must not.
+ */
+static void evict_lines(struct pp_import *import, void *address, size_t length)
+{
+#ifdef CONFIG_X86
+	if (import->gpu && pci_is_root_bus(import->gpu->bus))
+		clflush_cache_range(address, length);
+#endif
+}
+
+static void copy_ram(struct pp_batch *batch, phys_addr_t physical, void *staged, size_t length)
 {
 	while (length) {
-		struct page *page = pfn_to_page(PHYS_PFN(physical));
 		size_t offset = offset_in_page(physical);
 		size_t part = min(length, PAGE_SIZE - offset);
+		void *ram = kmap_local_page(pfn_to_page(PHYS_PFN(physical))) + offset;
 
-		if (write)
-			memcpy_to_page(page, offset, staged, part);
-		else
-			memcpy_from_page(staged, page, offset, part);
+		evict_lines(batch->import, ram, part);
+		memcpy(batch->write ? ram : staged, batch->write ? staged : ram, part);
+		evict_lines(batch->import, ram, part);
+		kunmap_local(ram);
 		physical += part;
 		staged += part;
 		length -= part;
@@ -59,10 +71,10 @@ int pp_copy_cpu(struct pp_batch *batch)
 		phys_addr_t physical = piece.run->physical + piece.run_offset;
 		void *staged = page_address(piece.chunk->page) + piece.chunk_offset;
 
-		if (signal_pending(current))
+		if (pp_batch_is_interrupted(batch))
 			return -ERESTARTSYS;
 		if (piece.run->place == PEERPROBE_PLACE_RAM) {
-			copy_ram(physical, staged, piece.length, batch->write);
+			copy_ram(batch, physical, staged, piece.length);
 		} else if (copy_vram(physical, staged, piece.length, batch->write)) {
 			batch->failed_offset = piece.offset;
 			return -EIO;

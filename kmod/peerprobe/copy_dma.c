@@ -25,6 +25,7 @@ struct slot {
 struct job {
 	wait_queue_head_t wait; /* its lock protects the rest */
 	struct slot slots[MAX_IN_FLIGHT];
+	unsigned int depth; /* how many of them may be used */
 	unsigned long busy; /* one bit for each slot */
 	u64 failed_offset; /* the lowest; U64_MAX if none */
 	struct pp_quarantine *quarantine; /* set once the submitter has given up */
@@ -49,9 +50,10 @@ static void slot_finish(struct slot *slot, bool failed)
 		pp_quarantine_end(ended);
 }
 
+/* Not by the residue, which DSA's driver leaves uninitialised. A short copy shows in the bytes. */
 static void descriptor_done(void *slot, const struct dmaengine_result *result)
 {
-	slot_finish(slot, result && (result->result != DMA_TRANS_NOERROR || result->residue));
+	slot_finish(slot, result && result->result != DMA_TRANS_NOERROR);
 }
 
 static struct slot *slot_take(struct job *job, u64 offset)
@@ -61,13 +63,26 @@ static struct slot *slot_take(struct job *job, u64 offset)
 
 	spin_lock_irq(&job->wait.lock);
 	index = ffz(job->busy);
-	if (index < MAX_IN_FLIGHT) {
+	if (index < job->depth) {
 		job->busy |= BIT(index);
 		slot = &job->slots[index];
 		*slot = (struct slot){ job, offset };
 	}
 	spin_unlock_irq(&job->wait.lock);
 	return slot;
+}
+
+/*
+ * While its ring is full, DSA's driver sleeps here until there is room or a signal, and so for ever
+ * on a hung engine. dmaengine has no flag against that. TIF_NOTIFY_SIGNAL forbids interruptible
+ * sleeps without delivering anything, and the return to user space clears it.
+ */
+static struct dma_async_tx_descriptor *try_prepare(struct dma_chan *chan, dma_addr_t destination,
+						   dma_addr_t source, size_t length)
+{
+	set_thread_flag(TIF_NOTIFY_SIGNAL);
+	return dmaengine_prep_dma_memcpy(chan, destination, source, length,
+					 DMA_PREP_INTERRUPT | DMA_CTRL_ACK);
 }
 
 /* Returns false if there is no room, here or in the engine's ring. */
@@ -82,10 +97,8 @@ static bool try_submit(struct job *job, struct pp_batch *batch, const struct pp_
 		return false;
 
 	/* Some drivers hold a spinlock from here until the descriptor is submitted. */
-	descriptor = dmaengine_prep_dma_memcpy(batch->import->peer->chan,
-					       batch->write ? buffer : staged,
-					       batch->write ? staged : buffer, piece->length,
-					       DMA_PREP_INTERRUPT | DMA_CTRL_ACK);
+	descriptor = try_prepare(batch->import->peer->chan, batch->write ? buffer : staged,
+				 batch->write ? staged : buffer, piece->length);
 	if (!descriptor) {
 		slot_finish(slot, false);
 		return false;
@@ -118,7 +131,7 @@ static int submit(struct job *job, struct pp_batch *batch, const struct pp_piece
 		unsigned long busy = READ_ONCE(job->busy);
 		int err = 0;
 
-		if (signal_pending(current))
+		if (pp_batch_is_interrupted(batch))
 			return -ERESTARTSYS;
 		if (READ_ONCE(batch->import->peer->revoked))
 			return -ENODEV;
@@ -129,7 +142,7 @@ static int submit(struct job *job, struct pp_batch *batch, const struct pp_piece
 			err = wait_for_progress(job, batch->import, busy);
 		} else if (time_before(jiffies, give_up)) {
 			/* Another session has filled the ring. */
-			schedule_timeout_interruptible(1);
+			schedule_timeout_killable(1);
 		} else {
 			batch->failed_offset = piece->offset;
 			err = -EIO;
@@ -198,6 +211,7 @@ static int copy(struct pp_batch *batch)
 		goto out_free;
 	}
 	init_waitqueue_head(&job->wait);
+	job->depth = batch->import->peer->one_at_a_time ? 1 : MAX_IN_FLIGHT;
 	job->failed_offset = U64_MAX;
 
 	while (!err && READ_ONCE(job->failed_offset) == U64_MAX && pp_batch_next(batch, &piece)) {
@@ -232,15 +246,28 @@ out_free:
  *
  * The engine has finished when this returns, unless the error is -ETIMEDOUT.
  *
- * Return: 0, -EIO, -ETIMEDOUT, -ENODEV, -ENOMEM or -ERESTARTSYS.
+ * Return: 0, -EIO, -ETIMEDOUT, -ENODEV, -EBUSY, -ENOMEM or -ERESTARTSYS.
  */
 int pp_copy_dma(struct pp_batch *batch)
 {
 	struct pp_peer *peer = batch->import->peer;
 	int err;
 
-	down_read(&peer->chan_lock);
-	err = peer->chan ? copy(batch) : -ENODEV;
-	up_read(&peer->chan_lock);
+	if (!peer->one_at_a_time)
+		down_read(&peer->chan_lock);
+	else if (down_write_killable(&peer->chan_lock))
+		return -ERESTARTSYS;
+
+	if (!peer->chan)
+		err = -ENODEV;
+	else if (atomic_read(&peer->quarantined))
+		err = -EBUSY;
+	else
+		err = copy(batch);
+
+	if (peer->one_at_a_time)
+		up_write(&peer->chan_lock);
+	else
+		up_read(&peer->chan_lock);
 	return err;
 }

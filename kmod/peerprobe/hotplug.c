@@ -7,10 +7,13 @@
 
 static int pci_event(struct notifier_block *block, unsigned long event, void *dev)
 {
-	if (event == BUS_NOTIFY_UNBIND_DRIVER)
+	if (event == BUS_NOTIFY_UNBIND_DRIVER) {
 		pp_peers_revoke_device(dev);
-	else if (event == BUS_NOTIFY_UNBOUND_DRIVER)
+	} else if (event == BUS_NOTIFY_UNBOUND_DRIVER) {
 		pp_quarantines_end_device(dev);
+		/* After this, the device may lose its IOMMU domain. */
+		pp_peers_await_unmapped(dev);
+	}
 	return NOTIFY_DONE;
 }
 

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The importer's side of the dma-buf contract. */
+#include <linux/pci-p2pdma.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
 #include "compat/compat.h"
 #include "import.h"
+
+#define KILL_POLL (HZ / 10UL)
 
 static int fail_at(u32 *stage, enum peerprobe_stage where, int err)
 {
@@ -18,6 +22,28 @@ static enum dma_data_direction direction(struct pp_import *import)
 	return pp_import_is_writable(import) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
 }
 
+static bool is_i915(struct dma_buf *dmabuf)
+{
+	return !strcmp(dmabuf->exp_name, "i915");
+}
+
+/* Intel's out-of-tree driver has had a pin operation since late 2023. Upstream's has none. */
+static bool is_intels_i915(struct dma_buf *dmabuf)
+{
+	return is_i915(dmabuf) && dmabuf->ops->pin;
+}
+
+/* Intel's i915 oopses if its mapping fails, and a signal during a move or a clear makes it fail. */
+static void defer_signals(struct pp_import *import, sigset_t *saved)
+{
+	sigset_t deferred;
+
+	sigemptyset(&deferred);
+	if (is_intels_i915(import->dmabuf))
+		siginitsetinv(&deferred, sigmask(SIGKILL) | sigmask(SIGSTOP));
+	sigprocmask(SIG_BLOCK, &deferred, saved);
+}
+
 static void import_unmap(struct pp_import *import)
 {
 	dma_resv_assert_held(import->dmabuf->resv);
@@ -29,17 +55,35 @@ static void import_unmap(struct pp_import *import)
 	pp_table_free(&import->table);
 }
 
+/* Fences have no killable wait. */
+static long wait_killable(struct dma_resv *resv, enum dma_resv_usage usage, unsigned long timeout)
+{
+	unsigned long give_up = jiffies + timeout;
+	long left;
+
+	do {
+		if (fatal_signal_pending(current))
+			return -ERESTARTSYS;
+		left = dma_resv_wait_timeout(resv, usage, false, min(timeout, KILL_POLL));
+	} while (!left && time_before(jiffies, give_up));
+	return left;
+}
+
 /**
  * pp_import_wait() - wait for the buffer's fences
  * @import: Locked.
  * @usage: Which fences.
+ * @interruptible: Whether signals that are not fatal end the wait too.
  * @stage: Set on a time-out.
  *
  * Return: 0, -ETIMEDOUT or -ERESTARTSYS.
  */
-int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, u32 *stage)
+int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, bool interruptible,
+		   u32 *stage)
 {
-	long left = dma_resv_wait_timeout(import->dmabuf->resv, usage, true, import->timeout);
+	struct dma_resv *resv = import->dmabuf->resv;
+	long left = interruptible ? dma_resv_wait_timeout(resv, usage, true, import->timeout) :
+				    wait_killable(resv, usage, import->timeout);
 
 	return left > 0 ? 0 : fail_at(stage, PEERPROBE_STAGE_FENCE_WAIT, left ?: -ETIMEDOUT);
 }
@@ -48,16 +92,19 @@ static int import_map(struct pp_import *import, u32 *stage)
 {
 	u64 start = ktime_get_ns();
 	struct sg_table *sgt;
+	sigset_t signals;
 	int err;
 
+	defer_signals(import, &signals);
 	/* The exporter may invalidate from within this call, when there is nothing to unmap. */
 	sgt = dma_buf_map_attachment(import->attachment, direction(import));
+	sigprocmask(SIG_SETMASK, &signals, NULL);
 	if (IS_ERR(sgt))
 		return fail_at(stage, PEERPROBE_STAGE_MAP, PTR_ERR(sgt));
 	import->sgt = sgt;
 
 	/* A move or a clear may still be running. */
-	err = pp_import_wait(import, DMA_RESV_USAGE_KERNEL, stage);
+	err = pp_import_wait(import, DMA_RESV_USAGE_KERNEL, false, stage);
 	import->map_ns = ktime_get_ns() - start;
 	if (!err)
 		err = pp_table_resolve(&import->table, sgt, import->peer->dev, import->gpu);
@@ -116,7 +163,7 @@ int pp_import_lock_mapped(struct pp_import *import, u64 generation, u32 *stage)
 /* Transfers hold the reservation, so only one in quarantine can still be running. */
 static void import_invalidate(struct dma_buf_attachment *attachment)
 {
-	struct pp_import *import = attachment->importer_priv;
+	struct pp_import *import = container_of(attachment->importer_ops, struct pp_import, ops);
 
 	if (import->quarantined)
 		import->invalid = true;
@@ -130,11 +177,6 @@ void pp_import_end_quarantine(struct pp_import *import)
 	if (import->invalid)
 		import_unmap(import);
 }
-
-static const struct dma_buf_attach_ops importer_ops = {
-	.allow_peer2peer = true,
-	.invalidate_mappings = import_invalidate,
-};
 
 /* Called with the peer's lock and the reservation, which it drops. */
 static void import_detach_and_unlock(struct pp_import *import)
@@ -196,10 +238,15 @@ out_unlock:
 }
 
 /* Could attaching and mapping like this make the exporter migrate the buffer? */
-static bool could_move(struct dma_buf *dmabuf, enum peerprobe_attach mode, bool peer2peer)
+static bool could_move(struct pp_import *import, enum peerprobe_attach mode, bool peer2peer)
 {
-	/* i915 migrates at attach, and has no pin operation to tell it by. */
-	if (!strcmp(dmabuf->exp_name, "i915"))
+	struct dma_buf *dmabuf = import->dmabuf;
+
+	/* i915 migrates at attach: upstream's always, and Intel's if it finds no route. */
+	if (is_intels_i915(dmabuf))
+		return !import->gpu ||
+		       pci_p2pdma_distance(import->gpu, import->peer->dev, false) < 0;
+	if (is_i915(dmabuf))
 		return true;
 	return dmabuf->ops->pin &&
 	       (mode != PEERPROBE_ATTACH_DYNAMIC || !peer2peer || !DMA_BUF_NOTIFIES_MOVES);
@@ -209,15 +256,29 @@ static int check_consent(struct pp_import *import, struct peerprobe_ioc_import *
 			 bool peer2peer)
 {
 	if ((request->flags & PEERPROBE_IMPORT_MAY_MOVE) ||
-	    !could_move(import->dmabuf, request->attach, peer2peer))
+	    !could_move(import, request->attach, peer2peer))
 		return 0;
 	return fail_at(&request->out_stage, PEERPROBE_STAGE_CONSENT, -EACCES);
+}
+
+static struct dma_buf_attachment *attach(struct pp_import *import,
+					 const struct peerprobe_ioc_import *request)
+{
+	if (request->attach == PEERPROBE_ATTACH_STATIC)
+		return dma_buf_attach(import->dmabuf, import->peer->dev);
+
+	import->ops.allow_peer2peer = true;
+	if (!(request->flags & PEERPROBE_IMPORT_IRREVOCABLE) || !DMA_BUF_INVALIDATION_IS_OPTIONAL)
+		import->ops.invalidate_mappings = import_invalidate;
+	/* No private pointer: Intel's i915 would read it as one of its own objects. */
+	return dma_buf_dynamic_attach(import->dmabuf, import->peer->dev, &import->ops, NULL);
 }
 
 static int import_attach(struct pp_import *import, struct peerprobe_ioc_import *request)
 {
 	struct pp_peer *peer = import->peer;
 	struct dma_buf_attachment *attachment;
+	sigset_t signals;
 	u64 start;
 	int err;
 
@@ -225,13 +286,12 @@ static int import_attach(struct pp_import *import, struct peerprobe_ioc_import *
 	if (err)
 		return err;
 
+	/* Before Linux 6.16, the core maps a static attachment at once. */
+	defer_signals(import, &signals);
 	start = ktime_get_ns();
-	if (request->attach == PEERPROBE_ATTACH_STATIC)
-		attachment = dma_buf_attach(import->dmabuf, peer->dev);
-	else
-		attachment = dma_buf_dynamic_attach(import->dmabuf, peer->dev, &importer_ops,
-						    import);
+	attachment = attach(import, request);
 	request->out_attach_ns = ktime_get_ns() - start;
+	sigprocmask(SIG_SETMASK, &signals, NULL);
 	if (IS_ERR(attachment)) {
 		err = fail_at(&request->out_stage, PEERPROBE_STAGE_ATTACH, PTR_ERR(attachment));
 	} else {

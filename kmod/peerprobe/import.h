@@ -14,6 +14,7 @@
  * @ref: Held by the session, by requests and by a quarantined transfer.
  * @peer: On whose behalf it is attached.
  * @gpu: Whose VRAM transfers may touch, or NULL.
+ * @ops: The attachment's, and the way back from it to the import.
  * @dmabuf: The buffer. Its reservation protects all that follows.
  * @timeout: For fences and the engine, in jiffies.
  * @attachment: NULL once detached.
@@ -22,6 +23,7 @@
  * @generation: Counts mappings.
  * @read_generation: The last mapping through which a read succeeded.
  * @map_ns: How long the exporter took over the last mapping.
+ * @interruptions: How many transfers in a row a signal has stopped.
  * @pinned: We hold a pin.
  * @invalid: The exporter took the mapping back, but it is in quarantine.
  * @quarantined: An engine may still be using the mapping.
@@ -31,6 +33,7 @@ struct pp_import {
 	struct kref ref;
 	struct pp_peer *peer;
 	struct pci_dev *gpu;
+	struct dma_buf_attach_ops ops;
 	struct dma_buf *dmabuf;
 	unsigned long timeout;
 
@@ -40,6 +43,7 @@ struct pp_import {
 	u64 generation;
 	u64 read_generation;
 	u64 map_ns;
+	unsigned int interruptions;
 	bool pinned;
 	bool invalid;
 	bool quarantined;
@@ -51,7 +55,8 @@ void pp_import_put(struct pp_import *import);
 
 int pp_import_audit_unmap(struct pp_import *import, struct peerprobe_ioc_release *result);
 int pp_import_lock_mapped(struct pp_import *import, u64 generation, u32 *stage);
-int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, u32 *stage);
+int pp_import_wait(struct pp_import *import, enum dma_resv_usage usage, bool interruptible,
+		   u32 *stage);
 void pp_import_end_quarantine(struct pp_import *import);
 
 static inline void pp_import_unlock(struct pp_import *import)

@@ -9,12 +9,21 @@ static LIST_HEAD(peers);
 /* Also held while a channel is taken or given back, so that its removal cannot be missed. */
 static DEFINE_MUTEX(peers_lock);
 
-/* Engines that need an alignment which their driver does not declare. */
+static atomic_t all_quarantined = ATOMIC_INIT(0);
+/* Woken when a peer has been unmapped, and when a quarantine begins. */
+static DECLARE_WAIT_QUEUE_HEAD(unmap_wait);
+
+/* What engines need and their drivers do not declare. */
 static const struct {
 	const char *driver;
 	u32 alignment;
-} alignment_quirks[] = {
-	{ "ae4dma", 4 },
+	bool one_at_a_time;
+} quirks[] = {
+	/*
+	 * Issuing while a copy runs spins on a descriptor, which its completion frees unlocked.
+	 * Preparing the next one waits for a completion that has begun.
+	 */
+	{ "ae4dma", .alignment = 4, .one_at_a_time = true },
 };
 
 /**
@@ -55,6 +64,20 @@ static int check_dma_setup(struct device *dev)
 	return 0;
 }
 
+static void unmap_users(struct work_struct *work)
+{
+	struct pp_peer *peer = container_of(work, struct pp_peer, unmap_work);
+	struct pp_peer_user *user;
+
+	mutex_lock(&peer->lock);
+	list_for_each_entry(user, &peer->users, node)
+		user->revoke(user);
+	mutex_unlock(&peer->lock);
+
+	WRITE_ONCE(peer->unmapped, true);
+	wake_up_all(&unmap_wait);
+}
+
 static struct pp_peer *peer_create(struct device *dev)
 {
 	struct pp_peer *peer;
@@ -73,18 +96,22 @@ static struct pp_peer *peer_create(struct device *dev)
 	mutex_init(&peer->lock);
 	init_rwsem(&peer->chan_lock);
 	INIT_LIST_HEAD(&peer->users);
+	INIT_WORK(&peer->unmap_work, unmap_users);
 	peer->dev = get_device(dev);
 	peer->alignment = 1;
 	list_add(&peer->node, &peers);
 	return peer;
 }
 
-static u32 channel_alignment(struct dma_chan *chan)
+static void learn_needs(struct pp_peer *peer, struct dma_device *engine)
 {
-	for (int i = 0; i < ARRAY_SIZE(alignment_quirks); i++)
-		if (!strcmp(dev_driver_string(chan->device->dev), alignment_quirks[i].driver))
-			return alignment_quirks[i].alignment;
-	return 1U << chan->device->copy_align;
+	peer->alignment = 1U << engine->copy_align;
+	for (int i = 0; i < ARRAY_SIZE(quirks); i++) {
+		if (!strcmp(dev_driver_string(engine->dev), quirks[i].driver)) {
+			peer->alignment = max(peer->alignment, quirks[i].alignment);
+			peer->one_at_a_time = quirks[i].one_at_a_time;
+		}
+	}
 }
 
 static bool has_name(struct dma_chan *chan, void *name)
@@ -112,7 +139,7 @@ static struct pp_peer *request_channel(const char *name)
 	}
 	peer->chan = chan;
 	peer->chan_dev = get_device(&chan->dev->device);
-	peer->alignment = channel_alignment(chan);
+	learn_needs(peer, chan->device);
 	return peer;
 }
 
@@ -179,6 +206,8 @@ static void peer_release(struct kref *ref)
 {
 	struct pp_peer *peer = container_of(ref, struct pp_peer, ref);
 
+	/* No user is left, so the work waits for nothing. */
+	cancel_work_sync(&peer->unmap_work);
 	list_del(&peer->node);
 	if (peer->chan)
 		dma_release_channel(peer->chan);
@@ -219,41 +248,18 @@ void pp_peer_remove_user(struct pp_peer *peer, struct pp_peer_user *user)
 	mutex_unlock(&peer->lock);
 }
 
-static bool device_is_quarantined(struct device *dev)
+static void unmap_if_due(struct pp_peer *peer)
 {
-	struct pp_peer *peer;
-
-	list_for_each_entry(peer, &peers, node)
-		if (peer->dev == dev && atomic_read(&peer->quarantined))
-			return true;
-	return false;
-}
-
-/*
- * While one of a device's transfers is in quarantine, an exporter may be waiting for its end with
- * a reservation held. To wait for that reservation would block the unbind that ends the quarantine.
- */
-static void drop_revoked_mappings(struct device *dev)
-{
-	struct pp_peer_user *user;
-	struct pp_peer *peer;
-
 	lockdep_assert_held(&peers_lock);
 
-	if (device_is_quarantined(dev))
-		return;
-	list_for_each_entry(peer, &peers, node) {
-		if (peer->dev != dev || !peer->revoked)
-			continue;
-		mutex_lock(&peer->lock);
-		list_for_each_entry(user, &peer->users, node)
-			user->revoke(user);
-		mutex_unlock(&peer->lock);
-	}
+	if (peer->revoked && !atomic_read(&peer->quarantined))
+		queue_work(system_long_wq, &peer->unmap_work);
 }
 
 void pp_peer_begin_quarantine(struct pp_peer *peer)
 {
+	atomic_inc(&all_quarantined);
+	wake_up_all(&unmap_wait);
 	if (atomic_inc_return(&peer->quarantined) == 1)
 		dev_warn(
 			peer->dev,
@@ -265,7 +271,8 @@ void pp_peer_end_quarantine(struct pp_peer *peer)
 {
 	mutex_lock(&peers_lock);
 	atomic_dec(&peer->quarantined);
-	drop_revoked_mappings(peer->dev);
+	atomic_dec(&all_quarantined);
+	unmap_if_due(peer);
 	mutex_unlock(&peers_lock);
 }
 
@@ -284,22 +291,57 @@ ssize_t pp_peers_show_quarantined(char *page)
 	return length;
 }
 
+static bool belongs_to(struct pp_peer *peer, struct device *dev)
+{
+	return peer->dev == dev || peer->chan_dev == dev;
+}
+
+static struct pp_peer *get_peer_to_be_unmapped(struct device *dev)
+{
+	struct pp_peer *peer, *found = NULL;
+
+	mutex_lock(&peers_lock);
+	list_for_each_entry(peer, &peers, node) {
+		if (belongs_to(peer, dev) && peer->revoked && !READ_ONCE(peer->unmapped)) {
+			found = pp_peer_get(peer);
+			break;
+		}
+	}
+	mutex_unlock(&peers_lock);
+	return found;
+}
+
+static bool must_stop_waiting(bool despite_quarantines)
+{
+	return !despite_quarantines && atomic_read(&all_quarantined);
+}
+
+static void await_unmapped(struct device *dev, bool despite_quarantines)
+{
+	struct pp_peer *peer;
+
+	while (!must_stop_waiting(despite_quarantines) && (peer = get_peer_to_be_unmapped(dev))) {
+		wait_event(unmap_wait,
+			   READ_ONCE(peer->unmapped) || must_stop_waiting(despite_quarantines));
+		pp_peer_put(peer);
+	}
+}
+
 /**
  * pp_peers_revoke_device() - give back all that we hold of a device
  * @dev: A peer's device, or a channel's class device.
  *
- * Waits for running transfers. Mappings outlast this only until the last quarantine ends.
+ * Waits for running transfers. It waits for the mappings to go too, unless any transfer is in
+ * quarantine: the caller may be the unbind that ends the quarantine, or hold a lock that it needs.
  */
 void pp_peers_revoke_device(struct device *dev)
 {
-	struct device *mapped_for = NULL;
 	struct pp_peer *peer;
 
 	mutex_lock(&peers_lock);
 	list_for_each_entry(peer, &peers, node) {
-		if (peer->dev != dev && peer->chan_dev != dev)
+		if (!belongs_to(peer, dev) || peer->revoked)
 			continue;
-		mapped_for = peer->dev;
 		WRITE_ONCE(peer->revoked, true);
 
 		/* Even from quarantine: its driver is about to free it. */
@@ -308,7 +350,20 @@ void pp_peers_revoke_device(struct device *dev)
 			dma_release_channel(peer->chan);
 		peer->chan = NULL;
 		up_write(&peer->chan_lock);
+		unmap_if_due(peer);
 	}
-	drop_revoked_mappings(mapped_for);
 	mutex_unlock(&peers_lock);
+
+	await_unmapped(dev, false);
+}
+
+/**
+ * pp_peers_await_unmapped() - wait until nothing is mapped for a device
+ * @dev: Revoked, and its own quarantines ended.
+ *
+ * This can last as long as another device's quarantine, so hold no lock but @dev's own.
+ */
+void pp_peers_await_unmapped(struct device *dev)
+{
+	await_unmapped(dev, true);
 }

@@ -151,9 +151,6 @@ void pp_quarantines_end_device(struct device *dev)
 		if (quarantine->import->peer->dev == dev)
 			end_locked(quarantine);
 	spin_unlock_irq(&quarantines_lock);
-
-	/* Unmap while the device still has its IOMMU domain. */
-	flush_workqueue(release_queue);
 }
 
 int pp_quarantine_init(void)

@@ -178,6 +178,9 @@ int pp_session_import(struct pp_session *session, union pp_request *arg)
 		return -EOPNOTSUPP;
 	if (!is_terminated(request->gpu) || request->timeout_ms > PEERPROBE_MAX_TIMEOUT_MS)
 		return -EINVAL;
+	if ((request->flags & PEERPROBE_IMPORT_IRREVOCABLE) &&
+	    request->attach != PEERPROBE_ATTACH_PINNED)
+		return -EINVAL;
 	if (!peer)
 		return -ENOTCONN;
 

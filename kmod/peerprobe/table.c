@@ -89,6 +89,7 @@ static void locate(struct resolver *resolver, struct peerprobe_run *run)
 			return;
 		}
 	} else {
+		/* The DMA API has no inverse that drivers may call, hence dma-direct.h. */
 		run->physical = dma_to_phys(resolver->peer, run->dma_address);
 	}
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decide whether a transfer is safe. Nothing is copied until all of it is known to be. */
 #include <linux/dma-mapping.h>
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "copy.h"
 #include "transfer.h"
+
+/* Requests are repeated from the start, so a periodic signal must not stop them all. */
+#define MAX_INTERRUPTIONS 8
 
 static bool fits(u64 offset, u64 length, u64 size)
 {
@@ -24,6 +26,16 @@ static int check_ranges(const struct pp_batch *batch)
 			return -ERANGE;
 	}
 	return 0;
+}
+
+/* Only ranges that overlap in the staging area can add up to more than it holds. */
+static bool is_oversized(const struct pp_batch *batch)
+{
+	u64 total = 0;
+
+	for (u32 i = 0; i < batch->count; i++)
+		total += batch->ranges[i].length;
+	return total > batch->staging->length;
 }
 
 /* A stray read can hit registers, and I/OAT answers a bus error with BUG(). */
@@ -61,7 +73,7 @@ static int check_pieces(struct pp_batch *batch, bool dma, u32 *stage)
 			batch->failed_offset = piece.offset;
 			return err;
 		}
-		if (signal_pending(current))
+		if (pp_batch_is_interrupted(batch))
 			return -ERESTARTSYS;
 		cond_resched();
 	}
@@ -71,8 +83,10 @@ static int check_pieces(struct pp_batch *batch, bool dma, u32 *stage)
 static int transfer_locked(struct pp_batch *batch, bool dma, u32 *stage)
 {
 	struct pp_import *import = batch->import;
+	bool interruptible = import->interruptions < MAX_INTERRUPTIONS;
 	int err;
 
+	batch->interruptible = interruptible && is_oversized(batch);
 	if (atomic_read(&import->peer->quarantined))
 		return -EBUSY;
 	if (batch->write && import->read_generation != import->generation)
@@ -81,7 +95,7 @@ static int transfer_locked(struct pp_batch *batch, bool dma, u32 *stage)
 	err = check_pieces(batch, dma, stage);
 	if (err)
 		return err;
-	err = pp_import_wait(import, dma_resv_usage_rw(batch->write), stage);
+	err = pp_import_wait(import, dma_resv_usage_rw(batch->write), interruptible, stage);
 	if (err)
 		return err;
 
@@ -113,6 +127,7 @@ static int transfer(struct pp_batch *batch, struct peerprobe_ioc_transfer *reque
 		return err;
 	request->out_generation = import->generation;
 	err = transfer_locked(batch, dma, &request->out_stage);
+	import->interruptions = err == -ERESTARTSYS ? import->interruptions + 1 : 0;
 	pp_import_unlock(import);
 
 	request->out_failed_offset = batch->failed_offset;

@@ -153,6 +153,58 @@ TEST_F(claims, comparison_goes_by_dmabuf_and_not_by_fd)
 	EXPECT_EQ(-EMEDIUMTYPE, peerprobe_compare(&self->claim, &other, &relation));
 }
 
+/* Verify a true claim about new device memory, with simgpu acting as @exporter. */
+static void verify_under(struct __test_metadata *_metadata, const char *exporter,
+			 struct peerprobe_verdict *verdict)
+{
+	struct peerprobe_claim claim = { .length = SIZE };
+	struct peerprobe_location location;
+	struct peerprobe_gpu *gpu;
+	void *memory;
+
+	ASSERT_EQ(0, lab_set_exporter(exporter));
+	ASSERT_OK(peerprobe_gpu_open(NULL, &gpu));
+	ASSERT_OK(peerprobe_alloc(gpu, PEERPROBE_MEMORY_DEVICE, 0, SIZE, &memory));
+	ASSERT_OK(write_noise(gpu, memory, 1));
+	claim.context = peerprobe_gpu_context(gpu);
+	claim.pointer = memory;
+	ASSERT_OK(peerprobe_query(claim.context, memory, &location));
+	claim.fd = location.fd;
+	claim.offset = location.offset;
+	ASSERT_OK(peerprobe_verify(NULL, &claim, 0, verdict));
+}
+
+FIXTURE(i915)
+{
+	struct peerprobe_verdict verdict;
+};
+
+FIXTURE_SETUP(i915)
+{
+	REQUIRE_LAB();
+}
+
+FIXTURE_TEARDOWN(i915)
+{
+	lab_set_exporter("xe");
+}
+
+TEST_F(i915, intels_driver_allows_a_proof_in_vram)
+{
+	verify_under(_metadata, "intel-i915", &self->verdict);
+	ASSERT_EQ(PEERPROBE_RIGHT, self->verdict.outcome);
+	EXPECT_EQ(PEERPROBE_EVIDENCE_CONTENT, self->verdict.evidence);
+	EXPECT_STREQ("vram", self->verdict.placement);
+}
+
+TEST_F(i915, upstream_driver_is_left_alone_and_the_remedy_says_so)
+{
+	verify_under(_metadata, "i915", &self->verdict);
+	ASSERT_EQ(PEERPROBE_UNDECIDED, self->verdict.outcome);
+	EXPECT_NE(NULL, strstr(self->verdict.reason, "could move the program's memory"));
+	EXPECT_NE(NULL, strstr(self->verdict.remedy, "i915"));
+}
+
 static struct peerprobe_event events[32];
 static int event_count;
 

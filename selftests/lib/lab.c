@@ -83,6 +83,11 @@ int lab_set_engine(const char *name, unsigned int value)
 	return lab_set_debugfs(path, value);
 }
 
+int lab_set_exporter(const char *name)
+{
+	return write_in_lab("/sys/module/simgpu/parameters/exporter", name);
+}
+
 int lab_inject(const char *kind, unsigned long long offset, unsigned long long size)
 {
 	int err = lab_set_debugfs("simfault/offset", offset);
@@ -192,6 +197,8 @@ void lab_restore(void)
 {
 	if (lab_module_references("peerprobe") < 0)
 		lab_load_module("peerprobe");
+	lab_set_exporter("xe");
+	lab_control_driver("ae4dma", "unbind", lab_engine());
 	lab_control_driver("simdma", "bind", lab_engine());
 	lab_control_driver("virtio-pci", "bind", lab_nic());
 	lab_set_engine("stall", 0);

@@ -35,6 +35,9 @@ int lab_set_engine(const char *name, unsigned int value);
 /* Write a number to a file under /sys/kernel/debug. */
 int lab_set_debugfs(const char *path, unsigned long long value);
 
+/* Give simgpu's dma-bufs the habits of another exporter. Call it before exporting. */
+int lab_set_exporter(const char *name);
+
 /* Set simfault's switches. */
 int lab_inject(const char *kind, unsigned long long offset, unsigned long long size);
 

@@ -98,6 +98,19 @@ TEST_F(fence, signal_interrupts_the_wait)
 	EXPECT_EQ(PEERPROBE_STAGE_NONE, self->session.transfer.out_stage);
 }
 
+TEST_F(fence, repeated_read_times_out_under_a_periodic_signal)
+{
+	int err = -EINTR;
+
+	ASSERT_EQ(0, import(self, true, 3 * SHORT_TIMEOUT_MS));
+	ASSERT_LT(0, vgem_attach_fence(&self->object, true));
+	interrupt_every(20);
+	for (int tries = 0; err == -EINTR && tries < 9; tries++)
+		err = session_read(&self->session, 0, 0, 1);
+	interrupt_every(0);
+	EXPECT_EQ(-ETIMEDOUT, err);
+}
+
 TEST_F(fence, read_only_dmabuf_is_never_written)
 {
 	ASSERT_EQ(0, import(self, false, 0));

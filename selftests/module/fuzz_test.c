@@ -79,7 +79,7 @@ static void make_request(FIXTURE_DATA(fuzz) * self, unsigned long number)
 		MAKE(staging, .length = SIZE);
 		break;
 	case PEERPROBE_IMPORT:
-		MAKE(import, .flags = BELOW(2), .fd = self->buffer.fd, .attach = BELOW(3));
+		MAKE(import, .flags = BELOW(4), .fd = self->buffer.fd, .attach = BELOW(3));
 		break;
 	case PEERPROBE_RELEASE:
 		MAKE(release, .flags = BELOW(2), .id = id);

@@ -13,6 +13,7 @@
 #include "lib/lab.h"
 #include "lib/program.h"
 #include "lib/session.h"
+#include "lib/system.h"
 #include "lib/xe_device.h"
 
 #define SIZE (2 * MIB)
@@ -174,6 +175,119 @@ TEST_F(importer, peer_without_a_route_needs_consent)
 	EXPECT_EQ(distance.out_distance >= 0, buffer_attachments(&self->movable));
 }
 
+static int import_with(struct session *session, struct buffer *buffer, const char *gpu,
+		       enum peerprobe_attach attach, __u32 flags)
+{
+	session->import = (struct peerprobe_ioc_import){ sizeof(session->import), flags, buffer->fd,
+							 attach };
+	snprintf(session->import.gpu, sizeof(session->import.gpu), "%s", gpu);
+	return session_call(session, PEERPROBE_IMPORT, &session->import);
+}
+
+TEST_F(importer, upstream_i915_always_needs_consent)
+{
+	struct session *session = &self->session;
+	struct buffer buffer;
+
+	ASSERT_EQ(0, lab_set_exporter("i915"));
+	ASSERT_EQ(0, buffer_from_xe(&buffer, SIZE, XE_VRAM | XE_SYSTEM));
+	EXPECT_EQ(-EACCES, import_with(session, &buffer, buffer.gpu, PEERPROBE_ATTACH_DYNAMIC, 0));
+	ASSERT_EQ(0, import(session, &buffer, PEERPROBE_ATTACH_DYNAMIC));
+	EXPECT_EQ(PEERPROBE_PLACE_RAM, first_run(session).place);
+}
+
+TEST_F(importer, intels_i915_needs_consent_only_without_a_route)
+{
+	struct peerprobe_ioc_distance distance = { .size = sizeof(distance) };
+	struct session *session = &self->session;
+	struct buffer buffer;
+	struct session far;
+
+	ASSERT_EQ(0, lab_set_exporter("intel-i915"));
+	ASSERT_EQ(0, buffer_from_xe(&buffer, SIZE, XE_VRAM | XE_SYSTEM));
+	EXPECT_EQ(-EACCES, import_with(session, &buffer, "", PEERPROBE_ATTACH_DYNAMIC, 0));
+
+	ASSERT_EQ(0, session_open(&far, PEERPROBE_PEER_PCI, "0000:00:01.0"));
+	snprintf(distance.gpu, sizeof(distance.gpu), "%s", buffer.gpu);
+	ASSERT_EQ(0, session_call(&far, PEERPROBE_GET_DISTANCE, &distance));
+	EXPECT_EQ(distance.out_distance < 0 ? -EACCES : 0,
+		  import_with(&far, &buffer, buffer.gpu, PEERPROBE_ATTACH_DYNAMIC, 0));
+	session_close(&far);
+
+	for (int attach = PEERPROBE_ATTACH_DYNAMIC; attach <= PEERPROBE_ATTACH_STATIC; attach++) {
+		ASSERT_EQ(0, import_with(session, &buffer, buffer.gpu, attach, 0));
+		EXPECT_EQ(PEERPROBE_PLACE_VRAM, first_run(session).place);
+	}
+}
+
+TEST_F(importer, intels_i915_finds_no_private_pointer_to_misread)
+{
+	ASSERT_EQ(0, lab_set_exporter("intel-i915"));
+	EXPECT_EQ(0, import(&self->session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
+}
+
+TEST_F(importer, intels_i915_sees_no_signal_while_it_maps)
+{
+	sigset_t blocked;
+
+	ASSERT_EQ(0, lab_set_exporter("intel-i915"));
+	buffer_close(&self->vram);
+	ASSERT_EQ(0, buffer_from_xe(&self->vram, SIZE, XE_VRAM));
+	interrupt_every(2);
+	EXPECT_EQ(0, import(&self->session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
+	interrupt_every(0);
+	ASSERT_EQ(0, sigprocmask(SIG_BLOCK, NULL, &blocked));
+	EXPECT_FALSE(sigismember(&blocked, SIGALRM));
+}
+
+TEST_F(importer, irrevocable_pin_is_refused_where_revocation_is_demanded)
+{
+	const __u32 flags = PEERPROBE_IMPORT_MAY_MOVE | PEERPROBE_IMPORT_IRREVOCABLE;
+	struct session *session = &self->session;
+	struct buffer *vram = &self->vram;
+
+	EXPECT_EQ(-EINVAL, import_with(session, vram, vram->gpu, PEERPROBE_ATTACH_DYNAMIC, flags));
+	ASSERT_EQ(0, import_with(session, vram, vram->gpu, PEERPROBE_ATTACH_PINNED, flags));
+	ASSERT_EQ(0, session_read(session, 0, 0, SIZE));
+	EXPECT_EQ(0, memcmp(vram->bytes, session->staging, SIZE));
+
+	ASSERT_EQ(0, lab_set_exporter("vfio-pci"));
+	EXPECT_EQ(0, import(session, vram, PEERPROBE_ATTACH_PINNED));
+	EXPECT_EQ(kernel_has_symbol("dma_buf_attach_revocable") ? -EOPNOTSUPP : 0,
+		  import_with(session, vram, vram->gpu, PEERPROBE_ATTACH_PINNED, flags));
+}
+
+static uint64_t read_count(int counter)
+{
+	uint64_t count;
+
+	return read(counter, &count, sizeof(count)) == sizeof(count) ? count : 0;
+}
+
+/* QEMU has no caches, so this counts flushes. A GPU on the root bus is an integrated one. */
+TEST_F(importer, cpu_leaves_no_cache_lines_of_an_integrated_gpus_memory)
+{
+	int counter = count_kernel_calls("clflush_cache_range");
+	struct session *session = &self->session;
+	struct buffer buffer;
+	uint64_t before;
+
+	ASSERT_EQ(kernel_has_symbol("register_kprobe"), counter >= 0);
+	ASSERT_EQ(0, buffer_from_xe(&buffer, SIZE, XE_SYSTEM));
+	session->transfer_flags = PEERPROBE_TRANSFER_CPU;
+	for (int integrated = 0; integrated < 2; integrated++) {
+		ASSERT_EQ(0, session_import(session, buffer.fd, PEERPROBE_ATTACH_DYNAMIC,
+					    integrated ? "0000:00:01.0" : buffer.gpu));
+		memset(session->staging, 0, 100);
+		/* The IOMMU's driver has flushed its tables. */
+		before = read_count(counter);
+		ASSERT_EQ(0, session_read(session, 7, 0, 100));
+		ASSERT_EQ(0, session_write(session, 7, 0, 100));
+		EXPECT_EQ(0, memcmp(buffer.bytes + 7, session->staging, 100));
+		EXPECT_EQ(integrated && counter >= 0 ? 4 : 0, read_count(counter) - before);
+	}
+}
+
 TEST_F(importer, move_invalidates_and_a_read_remaps)
 {
 	struct session *session = &self->session;
@@ -314,6 +428,69 @@ TEST_F(importer, unbinding_a_hung_engine_frees_a_waiting_exporter)
 	ASSERT_EQ(0, import(&second, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
 	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
 	hang_and_move(_metadata, &self->session, &mover);
+	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
+	pthread_join(mover.thread, NULL);
+	EXPECT_EQ(0, buffer_attachments(&self->movable));
+	session_close(&second);
+}
+
+static void *unbind_nic(void *unused)
+{
+	return (void *)(long)lab_control_driver("virtio-pci", "unbind", lab_nic());
+}
+
+/* The NIC's unbind has to wait for the move. It must hold nothing that the cure needs. */
+TEST_F(importer, hung_engine_can_be_unbound_while_another_peers_unbind_waits)
+{
+	struct mover mover = { .buffer = &self->movable };
+	pthread_t unbinder;
+	struct session nic;
+	void *result;
+
+	ASSERT_EQ(0, session_open(&nic, PEERPROBE_PEER_PCI, lab_nic()));
+	ASSERT_EQ(0, import(&nic, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	hang_and_move(_metadata, &self->session, &mover);
+	ASSERT_EQ(0, pthread_create(&unbinder, NULL, unbind_nic, NULL));
+	usleep(500000);
+	EXPECT_TRUE(lab_quarantined_is(LAB_CHANNEL "\n"));
+
+	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
+	pthread_join(mover.thread, NULL);
+	pthread_join(unbinder, &result);
+	EXPECT_EQ(NULL, result);
+	EXPECT_EQ(0, buffer_attachments(&self->movable));
+	session_close(&nic);
+}
+
+static void *read_a_byte(void *session)
+{
+	return (void *)(long)session_read(session, 0, 0, 1);
+}
+
+/* A channel is removed under locks that the cure needs, and here before the quarantine begins. */
+TEST_F(importer, removing_a_channel_does_not_wait_for_a_quarantine)
+{
+	struct mover mover = { .buffer = &self->movable };
+	struct session second;
+	pthread_t reader;
+	void *result;
+
+	ASSERT_EQ(0, session_open(&second, PEERPROBE_PEER_CHANNEL, "dma0chan1"));
+	ASSERT_EQ(0, import(&second, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	self->session.import.timeout_ms = 1000;
+	ASSERT_EQ(0, import(&self->session, &self->movable, PEERPROBE_ATTACH_DYNAMIC));
+	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(0, lab_expect_quarantine());
+
+	/* The transfer has the reservation, the exporter is next, and the removal comes last. */
+	ASSERT_EQ(0, pthread_create(&reader, NULL, read_a_byte, &self->session));
+	usleep(300000);
+	ASSERT_EQ(0, pthread_create(&mover.thread, NULL, move, &mover));
+	usleep(300000);
+	ASSERT_EQ(0, lab_set_engine("channels", 1));
+	pthread_join(reader, &result);
+	EXPECT_EQ(-ETIMEDOUT, (long)result);
+
 	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
 	pthread_join(mover.thread, NULL);
 	EXPECT_EQ(0, buffer_attachments(&self->movable));

@@ -182,6 +182,7 @@ TEST_F(lifetime, freeing_the_channel_ends_a_quarantine)
 {
 	ASSERT_EQ(-ETIMEDOUT, hang(&self->session, &self->buffer));
 	ASSERT_EQ(0, lab_set_engine("channels", 0));
+	EXPECT_TRUE(lab_quarantined_is(""));
 	EXPECT_SOON(0, buffer_attachments(&self->buffer));
 	EXPECT_EQ(-ENODEV, session_read(&self->session, 0, 0, 1));
 }
@@ -223,11 +224,58 @@ TEST_F(lifetime, killed_process_does_not_wait_for_a_hung_engine)
 	EXPECT_EQ(-EBUSY, session_read(&self->session, 0, 0, 1));
 }
 
+/* Twice as many descriptors as the engine's ring holds. */
+static int read_many(struct session *session, __u32 id)
+{
+	static struct peerprobe_range ranges[16] = { [0 ... 15] = { .length = 4 } };
+	struct peerprobe_ioc_transfer many = { sizeof(many), .id = id, .count = ARRAY_SIZE(ranges),
+					       .ranges = (uintptr_t)ranges };
+
+	return session_call(session, PEERPROBE_READ, &many);
+}
+
+/* The engine's driver would sleep until there is room, and there never is. */
+TEST_F(lifetime, hung_engine_with_a_full_ring_times_out)
+{
+	self->session.import.timeout_ms = SHORT_TIMEOUT_MS;
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+	ASSERT_EQ(0, lab_set_engine("stall", 1));
+	ASSERT_EQ(0, lab_expect_quarantine());
+	EXPECT_EQ(-ETIMEDOUT, read_many(&self->session, 1));
+}
+
+TEST_F(lifetime, ae4dma_is_given_one_copy_at_a_time)
+{
+	struct buffer other;
+	pid_t child;
+	int status;
+
+	session_close(&self->session);
+	ASSERT_EQ(0, lab_control_driver("simdma", "unbind", lab_engine()));
+	ASSERT_EQ(0, lab_control_driver("ae4dma", "bind", lab_engine()));
+	ASSERT_EQ(0, session_open(&self->session, PEERPROBE_PEER_CHANNEL, LAB_CHANNEL));
+	EXPECT_EQ(4, self->session.peer.out_alignment);
+	ASSERT_EQ(0, buffer_for_lab(&other, SIZE));
+	ASSERT_EQ(0, import(&self->session, &other));
+	ASSERT_EQ(0, import(&self->session, &self->buffer));
+
+	/* Two buffers, since a reservation would keep the transfers apart. */
+	child = fork();
+	status = 0;
+	for (int i = 0; i < 10 && !status; i++)
+		status = read_many(&self->session, child ? 1 : 2);
+	if (!child)
+		_exit(-status);
+	EXPECT_EQ(0, status);
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
+
+	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
+	EXPECT_EQ(0, memcmp(self->buffer.bytes, self->session.staging, SIZE));
+}
+
 TEST_F(lifetime, ring_that_another_session_fills_times_out)
 {
-	static struct peerprobe_range ranges[16] = { [0 ... 15] = { .length = 1 } };
-	struct peerprobe_ioc_transfer many = { sizeof(many), .id = 1, .count = ARRAY_SIZE(ranges),
-					       .ranges = (uintptr_t)ranges };
 	struct buffer other;
 	pid_t child;
 	int status;
@@ -239,7 +287,7 @@ TEST_F(lifetime, ring_that_another_session_fills_times_out)
 	ASSERT_EQ(0, lab_set_engine("stall", 1));
 	child = fork();
 	if (!child)
-		_exit(-session_call(&self->session, PEERPROBE_READ, &many));
+		_exit(-read_many(&self->session, 1));
 	sleep(1);
 
 	/* Nothing of this one reached the engine, so it needs no quarantine. */

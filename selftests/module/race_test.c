@@ -215,6 +215,52 @@ TEST_F_TIMEOUT(race, killed_at_any_point, TIMEOUT)
 	EXPECT_EQ(0, memcmp(self->expected, self->buffer.bytes, SIZE));
 }
 
+/* A caller can only start again, so a batch that a profiler's timer stopped would never end. */
+TEST_F_TIMEOUT(race, batch_that_fits_the_staging_area_outlasts_signals, TIMEOUT)
+{
+	static struct peerprobe_range ranges[STAGING_SIZE / SIZE];
+	struct peerprobe_ioc_transfer request = {
+		.size = sizeof(request),
+		.id = self->session.import.out_id,
+		.count = ARRAY_SIZE(ranges),
+		.ranges = (uintptr_t)ranges,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+		ranges[i] = (struct peerprobe_range){ 0, i * SIZE, SIZE };
+	for (int cpu = 0; cpu < 2; cpu++) {
+		request.flags = cpu ? PEERPROBE_TRANSFER_CPU : 0;
+		memset(self->session.staging, 0, STAGING_SIZE);
+		interrupt_every(2);
+		EXPECT_EQ(0, session_call(&self->session, PEERPROBE_READ, &request));
+		interrupt_every(0);
+		for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+			ASSERT_EQ(0,
+				  memcmp(self->expected, self->session.staging + i * SIZE, SIZE));
+	}
+}
+
+TEST_F_TIMEOUT(race, repeating_a_larger_batch_ends_it_under_a_periodic_signal, TIMEOUT)
+{
+	static struct peerprobe_range ranges[2 * STAGING_SIZE / SIZE];
+	struct peerprobe_ioc_transfer request = {
+		.size = sizeof(request),
+		.id = self->session.import.out_id,
+		.count = ARRAY_SIZE(ranges),
+		.ranges = (uintptr_t)ranges,
+	};
+	int err = -EINTR;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
+		ranges[i].length = SIZE;
+	interrupt_every(2);
+	for (int tries = 0; err == -EINTR && tries < 9; tries++)
+		err = session_call(&self->session, PEERPROBE_READ, &request);
+	interrupt_every(0);
+	EXPECT_EQ(0, err);
+	EXPECT_EQ(0, memcmp(self->expected, self->session.staging, SIZE));
+}
+
 /* Half a gigabyte, which takes the lab far longer than the signal does. */
 TEST_F_TIMEOUT(race, long_transfer_is_interrupted, TIMEOUT)
 {

@@ -399,7 +399,8 @@ const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
  * @gpu: The PCI address of the GPU in whose VRAM the buffer may lie. With NULL,
  *	transfers can reach only system memory.
  * @attach: Dynamic, pinned or static.
- * @flags: 0 or PEERPROBE_IMPORT_MAY_MOVE.
+ * @flags: PEERPROBE_IMPORT_* bits. A pinned import for a peer under the efa or bnxt_en
+ *	driver always has PEERPROBE_IMPORT_IRREVOCABLE, as that NIC's own would.
  * @import: Receives the import, for peerprobe_release().
  *
  * Return: 0, or an error of PEERPROBE_IMPORT; the message names the stage.

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The dmaengine side. It is as awkward as Intel DSA on purpose: the ring is
- * finite, copies finish out of order, there is no terminate operation, and a
- * channel can be freed while a client holds it.
+ * finite and preparing sleeps while it is full, copies finish out of order, the
+ * residue is junk, there is no terminate operation, and a channel can be freed
+ * while a client holds it.
  */
 #include <linux/interrupt.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "compat/compat.h"
 #include "simdma.h"
+
+#define JUNK_RESIDUE 0xfefefefe
 
 struct simdma_channel {
 	struct dma_chan chan;
@@ -42,10 +46,11 @@ static void start_issued(struct simdma *simdma)
 /* Drops the lock for the callback, which may prepare the next descriptor. */
 static void finish(struct simdma *simdma, struct simdma_slot *slot, enum dmaengine_tx_result code)
 {
-	struct dmaengine_result result = { .result = code };
+	struct dmaengine_result result = { .result = code, .residue = JUNK_RESIDUE };
 	struct dma_async_tx_descriptor tx = slot->tx;
 
 	slot->state = SIMDMA_FREE;
+	wake_up(&simdma->room);
 	spin_unlock_bh(&simdma->lock);
 	if (tx.callback_result)
 		tx.callback_result(tx.callback_param, &result);
@@ -90,6 +95,7 @@ static dma_cookie_t simdma_submit(struct dma_async_tx_descriptor *tx)
 	if (simdma->refusals) {
 		simdma->refusals--;
 		slot->state = SIMDMA_FREE;
+		wake_up(&simdma->room);
 	} else {
 		cookie = tx->chan->cookie % INT_MAX + 1;
 		tx->chan->cookie = cookie;
@@ -100,12 +106,55 @@ static dma_cookie_t simdma_submit(struct dma_async_tx_descriptor *tx)
 	return cookie;
 }
 
+static void simdma_issue_pending(struct dma_chan *chan)
+{
+	struct simdma *simdma = to_simdma(chan);
+	int taken = 0, issued = 0;
+
+	spin_lock_bh(&simdma->lock);
+	for (int i = 0; i < SIMDMA_RING_SIZE; i++) {
+		taken += ring_of(chan)[i].state != SIMDMA_FREE;
+		if (ring_of(chan)[i].state == SIMDMA_SUBMITTED) {
+			ring_of(chan)[i].state = SIMDMA_ISSUED;
+			issued++;
+		}
+	}
+	if (simdma->acts_as_ae4dma && (taken != 1 || issued != 1))
+		for (int i = 0; i < SIMDMA_RING_SIZE; i++)
+			ring_of(chan)[i].doom = DMA_TRANS_ABORTED;
+	start_issued(simdma);
+	spin_unlock_bh(&simdma->lock);
+}
+
+static struct simdma_slot *find_free_slot(struct dma_chan *chan)
+{
+	for (int i = 0; i < SIMDMA_RING_SIZE; i++)
+		if (READ_ONCE(ring_of(chan)[i].state) == SIMDMA_FREE)
+			return &ring_of(chan)[i];
+	return NULL;
+}
+
+/* As in DSA's driver, only a signal ends the wait for a ring that stays full. */
+static struct simdma_slot *await_free_slot(struct simdma *simdma, struct dma_chan *chan)
+{
+	struct simdma_slot *slot;
+
+	while (!(slot = find_free_slot(chan)) && !signal_pending(current)) {
+		spin_unlock_bh(&simdma->lock);
+		/* DSA would have started them when they were submitted. */
+		simdma_issue_pending(chan);
+		wait_event_interruptible(simdma->room, find_free_slot(chan));
+		spin_lock_bh(&simdma->lock);
+	}
+	return slot;
+}
+
 static struct dma_async_tx_descriptor *simdma_prepare(struct dma_chan *chan, dma_addr_t destination,
 						      dma_addr_t source, size_t length,
 						      unsigned long flags)
 {
 	struct simdma *simdma = to_simdma(chan);
-	struct simdma_slot *slot = NULL;
+	struct simdma_slot *slot;
 
 	if (!length || length > SIMDMA_MAX_COPY ||
 	    !is_dma_copy_aligned(chan->device, source, destination, length)) {
@@ -115,9 +164,7 @@ static struct dma_async_tx_descriptor *simdma_prepare(struct dma_chan *chan, dma
 	}
 
 	spin_lock_bh(&simdma->lock);
-	for (int i = 0; i < SIMDMA_RING_SIZE && !slot; i++)
-		if (ring_of(chan)[i].state == SIMDMA_FREE)
-			slot = &ring_of(chan)[i];
+	slot = await_free_slot(simdma, chan);
 	if (slot) {
 		*slot = (struct simdma_slot){
 			.tx = { .flags = flags, .tx_submit = simdma_submit },
@@ -132,18 +179,6 @@ static struct dma_async_tx_descriptor *simdma_prepare(struct dma_chan *chan, dma
 	}
 	spin_unlock_bh(&simdma->lock);
 	return slot ? &slot->tx : NULL;
-}
-
-static void simdma_issue_pending(struct dma_chan *chan)
-{
-	struct simdma *simdma = to_simdma(chan);
-
-	spin_lock_bh(&simdma->lock);
-	for (int i = 0; i < SIMDMA_RING_SIZE; i++)
-		if (ring_of(chan)[i].state == SIMDMA_SUBMITTED)
-			ring_of(chan)[i].state = SIMDMA_ISSUED;
-	start_issued(simdma);
-	spin_unlock_bh(&simdma->lock);
 }
 
 static enum dma_status simdma_status(struct dma_chan *chan, dma_cookie_t cookie,

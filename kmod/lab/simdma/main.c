@@ -10,6 +10,7 @@
 #include "simdma.h"
 
 #define PCI_DEVICE_ID_QEMU_NVME 0x0010
+#define AE4DMA_NAME "ae4dma"
 
 static int set_stall(void *simdma, u64 value)
 {
@@ -107,6 +108,8 @@ static int simdma_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return -ENOMEM;
 	spin_lock_init(&simdma->lock);
 	mutex_init(&simdma->channels_lock);
+	init_waitqueue_head(&simdma->room);
+	simdma->acts_as_ae4dma = !strcmp(dev_driver_string(&pdev->dev), AE4DMA_NAME);
 	simdma_init_operations(simdma);
 	simdma->dma.dev = &pdev->dev;
 	simdma->dma.device_release = simdma_release;
@@ -144,17 +147,34 @@ static struct pci_driver simdma_driver = {
 	.remove = simdma_remove,
 };
 
+/* Clients know AE4DMA by its driver's name. A test binds the engine to this one by hand. */
+static struct pci_driver ae4dma_driver = {
+	.name = AE4DMA_NAME,
+	.id_table = simdma_ids,
+	.probe = simdma_probe,
+	.remove = simdma_remove,
+};
+
 static int __init simdma_init(void)
 {
+	int err;
+
 	/* In any other virtual machine, this would overwrite somebody's disk. */
 	if (!dmi_match(DMI_PRODUCT_NAME, "peerprobe-lab"))
 		return -ENODEV;
-	return pci_register_driver(&simdma_driver);
+	err = pci_register_driver(&simdma_driver);
+	if (err)
+		return err;
+	err = pci_register_driver(&ae4dma_driver);
+	if (err)
+		pci_unregister_driver(&simdma_driver);
+	return err;
 }
 module_init(simdma_init);
 
 static void __exit simdma_exit(void)
 {
+	pci_unregister_driver(&ae4dma_driver);
 	pci_unregister_driver(&simdma_driver);
 }
 module_exit(simdma_exit);

@@ -59,6 +59,8 @@ struct simdma {
 	struct dma_device dma;
 	struct simdma_nvme nvme;
 	struct dentry *debugfs;
+	bool acts_as_ae4dma; /* copies fail unless each is issued alone, and once */
+	wait_queue_head_t room; /* woken when a slot becomes free */
 	struct mutex channels_lock; /* protects channels */
 	struct simdma_channel *channels[SIMDMA_CHANNELS];
 	spinlock_t lock; /* protects what follows, and the I/O queue */

@@ -3,8 +3,10 @@
  * The dma-buf exporter. This is what peerprobe is tested against, so it keeps,
  * migrates and refuses exactly when xe does in Linux 7.2. On a kernel without
  * CONFIG_PCI_P2PDMA or move notification, that means never handing out VRAM.
+ * A parameter gives it the habits of other exporters instead.
  */
 
+#include <linux/delay.h>
 #include <linux/dma-buf.h>
 #include <linux/module.h>
 #include <linux/pci-p2pdma.h>
@@ -12,24 +14,67 @@
 
 #include <drm/drm_drv.h>
 #include <drm/drm_prime.h>
+#include <drm/drm_print.h>
 
 #include "simgpu_bo.h"
+
+#define CLEAR_MS 20
+
+static char exporter[16] = "xe";
+module_param_string(exporter, exporter, sizeof(exporter), 0644);
+MODULE_PARM_DESC(exporter, "Whose habits to have: xe (default), i915, intel-i915 or vfio-pci");
+
+static bool acts_as(const char *name)
+{
+	return sysfs_streq(exporter, name);
+}
 
 static struct simgpu_bo *dmabuf_to_bo(struct dma_buf *dmabuf)
 {
 	return to_simgpu_bo(dmabuf->priv);
 }
 
+/* Both i915s decide here where the buffer lies, and neither clears peer2peer. */
+static int attach_as_i915(struct simgpu_bo *bo, struct dma_buf_attachment *attach, bool routed)
+{
+	int err;
+
+	if (acts_as("intel-i915") && attach->importer_priv) {
+		drm_err(bo->base.dev, "Intel's i915 would read importer_priv as its own object\n");
+		return -EFAULT;
+	}
+	if (acts_as("intel-i915") && routed)
+		return 0;
+	dma_resv_lock(bo->base.resv, NULL);
+	err = simgpu_bo_move_to_system(bo);
+	dma_resv_unlock(bo->base.resv);
+	return err ? -EOPNOTSUPP : 0;
+}
+
+static bool acts_as_an_i915(void)
+{
+	return acts_as("i915") || acts_as("intel-i915");
+}
+
 static int simgpu_dmabuf_attach(struct dma_buf *dmabuf, struct dma_buf_attachment *attach)
 {
 	struct simgpu_bo *bo = dmabuf_to_bo(dmabuf);
 	struct pci_dev *pdev = to_pci_dev(bo->base.dev->dev);
+	bool routed;
 	int idx;
 
 	if (!drm_dev_enter(bo->base.dev, &idx))
 		return -ENODEV;
-	attach->peer2peer = attach->peer2peer && pci_p2pdma_distance(pdev, attach->dev, false) >= 0;
+	routed = pci_p2pdma_distance(pdev, attach->dev, false) >= 0;
 	drm_dev_exit(idx);
+
+	if (acts_as_an_i915())
+		return attach_as_i915(bo, attach, routed);
+	if (acts_as("vfio-pci") &&
+	    (!attach->importer_ops || !attach->importer_ops->invalidate_mappings))
+		return -EOPNOTSUPP;
+
+	attach->peer2peer = attach->peer2peer && routed;
 	if (attach->peer2peer && simfault_strikes(SIMFAULT_PEER_UNREACHABLE))
 		attach->peer2peer = false;
 
@@ -50,6 +95,8 @@ static bool all_importers_are_peers(struct dma_buf *dmabuf)
 
 static int place(struct simgpu_bo *bo, bool for_peer)
 {
+	if (acts_as_an_i915())
+		return simgpu_bo_populate(bo);
 	if (!for_peer)
 		return simgpu_bo_move_to_system(bo);
 	if (bo->placement != BIT(SIMGPU_REGION_SYSTEM) && !bo->pin_count &&
@@ -78,9 +125,16 @@ static struct sg_table *simgpu_dmabuf_map(struct dma_buf_attachment *attach,
 					  enum dma_data_direction dir)
 {
 	struct simgpu_bo *bo = dmabuf_to_bo(attach->dmabuf);
-	/* xe maps a pinned object where it lies, even for a late non-peer. */
-	int err = place(bo, attach->peer2peer || simgpu_bo_is_held(bo));
+	int err;
 
+	/* It waits for a clear, and then takes the error of that wait for a table. */
+	if (acts_as("intel-i915") && msleep_interruptible(CLEAR_MS)) {
+		drm_err(bo->base.dev, "Intel's i915 would oops on this signal\n");
+		return ERR_PTR(-EFAULT);
+	}
+
+	/* xe maps a pinned object where it lies, even for a late non-peer. */
+	err = place(bo, attach->peer2peer || simgpu_bo_is_held(bo));
 	return err ? ERR_PTR(err) : simgpu_table_map(bo, attach->dev, dir);
 }
 
@@ -126,6 +180,15 @@ const struct dma_buf_ops simgpu_dmabuf_ops = {
 	.release = simgpu_dmabuf_release,
 };
 
+/* Upstream's i915 has no pin operation. */
+static const struct dma_buf_ops unpinnable_ops = {
+	.attach = simgpu_dmabuf_attach,
+	.map_dma_buf = simgpu_dmabuf_map,
+	.unmap_dma_buf = simgpu_dmabuf_unmap,
+	.mmap = drm_gem_dmabuf_mmap,
+	.release = simgpu_dmabuf_release,
+};
+
 struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags)
 {
 	struct dma_buf_export_info info = {
@@ -139,6 +202,10 @@ struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags)
 
 	if (bo->private_to)
 		return ERR_PTR(-EPERM);
+	if (acts_as_an_i915())
+		info.exp_name = "i915";
+	if (acts_as("i915"))
+		info.ops = &unpinnable_ops;
 
 	dmabuf = drm_gem_dmabuf_export(obj->dev, &info);
 	if (!IS_ERR(dmabuf))

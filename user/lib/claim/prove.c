@@ -141,6 +141,15 @@ static void undecided(struct pp_finding *finding, const char *remedy, const char
 	pp_found_skip(finding, finding->kind, remedy, "%s", why);
 }
 
+static void lacks_consent(const struct peerprobe_import *import, struct pp_finding *finding)
+{
+	undecided(finding,
+		  strcmp(import->exporter, "i915") ?
+			  "see what 'peerprobe doctor' says about the kernel and the route" :
+			  "use xe, or Intel's own i915 and a peer that has a route to the GPU",
+		  "content was not compared, as attaching could move the program's memory");
+}
+
 static void conclude(struct proof *proof, int sighting, struct pp_finding *finding)
 {
 	struct pp_facts *facts = proof->facts;
@@ -155,6 +164,8 @@ static void conclude(struct proof *proof, int sighting, struct pp_finding *findi
 		facts->true_offset = proof->found_at + proof->lead;
 		find_whose_bytes(proof);
 		pp_claim_judge(proof->claim, facts, finding);
+	} else if (sighting < 0 && proof->import.failed_stage == PEERPROBE_STAGE_CONSENT) {
+		lacks_consent(&proof->import, finding);
 	} else if (sighting < 0) {
 		undecided(finding, "see whether 'peerprobe check' passes", peerprobe_error());
 	} else if (sighting == PP_NOWHERE ||

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/linux_version.h"
 #include "base/sysfs.h"
 #include "module.h"
 #include "session.h"
@@ -61,11 +60,20 @@ void pp_session_close(struct peerprobe_peer *peer)
 	peer->session = -1;
 }
 
+/* These NICs pin a buffer and cannot give it back, so an exporter may refuse them for that. */
+static unsigned int flags_of_driver(const char *driver, enum peerprobe_attach attach)
+{
+	bool irrevocable = !strcmp(driver, "efa") || !strcmp(driver, "bnxt_en");
+
+	return irrevocable && attach == PEERPROBE_ATTACH_PINNED ? PEERPROBE_IMPORT_IRREVOCABLE : 0;
+}
+
 int pp_session_attach(struct peerprobe_import *import, const struct pp_binding *binding)
 {
 	struct peerprobe_ioc_import request = {
 		.size = sizeof(request),
-		.flags = binding->flags,
+		.flags = binding->flags |
+			 flags_of_driver(import->peer->driver.text, binding->attach),
 		.fd = binding->fd,
 		.attach = binding->attach,
 	};
@@ -75,6 +83,11 @@ int pp_session_attach(struct peerprobe_import *import, const struct pp_binding *
 		return 0;
 	snprintf(request.gpu, sizeof(request.gpu), "%s", binding->gpu);
 	err = pp_module_call(import->peer->session, PEERPROBE_IMPORT, &request);
+	/* An older module does not know the flag. */
+	if (err == -EOPNOTSUPP && !request.out_stage && request.flags != binding->flags) {
+		request.flags = binding->flags;
+		err = pp_module_call(import->peer->session, PEERPROBE_IMPORT, &request);
+	}
 	memcpy(import->exporter, request.out_exporter, sizeof(import->exporter));
 	import->peer2peer = request.out_peer2peer;
 	import->attach_ns = request.out_attach_ns;
@@ -115,18 +128,14 @@ int pp_peer_distance(const struct peerprobe_peer *peer, const char *gpu)
 
 struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer)
 {
-	struct utsname system;
-	unsigned long major;
-	char taint[16], *dot;
+	char taint[16];
 
 	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", gpu->kernel_driver.text);
-	uname(&system);
-	major = strtoul(system.release, &dot, 10);
 	return (struct pp_route){
 		.gpu = gpu,
 		.peer = peer,
 		.distance = pp_peer_distance(peer, gpu->address.text),
-		.linux_version = PP_LINUX(major, *dot ? strtoul(dot + 1, NULL, 10) : 0),
+		.linux_version = pp_linux_version(),
 		.out_of_tree = strchr(taint, 'O'),
 		.kernel = peer->kernel,
 		.peer_name = peer->id.name,

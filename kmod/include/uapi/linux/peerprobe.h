@@ -231,11 +231,24 @@ enum peerprobe_attach {
  * define PEERPROBE_IMPORT_MAY_MOVE - the import may make the exporter migrate the buffer
  *
  * Without this flag, an import that could move the buffer is refused. That covers
- * all of i915's buffers. With any other exporter that can move its buffers, the
- * attachment must be dynamic, the exporter must grant it peer access, and the
- * kernel must have PEERPROBE_KERNEL_MOVE_NOTIFY.
+ * all of upstream i915's buffers. With Intel's out-of-tree i915, the request must
+ * name the GPU, and the kernel must allow a route to it. With any other exporter
+ * that can move its buffers, the attachment must be dynamic, the exporter must
+ * grant it peer access, and the kernel must have PEERPROBE_KERNEL_MOVE_NOTIFY.
  */
 #define PEERPROBE_IMPORT_MAY_MOVE (1 << 0)
+
+/**
+ * define PEERPROBE_IMPORT_IRREVOCABLE - pin as an importer that cannot give a mapping back
+ *
+ * A pinned import normally lets the exporter revoke its mapping. With this flag it
+ * does not, like the NICs efa and bnxt_re, and so an exporter that demands
+ * revocation refuses it. vfio-pci is one. Before Linux 7.1 the flag has no effect,
+ * because an exporter cannot tell the two kinds of importer apart.
+ *
+ * - EINVAL: the attachment is not PEERPROBE_ATTACH_PINNED.
+ */
+#define PEERPROBE_IMPORT_IRREVOCABLE (1 << 1)
 
 /**
  * struct peerprobe_ioc_import - PEERPROBE_IMPORT
@@ -457,6 +470,11 @@ struct peerprobe_range {
  *
  * Read from the dma-buf into the staging area, or write the other way. The
  * request waits for the buffer's fences and returns when all bytes have moved.
+ *
+ * A signal can interrupt the wait for fences, but the copying only if the ranges
+ * add up to more than the staging area. A repeated request starts from its first
+ * byte. So that it ends under a periodic signal too, the transfer that follows eight
+ * interrupted ones on an import is not interrupted. A fatal signal stops any transfer.
  *
  * - ERANGE: a range passes the end of the dma-buf or of the staging area.
  * - ENOBUFS: the session has no staging area.
