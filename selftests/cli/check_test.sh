@@ -28,6 +28,13 @@ test_a_peer_reads_and_writes_vram() {
 	holds '.summary.peer_to_peer == ([.results[] | select(.peer_to_peer)] | length)' "$report"
 }
 
+# At offset 0, a forgotten pool offset would go unnoticed.
+test_pooled_rows_have_an_offset_or_say_that_they_lack_one() {
+	holds 'any(.results[]; .name | test("/offsets")) or any(.results[]; .isolated) or
+		all(.results[] | select(.style == "pooled" and .size <= 1048576 and .true_offset);
+			.true_offset > .offset)' "$report"
+}
+
 test_results_follow_the_contract() {
 	holds '.format == 1 and
 		(.machine | has("kernel", "runtime", "devices", "iommu", "simulated")) and

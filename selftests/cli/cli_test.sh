@@ -192,39 +192,8 @@ test_missing_permission_is_explained() {
 	refuses "no permission.*CAP_SYS_ADMIN" setpriv --bounding-set -sys_admin peerprobe check
 }
 
-# hidden PATH COMMAND...: as if the file were empty, or the directory.
-hidden() {
-	# shellcheck disable=SC2016
-	unshare --mount sh -c '
-		if [ -d "$0" ]; then mount -t tmpfs empty "$0"; else mount --bind /dev/null "$0"; fi
-		exec "$@"' "$@"
-}
-
 test_module_of_another_abi_is_explained() {
 	refuses "has ABI version 0, and this needs 1; install both" hidden /dev/peerprobe peerprobe check
-}
-
-test_missing_gpu_driver_or_loader_is_one_skip() {
-	local libraries=/usr/lib/x86_64-linux-gnu
-	run 4 hidden /dev/dri peerprobe check --memory device
-	has out '^skipped: there is no GPU .*; load xe'
-	run 4 hidden $libraries/libze_intel_gpu.so.1 peerprobe check --memory device
-	has out '^skipped: Level Zero has no driver .*install libze-intel-gpu1$'
-	run 4 hidden $libraries/libze_loader.so.1 peerprobe check --memory device --format json
-	holds '.results | length == 1 and (.[0].reason | test("no Level Zero loader.*install libze1"))'
-}
-
-test_without_a_gpu_the_other_exporters_run() {
-	run 0 hidden /dev/dri peerprobe check --size 4K
-	has out '^udmabuf/small +4 KiB +4 KiB +0x0 +4 ok system'
-	has out '^skip +1: there is no GPU'
-	has out '^No peer-to-peer: Level Zero has no GPU'
-}
-
-test_without_the_runtime_xe_itself_still_gives_vram() {
-	run 0 hidden /usr/lib/x86_64-linux-gnu/libze_loader.so.1 peerprobe check --size 4K --format json
-	holds '.results[0] | .name == "gpu" and .verdict == "skip"'
-	holds '[.results[] | select(.peer_to_peer) | .memory + "/" + .style] | unique == ["xe/movable", "xe/vram"]'
 }
 
 run_tests

@@ -38,6 +38,18 @@ test_faults_of_the_table_and_the_data_are_named_and_placed() {
 	done
 }
 
+# The runtime itself decides what is compressed, so this shows that the remedies work.
+test_compression_is_named_and_both_remedies_help() {
+	local fault small=(--memory device --size 4K --attach dynamic --format json)
+	for fault in memory-compressed export-stays-compressed; do
+		inject $fault 0
+		run 1 peerprobe check "${small[@]}"
+		holds '[.results[] | select(.verdict != "pass") | [.name, .kind]] ==
+			[["device/pooled/4K/dynamic/fill/read", "memory-compressed"]]'
+	done
+	run 0 env NEOReadDebugKeys=1 RenderCompressedBuffersEnabled=0 peerprobe check "${small[@]}"
+}
+
 test_move_that_is_kept_secret_is_named() {
 	inject move-not-notified 0
 	run 1 peerprobe check --memory xe/movable --attach dynamic --format json

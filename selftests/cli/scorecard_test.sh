@@ -8,7 +8,7 @@ require_lab
 test_scorecard_is_full() {
 	run 0 "$here/lib/scorecard.sh"
 	cat out
-	[ "$(awk '$2 > 0 && $2 == $3 && $2 == $4 && $5 == 0' out | wc -l)" = 18 ]
+	[ "$(awk '$2 > 0 && $2 == $3 && $2 == $4 && $5 == 0' out | wc -l)" = 19 ]
 }
 
 run_tests

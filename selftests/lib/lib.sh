@@ -83,6 +83,14 @@ refuses() {
 	[ "$(wc -l <err)" = 1 ] || fail "more than one line: $(<err)"
 }
 
+# hidden PATH COMMAND...: as if the file were empty, or the directory.
+hidden() {
+	# shellcheck disable=SC2016
+	unshare --mount sh -c '
+		if [ -d "$0" ]; then mount -t tmpfs empty "$0"; else mount --bind /dev/null "$0"; fi
+		exec "$@"' "$@"
+}
+
 run_tests() {
 	local name scratch tests
 	mapfile -t tests < <(compgen -A function test_ | grep -E "${TESTS:-.}")

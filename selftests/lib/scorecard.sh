@@ -65,7 +65,7 @@ healthy "${narrow[@]}"
 inject pages-misplaced
 trial pages-misplaced plain
 for kind in table-short table-overlap segment-{unaligned,too-long,unmapped} outside-bar \
-	data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
+	data-{stale,corrupt} memory-compressed write-{lost,overrun} peer-{read,write}-failed \
 	system-memory-fallback peer-unreachable; do
 	inject "$kind"
 	trial "$kind" plain --memory device --size 1M
@@ -75,6 +75,8 @@ for kind in move-not-notified moved-while-pinned mapping-leak; do
 	trial "$kind" plain --memory xe/movable
 done
 
+inject export-stays-compressed
+trial memory-compressed plain --memory device --size 64K
 inject wrap-at-4g
 trial table-overlap $((4 << 30)) --memory device/export --size 4100M --offset last --attach dynamic
 

@@ -31,6 +31,12 @@ static struct {
 	enum fake_fault kind;
 	uint64_t offset, size;
 	bool forget_pool_offset;
+	bool no_pools;
+	bool pools_fill_downwards;
+	uint64_t free_vram; /* for a movable buffer; 0 for plenty */
+	int alloc_error;
+	int peer_error; /* of each transfer, once this many have worked: */
+	unsigned int good_transfers;
 } fault = { FAULT_NONE, 0x21000, PP_PAGE };
 
 struct fake_dmabuf {
@@ -38,7 +44,7 @@ struct fake_dmabuf {
 	uint64_t inode, size, used;
 	uint8_t *memory;
 	uint8_t *cache; /* what the GPU last wrote */
-	bool device, pool, movable, evicted;
+	bool device, pool, movable, evicted, compressed;
 	unsigned int users, pins;
 	uint64_t moves, announced_moves;
 };
@@ -140,25 +146,38 @@ static void fake_create(struct fake_dmabuf *dmabuf)
 	dmabuf->cache = calloc(1, dmabuf->size);
 }
 
+/* As in Intel's runtime, the second of two that fill a pool from its end lies at offset 0. */
+static uint64_t fake_pool_size(const struct pp_buffer *buffer)
+{
+	return fault.pools_fill_downwards ? 2 * buffer->size : FAKE_POOL;
+}
+
 static int fake_alloc(struct pp_buffer *buffer)
 {
 	const struct pp_source *source = buffer->source;
 	struct fake_dmabuf *dmabuf = fake_dmabufs, wanted = {
 		.device = source->type == PEERPROBE_MEMORY_DEVICE,
-		.pool = !strcmp(source->style, "pooled") && buffer->size <= FAKE_LARGEST_POOLED,
+		.pool = !strcmp(source->style, "pooled") && buffer->size <= FAKE_LARGEST_POOLED &&
+			!fault.no_pools,
 		.movable = source->ops->movable,
+		.compressed = !strcmp(source->style, "pooled"),
 	};
 
-	while (dmabuf->users && !(dmabuf->pool && wanted.pool))
+	if (fault.alloc_error)
+		return pp_fail(fault.alloc_error, "the fake GPU refuses");
+	while (dmabuf->users && !(dmabuf->pool && wanted.pool && dmabuf->used < dmabuf->size))
 		dmabuf++;
 	if (!dmabuf->users) {
 		*dmabuf = wanted;
-		dmabuf->size = wanted.pool ? FAKE_POOL : pp_round_up(buffer->size, 64 * KIB);
+		dmabuf->size = wanted.pool ? fake_pool_size(buffer) :
+					     pp_round_up(buffer->size, 64 * KIB);
 		fake_create(dmabuf);
 	}
 	buffer->state = dmabuf;
 	buffer->pointer = dmabuf->memory + dmabuf->used;
 	dmabuf->used += buffer->size;
+	if (dmabuf->pool && fault.pools_fill_downwards)
+		buffer->pointer = dmabuf->memory + dmabuf->size - dmabuf->used;
 	dmabuf->users++;
 	return 0;
 }
@@ -182,8 +201,9 @@ static uint64_t fake_offset(const struct pp_buffer *buffer, uint64_t position)
 static int fake_locate(struct pp_buffer *buffer, uint64_t position,
 		       struct peerprobe_location *location)
 {
-	const struct fake_dmabuf *dmabuf = buffer->state;
+	struct fake_dmabuf *dmabuf = buffer->state;
 
+	dmabuf->compressed &= !fake_has(dmabuf, FAULT_EXPORT_COMPRESSED);
 	*location = (struct peerprobe_location){
 		.fd = buffer->source->type == PEERPROBE_MEMORY_SHARED ? -1 : dup(dmabuf->fd),
 		.why_no_fd = "it is shared",
@@ -229,8 +249,25 @@ static int fake_load(struct pp_buffer *buffer, uint64_t position, size_t length)
 
 static int fake_fill(struct pp_buffer *buffer, uint8_t value)
 {
+	const struct fake_dmabuf *dmabuf = buffer->state;
+
+	if (dmabuf->compressed && (fake_has(dmabuf, FAULT_MEMORY_COMPRESSED) ||
+				   fake_has(dmabuf, FAULT_EXPORT_COMPRESSED)))
+		return 0;
 	memset(buffer->workspace->scratch, value, buffer->size);
 	return fake_store(buffer, 0, buffer->size);
+}
+
+static int fake_export_only(struct pp_buffer *buffer, int *fd)
+{
+	*fd = dup(((struct fake_dmabuf *)buffer->state)->fd);
+	return 0;
+}
+
+static int fake_check_room(const struct pp_buffer *buffer)
+{
+	return fault.free_vram && fault.free_vram < buffer->size ? pp_fail(-ENOMEM, "it is full") :
+								   0;
 }
 
 static uint8_t fake_scratch[PP_SCRATCH_SIZE];
@@ -249,6 +286,8 @@ static const struct pp_source *fake_source(const struct pp_source *real)
 		.store = fake_store,
 		.load = fake_load,
 		.fill = real->ops->fill ? fake_fill : NULL,
+		.export_only = real->ops->export_only ? fake_export_only : NULL,
+		.check_room = real->ops->check_room ? fake_check_room : NULL,
 		.sizes = real->ops->sizes,
 		.needs_gpu = real->ops->needs_gpu,
 		.movable = real->ops->movable,

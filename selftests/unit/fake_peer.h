@@ -90,6 +90,12 @@ static int fake_transfer(struct peerprobe_import *import, bool write,
 	const struct peerprobe_peer *peer = import->peer;
 	int err = 0;
 
+	if (fault.peer_error && !fault.good_transfers) {
+		import->failed_stage = fault.peer_error == -ETIMEDOUT ? PEERPROBE_STAGE_COPY :
+									PEERPROBE_STAGE_NONE;
+		return fault.peer_error;
+	}
+	fault.good_transfers--;
 	for (const struct peerprobe_range *range = ranges; range < ranges + count; range++) {
 		if (range->length > peer->limits.largest_transfer)
 			abort();
@@ -196,6 +202,12 @@ enum fake_witness {
 	NO_WITNESS,
 };
 
+static struct pp_gpu_info fake_gpu_info = {
+	.name = { "gpu0" },
+	.kernel_driver = { "xe" },
+	.device_id = 0xe20b,
+};
+
 /* A route that the kernel allows, from a new peer to a discrete GPU. */
 static struct pp_route fake_route(enum fake_witness witness)
 {
@@ -204,8 +216,7 @@ static struct pp_route fake_route(enum fake_witness witness)
 				 .detach = fake_detach },
 		[WITHOUT_TABLE] = { false, .look = fake_look, .placement = fake_placement },
 	};
-	static const struct pp_gpu_info gpu = { .name = { "gpu0" }, .kernel_driver = { "xe" } };
-	struct pp_route route = { &gpu, NULL, 4, PP_LINUX(7, 2), false, ~0U, "fake0" };
+	struct pp_route route = { &fake_gpu_info, NULL, 4, PP_LINUX(7, 2), false, ~0U, "fake0" };
 
 	if (pp_peer_create(&(struct pp_candidate){ PP_PEER_CHANNEL, "fake0" }, &fake_mover,
 			   witness == NO_WITNESS ? NULL : &witnesses[witness], &route.peer))

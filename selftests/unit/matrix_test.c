@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The whole default check on the fake GPU and mover: healthy, and with each fault of the lab. */
+#include <sys/resource.h>
+
 #include "fake_peer.h"
 #include "harness/matrix.h"
 
@@ -10,6 +12,9 @@ static struct tally {
 	unsigned int peer_to_peer, with_segments;
 	unsigned int failures[PP_KIND_COUNT];
 	struct pp_finding first_failure;
+	struct pp_result last;
+	unsigned int exhausted, pooled_at_zero, untested_pools;
+	bool complete;
 } seen;
 
 static bool count(void *unused, const struct pp_result *result)
@@ -20,6 +25,11 @@ static bool count(void *unused, const struct pp_result *result)
 		seen.first_failure = *finding;
 	seen.verdicts[finding->verdict]++;
 	seen.failures[finding->kind] += finding->verdict == PP_FAIL;
+	seen.last = *result;
+	seen.exhausted += finding->verdict == PP_SKIP && finding->kind == PP_RESOURCE_EXHAUSTED;
+	seen.pooled_at_zero += !strcmp(result->style, "pooled") && result->size <= MIB &&
+			       result->true_offset.known && !result->true_offset.value;
+	seen.untested_pools += !!strstr(finding->reason, "pool offsets went untested");
 	seen.with_segments += result->segments.known;
 	seen.peer_to_peer += finding->verdict == PP_PASS &&
 			     pp_is_peer_to_peer(result->engine, result->placement);
@@ -32,10 +42,11 @@ static void check(enum fake_witness witness)
 	struct pp_plan plan = {};
 	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", count };
 
-	seen = (struct tally){};
+	seen = (struct tally){ .complete = true };
 	pp_plan_complete(&plan);
-	for (size_t i = 0; i < plan.sources.count; i++)
-		pp_matrix_run(&matrix, fake_source(&pp_sources[plan.sources.items[i]]));
+	for (size_t i = 0; seen.complete && i < plan.sources.count; i++)
+		seen.complete = pp_matrix_run(&matrix,
+					      fake_source(&pp_sources[plan.sources.items[i]]));
 	peerprobe_peer_close(route.peer);
 }
 
@@ -115,6 +126,106 @@ TEST(dropped_pool_offset_is_found_in_every_pooled_read)
 	EXPECT_EQ((16 + 3) * (2 + 3), seen.verdicts[PP_FAIL]);
 }
 
+TEST(pool_that_fills_downwards_gives_no_allocation_at_offset_0)
+{
+	fault.pools_fill_downwards = true;
+	check(WITH_TABLE);
+	EXPECT_TALLY(492, 240, 202);
+	EXPECT_EQ(0, seen.pooled_at_zero);
+
+	fault.forget_pool_offset = true;
+	check(WITH_TABLE);
+	EXPECT_EQ(16 * (2 + 3), seen.failures[PP_OFFSET_WRONG]);
+}
+
+TEST(runtime_without_pools_is_said_to_leave_their_offsets_untested)
+{
+	fault.no_pools = true;
+	check(WITH_TABLE);
+	EXPECT_TALLY(492, 240 + 2, 202);
+	EXPECT_EQ(2, seen.untested_pools);
+}
+
+TEST(engine_that_hangs_or_goes_is_one_failure_and_the_last)
+{
+	static const int errors[] = { -ETIMEDOUT, -EBUSY, -ENODEV };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(errors); i++) {
+		fault.peer_error = errors[i / 2];
+		fault.good_transfers = i % 2 * 50;
+		check(WITH_TABLE);
+		EXPECT_FALSE(seen.complete);
+		EXPECT_EQ(1, seen.verdicts[PP_FAIL]);
+		EXPECT_EQ(PP_PEER_LOST, seen.last.finding.kind);
+		EXPECT_EQ(i % 2, seen.verdicts[PP_PASS] > 0);
+	}
+}
+
+TEST(memory_that_runs_out_is_a_skip_that_names_it)
+{
+	fault.alloc_error = -ENOMEM;
+	check(WITH_TABLE);
+	EXPECT_TRUE(seen.complete);
+	EXPECT_TALLY(0, seen.exhausted, 0);
+	EXPECT_STREQ("not enough VRAM for 2 MiB: the fake GPU refuses", seen.last.finding.reason);
+}
+
+TEST(fallback_from_full_vram_is_no_fault)
+{
+	fault.kind = FAULT_SYSTEM_MEMORY_FALLBACK;
+	check(WITH_TABLE);
+	EXPECT_EQ(0, seen.exhausted);
+	fault.free_vram = MIB;
+	check(WITH_TABLE);
+	/* Only xe/movable may lie in system memory: 5 transfers in each of 2 modes. */
+	EXPECT_EQ(2 * 5, seen.exhausted);
+}
+
+TEST(lack_of_fds_blames_no_driver_and_ends_the_run)
+{
+	struct rlimit plenty, few;
+
+	getrlimit(RLIMIT_NOFILE, &plenty);
+	few = (struct rlimit){ 3, plenty.rlim_max };
+	fault.alloc_error = -EIO;
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &few));
+	check(WITH_TABLE);
+	setrlimit(RLIMIT_NOFILE, &plenty);
+	EXPECT_FALSE(seen.complete);
+	EXPECT_TALLY(0, 1, 0);
+	EXPECT_STREQ("raise 'ulimit -n'", seen.last.finding.remedy);
+
+	check(WITH_TABLE);
+	EXPECT_EQ(PP_SOURCE_FAILED, seen.first_failure.kind);
+}
+
+/* One fill for each of four sizes and two modes; a pool has three of those sizes. */
+TEST(compression_fails_only_the_fills_of_plain_device_memory)
+{
+	fault.kind = FAULT_MEMORY_COMPRESSED;
+	check(WITH_TABLE);
+	EXPECT_EQ(4 * 2, seen.verdicts[PP_FAIL]);
+	fault.kind = FAULT_EXPORT_COMPRESSED;
+	check(WITH_TABLE);
+	EXPECT_EQ(3 * 2, seen.verdicts[PP_FAIL]);
+}
+
+TEST(wrong_constant_on_a_gpu_that_does_not_compress_keeps_its_kind)
+{
+	fake_gpu_info.device_id = 0x0bd5;
+	fault.kind = FAULT_MEMORY_COMPRESSED;
+	check(WITH_TABLE);
+	EXPECT_EQ(4 * 2, seen.failures[PP_DATA_STALE]);
+}
+
+TEST(remedy_is_fitted_to_the_case)
+{
+	fault.kind = FAULT_PEER_READ_FAILED;
+	check(WITH_TABLE);
+	ASSERT_NE(NULL, seen.first_failure.remedy);
+	EXPECT_NE(NULL, strstr(seen.first_failure.remedy, "behind one PCIe switch"));
+}
+
 #define ANYWHERE (-1)
 
 /* Where a fault must be placed, if not at its own offset; and its kind, without a table. */
@@ -132,6 +243,8 @@ static const struct {
 	[FAULT_PAGES_MISPLACED] = { 0x21000 - FAKE_DISTANCE, PP_PAGES_MISPLACED },
 	[FAULT_DATA_STALE] = { 0, PP_DATA_STALE },
 	[FAULT_DATA_CORRUPT] = { 0, PP_DATA_CORRUPT },
+	[FAULT_MEMORY_COMPRESSED] = { ANYWHERE, PP_MEMORY_COMPRESSED },
+	[FAULT_EXPORT_COMPRESSED] = { ANYWHERE, PP_MEMORY_COMPRESSED },
 	[FAULT_WRITE_LOST] = { 0, PP_WRITE_LOST },
 	[FAULT_WRITE_OVERRUN] = { ANYWHERE, PP_WRITE_OVERRUN },
 	[FAULT_PEER_READ_FAILED] = { 0, PP_PEER_READ_FAILED },
@@ -143,6 +256,11 @@ static const struct {
 	[FAULT_MAPPING_LEAK] = { 0, PP_KIND_NONE },
 };
 
+static const char *const reported_as[ARRAY_SIZE(expected)] = {
+	[FAULT_WRAP_AT_4G] = "table-overlap",
+	[FAULT_EXPORT_COMPRESSED] = "memory-compressed",
+};
+
 static void try_fault(struct __test_metadata *_metadata, enum fake_fault kind, const char *name)
 {
 	const struct pp_finding *first = &seen.first_failure;
@@ -150,8 +268,7 @@ static void try_fault(struct __test_metadata *_metadata, enum fake_fault kind, c
 	ASSERT_LT(kind, ARRAY_SIZE(expected)) TH_LOG("give %s to the fakes too", name);
 	fault.kind = kind;
 	check(WITH_TABLE);
-	EXPECT_STREQ(kind == FAULT_WRAP_AT_4G ? "table-overlap" : name,
-		     pp_kinds[first->kind].name ?: "none");
+	EXPECT_STREQ(reported_as[kind] ?: name, pp_kinds[first->kind].name ?: "none");
 	EXPECT_EQ(seen.verdicts[PP_FAIL], seen.failures[first->kind]);
 	if (kind && expected[kind].offset != ANYWHERE)
 		EXPECT_EQ(expected[kind].offset ?: fault.offset, first->offset.value);

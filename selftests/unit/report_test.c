@@ -33,7 +33,7 @@ FIXTURE_SETUP(report)
 	pp_add_detail(&result.finding, "a detail");
 	for (int i = 0; i < 5; i++)
 		pp_check_report_add(self->report, &result);
-	pp_check_report_finish(self->report, &check);
+	pp_check_report_finish(self->report);
 }
 
 FIXTURE_TEARDOWN(report)

@@ -56,21 +56,36 @@ static void close_workspace(struct pp_workspace *workspace)
 	*workspace = (struct pp_workspace){};
 }
 
+static bool needs_gpu(const struct pp_plan *plan)
+{
+	for (size_t i = 0; i < plan->sources.count; i++)
+		if (pp_sources[plan->sources.items[i]].ops->needs_gpu)
+			return true;
+	return false;
+}
+
+/* @err is that of opening the main GPU. */
+static void note_missing_gpu(struct pp_check *check, int err)
+{
+	if (err)
+		snprintf(check->no_gpu, sizeof(check->no_gpu), "%s", peerprobe_error());
+	check->unopened_gpu = pp_gpus_all_opened();
+	if (check->unopened_gpu)
+		snprintf(check->no_gpu, sizeof(check->no_gpu), "%s", peerprobe_error());
+}
+
 static int open_main_gpu(struct pp_check *check, const char *name)
 {
 	struct pp_workspace *workspace = &check->workspaces[check->workspace_count++];
 	int err = prepare_sources(check, workspace) ?: open_gpu(workspace, name);
-	bool wanted = false;
 
+	if (needs_gpu(&check->plan) && (err == -ENODEV || (!err && !name)))
+		note_missing_gpu(check, err);
 	if (err != -ENODEV)
 		return err;
-	for (size_t i = 0; i < check->plan.sources.count; i++)
-		wanted |= pp_sources[check->plan.sources.items[i]].ops->needs_gpu;
-	if (wanted)
-		snprintf(check->no_gpu, sizeof(check->no_gpu), "%s", peerprobe_error());
 	pp_plan_without_gpu(&check->plan);
 	if (!check->plan.sources.count)
-		return err;
+		return pp_fail(err, "%s", check->no_gpu);
 	workspace->scratch = malloc(PP_SCRATCH_SIZE);
 	return workspace->scratch ? 0 : pp_no_memory();
 }
@@ -102,7 +117,7 @@ static int open_main_peer(struct pp_check *check, const struct pp_check_options 
 	int err = pp_peer_open(options->peer, gpu_of(check->workspaces)->address.text,
 			       options->engine, &peer);
 
-	if (err == -ENOENT && *check->no_gpu && !options->peer)
+	if (err == -ENOENT && *check->no_gpu && !check->workspaces->gpu && !options->peer)
 		return pp_fail(-ENODEV, "%s", check->no_gpu);
 	/* To our callers, -ENODEV is about the GPU. */
 	if (err)
@@ -158,12 +173,21 @@ static int make_staging(struct pp_check *check)
 	return pp_peer_need_staging(check->peers[0]);
 }
 
+static int isolate(struct pp_check *check, const char *affinity_mask)
+{
+	check->plan.isolated = true;
+	pp_plan_only_pooled(&check->plan);
+	return setenv("ZE_AFFINITY_MASK", affinity_mask, true) ? pp_no_memory() : 0;
+}
+
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options)
 {
 	int err;
 
-	*check = (struct pp_check){ .plan = options->plan };
+	*check = (struct pp_check){ .plan = options->plan, .roll = options->roll };
 	err = pp_plan_complete(&check->plan) ?: pp_module_check();
+	if (!err && options->affinity_mask)
+		err = isolate(check, options->affinity_mask);
 	err = err ?: open_main_gpu(check, options->device);
 	if (!err && check->plan.full && !options->device)
 		open_other_gpus(check);
@@ -172,6 +196,8 @@ int pp_check_init(struct pp_check *check, const struct pp_check_options *options
 		err = open_other_peers(check, options->engine);
 	err = err ?: make_staging(check);
 
+	for (size_t i = 0; i < check->peer_count; i++)
+		pp_roll_add(&check->roll, check->peers[i]->id.address.text);
 	for (size_t i = 0; !err && i < check->workspace_count; i++)
 		for (size_t j = 0; j < check->peer_count; j++)
 			check->routes[check->route_count++] =
@@ -202,7 +228,7 @@ static bool run_route(struct pp_check *check, size_t index, pp_result_fn *record
 	const struct pp_route *route = &check->routes[index];
 	struct pp_workspace *workspace = &check->workspaces[index / check->peer_count];
 	struct pp_plan plan = check->plan;
-	struct pp_matrix matrix = { &plan, route, workspace, "", record, context };
+	struct pp_matrix matrix = { &plan, route, workspace, "", record, context, &check->roll };
 	bool go_on;
 
 	if (!index)

@@ -13,6 +13,8 @@ struct pp_check_options {
 	const char *device;
 	const char *peer;
 	enum pp_engine engine; /* or none, for the best */
+	const char *affinity_mask; /* that isolates @device, to test its pools alone; or NULL */
+	struct pp_roll roll; /* of the GPUs, from before Level Zero was started */
 };
 
 /* The devices of one run. The first of each is the main one, on which the whole plan runs. */
@@ -25,17 +27,19 @@ struct pp_check {
 	/* Every GPU with every peer. */
 	struct pp_route routes[PP_MAX_ROUTES];
 	size_t route_count;
-	/* Why Level Zero's cases cannot run, or "". */
+	struct pp_roll roll;
+	/* Why Level Zero's cases cannot run, or not on every GPU; or "". */
 	char no_gpu[512];
+	bool unopened_gpu; /* and the kernel has one on which they should */
 	/* Devices that could not be used, in sentences. */
 	char left_out[512];
 };
 
-/* -ENODEV means that nothing can run, for want of a GPU. Call pp_check_fini() either way. */
+/* -ENODEV means that nothing can run, as no_gpu explains. Call pp_check_fini() either way. */
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
 
-/* False if @record stopped it. */
+/* False if @record stopped it, or it could not go on. */
 bool pp_check_run(struct pp_check *check, pp_result_fn *record, void *context);
 
 #endif

@@ -104,7 +104,7 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 	if (elsewhere && cpu_finds_it_in_place(exchange)) {
 		pp_found_fault(finding, PP_PAGES_MISPLACED,
 			       "the peer finds the allocation at offset 0x%" PRIx64
-			       ", and the CPU at 0x%" PRIx64,
+			       " of the dma-buf, and the CPU at 0x%" PRIx64,
 			       base, exchange->base);
 	} else if (elsewhere) {
 		result->claimed_offset = pp_known(exchange->base + result->offset);
@@ -114,7 +114,7 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 			       "claimed offset %#" PRIx64 ", true offset %#" PRIx64
 			       " (proved by content)",
 			       exchange->base + result->offset, base + result->offset);
-		pp_add_detail(finding, "the dma-buf is %s and holds other allocations too",
+		pp_add_detail(finding, "both count from the start of a dma-buf of %s",
 			      pp_size_text(exchange->import->size).text);
 	}
 	if (owner && owner != &exchange->rig->target)
@@ -160,6 +160,21 @@ static bool check_table(const struct exchange *exchange, struct pp_result *resul
 	return pp_table_audit(table, exchange->import->peer->max_segment, &result->finding);
 }
 
+/* Another program may have filled the VRAM since the buffer was made. */
+static bool judge_fallback(const struct exchange *exchange, struct pp_result *result)
+{
+	const struct pp_buffer *target = &exchange->rig->target;
+	const struct pp_source_ops *ops = target->source->ops;
+
+	pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
+	if (result->finding.verdict == PP_FAIL && ops->check_room &&
+	    ops->check_room(target) == -ENOMEM)
+		pp_found_skip(&result->finding, PP_RESOURCE_EXHAUSTED, NULL,
+			      "the buffer went to system memory for lack of VRAM: %s",
+			      peerprobe_error());
+	return false;
+}
+
 static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 {
 	struct peerprobe_import *import = exchange->import;
@@ -175,7 +190,7 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 	if (pp_import_has_table(import) && !check_table(exchange, result))
 		return false;
 	if (vram && result->placement & PP_PLACEMENT_SYSTEM && !exchange->evicted)
-		return pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
+		return judge_fallback(exchange, result);
 	return true;
 }
 

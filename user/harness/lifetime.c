@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "base/wording.h"
 #include "judge/audit.h"
 #include "lifetime.h"
 
@@ -108,6 +109,17 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 			      "the exporter could not be made to move the buffer");
 }
 
+static const char *remedy_for_no_audit(const struct peerprobe_import *import)
+{
+	if (!pp_import_has_table(import))
+		return "load the module, and run as root";
+	if (import->peer->iommu == PEERPROBE_IOMMU_OFF)
+		return "boot with the IOMMU on";
+	if (import->peer->iommu == PEERPROBE_IOMMU_PASSTHROUGH)
+		return "boot with iommu.passthrough=0, and without iommu=pt";
+	return "choose a DMA channel with --peer";
+}
+
 void pp_check_unmap(struct peerprobe_import *import, struct pp_result *result)
 {
 	struct pp_finding *finding = &result->finding;
@@ -116,16 +128,15 @@ void pp_check_unmap(struct peerprobe_import *import, struct pp_result *result)
 	pp_import_unbind(import, &audit);
 	if (!audit.pages) {
 		pp_found_skip(
-			finding, PP_KIND_NONE, "use a DMA channel, and boot without iommu=pt",
+			finding, PP_KIND_NONE, remedy_for_no_audit(import),
 			"an unmap can be checked only for a DMA channel behind a translating IOMMU");
 	} else if (audit.leaked_pages) {
 		pp_found_fault(finding, PP_MAPPING_LEAK,
-			       "%" PRIu64 " of %" PRIu64
-			       " pages are still mapped for the peer after the unmap",
-			       audit.leaked_pages, audit.pages);
+			       "after the unmap, the peer can still reach %" PRIu64 " of %s",
+			       audit.leaked_pages, pp_counted(audit.pages, "page", "pages").text);
 		pp_table_mark(&import->table, audit.leak_offset, finding);
 	} else {
-		pp_append(finding->reason, sizeof(finding->reason),
-			  "none of its %" PRIu64 " pages is still mapped", audit.pages);
+		pp_append(finding->reason, sizeof(finding->reason), "%s unmapped",
+			  pp_counted(audit.pages, "page was", "pages were").text);
 	}
 }

@@ -4,17 +4,27 @@
 #include <string.h>
 
 #include "base/pci.h"
+#include "compressed.h"
 #include "exchange.h"
+#include "judge/remedy.h"
 #include "known.h"
 #include "lifetime.h"
 #include "matrix.h"
 #include "peer/session.h"
+#include "trouble.h"
 
 static bool record(const struct pp_matrix *matrix, struct pp_result *result)
 {
-	pp_append(result->name, sizeof(result->name), "%s", matrix->suffix);
+	pp_append(result->name, sizeof(result->name), "%s%s", matrix->suffix,
+		  result->isolated ? "@alone" : "");
+	if (result->finding.verdict != PP_PASS)
+		pp_blame_machine(matrix->roll, matrix->route, matrix->workspace, result);
+	pp_fit_remedy(&(struct pp_setting){ matrix->route, result->engine, result->attach,
+					    result->placement, result->size,
+					    !strcmp(result->style, "export") },
+		      &result->finding);
 	pp_mark_known_fault(result, matrix->route->gpu->runtime_version.text);
-	return matrix->record(matrix->context, result);
+	return matrix->record(matrix->context, result) && !result->ends_run;
 }
 
 /* The case for as much of @range as lies between @start and @end. */
@@ -48,6 +58,7 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 	struct pp_range ranges[PP_MAX_VALUES + 1];
 	size_t count = pp_plan_ranges(matrix->plan, common->size, ranges);
 	uint64_t start = rig->part_start, end = rig->part_end ?: common->size;
+	bool patterns_passed = true;
 
 	for (const struct pp_range *range = ranges; range < ranges + count; range++) {
 		struct pp_result read = describe(common, range, start, end, "read");
@@ -56,8 +67,11 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 
 		if (range->offset >= end || range->offset + range->length <= start)
 			continue;
-		if (common->finding.verdict == PP_PASS)
+		if (common->finding.verdict == PP_PASS) {
 			pp_exchange(rig, import, matrix->route, &read, writes ? &write : NULL);
+			pp_blame_compression(rig, matrix->route, patterns_passed, &read);
+			patterns_passed &= read.finding.verdict == PP_PASS;
+		}
 		if (!record(matrix, &read) || (writes && !record(matrix, &write)))
 			return false;
 	}
@@ -172,22 +186,58 @@ static bool run_cycles(const struct pp_matrix *matrix, struct pp_rig *rig, struc
 	return record(matrix, &result);
 }
 
-static bool run_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
-			   uint64_t size)
+static struct pp_result describe_source(const struct pp_matrix *matrix,
+					const struct pp_source *source)
 {
-	struct pp_result common = {
+	return (struct pp_result){
 		.memory = source->memory,
 		.style = source->style,
 		.gpu = matrix->route->gpu->name.text,
 		.peer = matrix->route->peer->id.name,
 		.engine = matrix->route->peer->mover->engine,
-		.size = size,
+		.isolated = matrix->plan->isolated,
 	};
+}
+
+static bool set_up(const struct pp_matrix *matrix, struct pp_rig *rig,
+		   const struct pp_source *source, struct pp_result *common)
+{
+	struct pp_finding first_look = {};
+	bool ready;
+
+	if (matrix->plan->constant_fill)
+		first_look = pp_take_first_look(matrix->workspace, source, common->size,
+						matrix->route, matrix->plan->attach_modes.items[0]);
+	ready = pp_rig_init(rig, matrix->workspace, source, common->size, &common->finding);
+	rig->first_look = first_look;
+	common->pointer = rig->target.pointer;
+	if (ready)
+		return true;
+
+	pp_blame_limits(common);
+	/* A GPU that has only run out of memory works again once this is free. */
+	pp_rig_fini(rig);
+	return false;
+}
+
+/* Of the allocations of one source that are small enough for a pool. */
+struct pooling {
+	size_t shared;
+	size_t with_offset;
+};
+
+static bool run_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
+			   uint64_t size, struct pooling *pooling)
+{
+	struct pp_result common = describe_source(matrix, source);
 	struct pp_rig rig;
 	bool go_on;
 
-	pp_rig_init(&rig, matrix->workspace, source, size, &common.finding);
-	common.pointer = rig.target.pointer;
+	common.size = size;
+	if (set_up(matrix, &rig, source, &common) && pp_fits_a_pool(size)) {
+		pooling->shared++;
+		pooling->with_offset += !!rig.location.offset;
+	}
 	go_on = run_parts(matrix, &rig, common);
 	/* They involve no peer, so once is enough. */
 	if (go_on && source->ops->cycle && !*matrix->suffix)
@@ -196,16 +246,33 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 	return go_on;
 }
 
+static bool record_untested_pools(const struct pp_matrix *matrix, const struct pp_source *source)
+{
+	struct pp_result result = describe_source(matrix, source);
+
+	snprintf(result.name, sizeof(result.name), "%s/%s/" PP_POOL_OFFSETS, source->memory,
+		 source->style);
+	pp_found_skip(&result.finding, PP_KIND_NONE,
+		      "to test them, use a runtime and settings that pool small allocations",
+		      "pool offsets went untested, since every %s/%s allocation lay at offset 0",
+		      source->memory, source->style);
+	return record(matrix, &result);
+}
+
 bool pp_matrix_run(const struct pp_matrix *whole, const struct pp_source *source)
 {
 	struct pp_plan plan = pp_plan_for_source(whole->plan, source);
 	struct pp_matrix matrix = *whole;
 	struct pp_range ranges[PP_MAX_VALUES + 1];
+	struct pooling pooling = {};
 
 	matrix.plan = &plan;
 	for (size_t i = 0; i < plan.sizes.count; i++)
 		if (pp_plan_ranges(&plan, plan.sizes.items[i], ranges) &&
-		    !run_allocation(&matrix, source, plan.sizes.items[i]))
+		    !run_allocation(&matrix, source, plan.sizes.items[i], &pooling))
 			return false;
+	if (pooling.shared && !pooling.with_offset && !strcmp(source->style, "pooled") &&
+	    !*matrix.suffix)
+		return record_untested_pools(&matrix, source);
 	return true;
 }

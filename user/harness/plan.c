@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "level_zero/quirks.h"
 #include "peer/import.h"
 #include "plan.h"
 
@@ -177,6 +178,21 @@ void pp_plan_without_gpu(struct pp_plan *plan)
 	for (size_t i = 0; i < wanted.count; i++)
 		if (!pp_sources[wanted.items[i]].ops->needs_gpu)
 			add(&plan->sources, wanted.items[i]);
+}
+
+bool pp_fits_a_pool(uint64_t size)
+{
+	return size <= pp_ze_pools(NULL).largest_allocation / 2;
+}
+
+void pp_plan_only_pooled(struct pp_plan *plan)
+{
+	struct pp_values wanted = plan->sizes;
+
+	plan->sizes.count = 0;
+	for (size_t i = 0; i < wanted.count; i++)
+		if (pp_fits_a_pool(wanted.items[i]))
+			add(&plan->sizes, wanted.items[i]);
 }
 
 struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source)

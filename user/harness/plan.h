@@ -23,6 +23,7 @@ struct pp_plan {
 	bool full;
 	bool read_only;
 	bool constant_fill;
+	bool isolated; /* its runtime has been made to see one GPU, so that it pools */
 	/* Which were left empty. A source may have defaults of its own for those. */
 	bool default_sources, default_sizes, default_offsets, default_attach_modes;
 };
@@ -48,6 +49,9 @@ int pp_plan_complete(struct pp_plan *plan);
 /* Leave out what needs Level Zero, and unless sources were named, take the others instead. */
 void pp_plan_without_gpu(struct pp_plan *plan);
 
+/* Leave out the sizes that no pool takes. */
+void pp_plan_only_pooled(struct pp_plan *plan);
+
 struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source);
 
 /* The few cases that show whether one more pair of GPU and peer works, within @plan. */
@@ -59,6 +63,9 @@ struct pp_plan pp_plan_for_nic(const struct pp_plan *plan);
 /* The ranges to try in an allocation of @size. Returns how many. */
 size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
 		      struct pp_range ranges[PP_MAX_VALUES + 1]);
+
+/* Would a pool hold more than one of these? If not, their offset is always 0. */
+bool pp_fits_a_pool(uint64_t size);
 
 /* A constant cannot show whose bytes the peer has read, so no write may follow it. */
 static inline bool pp_plan_writes(const struct pp_plan *plan, const struct pp_range *range)

@@ -5,7 +5,7 @@
 #include "base/evidence.h"
 #include "judge/finding.h"
 
-/* One case of a check. The strings are borrowed. */
+/* One case of a check, or with a size of 0 a verdict on the run. The strings are borrowed. */
 struct pp_result {
 	char name[224];
 	const char *memory;
@@ -16,6 +16,7 @@ struct pp_result {
 	enum peerprobe_attach attach;
 	enum pp_engine engine;
 	bool constant;
+	bool isolated; /* the runtime saw no other GPU */
 	uint64_t size; /* of the allocation */
 	uint64_t offset; /* of the range in it */
 	uint64_t length;
@@ -36,6 +37,7 @@ struct pp_result {
 	struct pp_optional numa_node;
 	struct pp_finding finding;
 	const char *known_fault; /* of the runtime, which this failure is; or NULL */
+	bool ends_run; /* no later case could work */
 };
 
 #endif

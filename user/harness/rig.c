@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/gpu_info.h"
 #include "judge/mismatch.h"
 #include "level_zero/quirks.h"
 #include "rig.h"
@@ -17,7 +18,7 @@ static const struct {
 	enum pp_kind kind;
 	const char *remedy;
 } meanings[] = {
-	{ -ENOMEM, PP_SKIP, PP_KIND_NONE, "choose a smaller --size" },
+	{ -ENOMEM, PP_SKIP, PP_RESOURCE_EXHAUSTED },
 	{ -EOPNOTSUPP, PP_SKIP, PP_KIND_NONE, "choose another --memory" },
 	{ -EPERM, PP_SKIP, PP_FD_TRANSFER_DENIED },
 	{ -ESTALE, PP_FAIL, PP_STALE_HANDLE },
@@ -61,14 +62,29 @@ static int write_pattern(struct pp_buffer *buffer, struct pp_pattern pattern)
 	return err;
 }
 
-bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding)
+static int write_next(struct pp_buffer *buffer, uint8_t constant)
 {
 	struct pp_pattern next = buffer->pattern;
 
 	/* Odd generations are the peer's. */
 	next.generation = (next.generation + 2) % PP_GENERATIONS;
 	next.constant = constant;
-	return !write_pattern(buffer, next) || source_failed(finding);
+	return write_pattern(buffer, next);
+}
+
+bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding)
+{
+	return !write_next(buffer, constant) || source_failed(finding);
+}
+
+static bool no_room(const struct pp_buffer *buffer, struct pp_finding *finding)
+{
+	bool vram = buffer->source->type == PEERPROBE_MEMORY_DEVICE &&
+		    !(buffer->gpu && pp_gpu_info(buffer->gpu)->integrated);
+
+	return pp_found_skip(finding, PP_RESOURCE_EXHAUSTED, NULL, "not enough %s for %s: %s",
+			     vram ? "VRAM" : "system memory", pp_size_text(buffer->size).text,
+			     peerprobe_error());
 }
 
 /* It is written before it is exported, because untouched memory may have no pages yet. */
@@ -82,11 +98,14 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 		source, workspace, NULL, size, { .buffer = ++serial }, .gpu = workspace->gpu
 	};
 	err = source->ops->alloc(buffer);
-	if (!err)
-		return pp_rig_rewrite(buffer, 0, finding);
-
-	buffer->pointer = NULL;
-	return judge_error(err, PP_SOURCE_FAILED, finding);
+	if (err)
+		buffer->pointer = NULL;
+	err = err ?: write_next(buffer, 0);
+	if (err == -ENOMEM)
+		return no_room(buffer, finding);
+	if (err && buffer->pointer)
+		return source_failed(finding);
+	return !err || judge_error(err, PP_SOURCE_FAILED, finding);
 }
 
 bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding)
@@ -135,6 +154,40 @@ bool pp_rig_cycle(struct pp_rig *rig, struct pp_finding *finding)
 	return true;
 }
 
+/* A pool is mapped in one piece, so the pointers tell which neighbour follows the target in it. */
+static struct pp_buffer *next_in_pool(struct pp_rig *rig)
+{
+	uint64_t nearest = rig->location.dmabuf_size;
+	struct pp_buffer *found = NULL;
+
+	for (int i = 0; i < PP_NEIGHBOURS; i++) {
+		struct pp_buffer *neighbour = &rig->neighbours[i];
+		uint64_t distance = (uintptr_t)neighbour->pointer - (uintptr_t)rig->target.pointer;
+
+		if (neighbour->size == rig->target.size && distance < nearest) {
+			nearest = distance;
+			found = neighbour;
+		}
+	}
+	return found;
+}
+
+static bool share(struct pp_rig *rig, struct pp_finding *finding)
+{
+	struct pp_buffer *other, first = rig->target;
+
+	if (!pp_rig_next_part(rig, finding))
+		return false;
+	/* Offset 0 would hide a forgotten pool offset, and pools fill from either end. */
+	other = rig->location.offset ? NULL : next_in_pool(rig);
+	if (!other)
+		return true;
+	rig->target = *other;
+	*other = first;
+	rig->part_end = 0;
+	return pp_rig_next_part(rig, finding);
+}
+
 bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
 		 uint64_t size, struct pp_finding *finding)
 {
@@ -142,23 +195,41 @@ bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struc
 	uint64_t beside = size <= pp_ze_pools(NULL).largest_allocation ? size : SMALL_NEIGHBOUR;
 
 	*rig = (struct pp_rig){ .location.fd = -1 };
-	/* Second, since a pool's first allocation is at offset 0 and hides offset bugs. */
 	return create(&rig->neighbours[0], workspace, source, beside, finding) &&
 	       create(&rig->target, workspace, source, size, finding) &&
 	       create(&rig->neighbours[1], workspace, source, beside, finding) &&
-	       pp_rig_next_part(rig, finding);
+	       share(rig, finding);
 }
 
 static void destroy(struct pp_buffer *buffer)
 {
 	if (buffer->pointer)
 		buffer->source->ops->free(buffer);
+	buffer->pointer = NULL;
+}
+
+bool pp_rig_init_lone(struct pp_rig *rig, struct pp_workspace *workspace,
+		      const struct pp_source *source, uint64_t size, struct pp_finding *finding)
+{
+	struct pp_buffer *pair = rig->neighbours, *higher;
+
+	*rig = (struct pp_rig){ .location.fd = -1 };
+	if (!create(&pair[0], workspace, source, size, finding) ||
+	    !create(&pair[1], workspace, source, size, finding))
+		return false;
+	higher = &pair[(uintptr_t)pair[1].pointer > (uintptr_t)pair[0].pointer];
+	rig->target = *higher;
+	higher->pointer = NULL;
+	destroy(&pair[0]);
+	destroy(&pair[1]);
+	return true;
 }
 
 void pp_rig_fini(struct pp_rig *rig)
 {
 	if (rig->location.fd >= 0)
 		close(rig->location.fd);
+	rig->location.fd = -1;
 	destroy(&rig->target);
 	for (int i = 0; i < PP_NEIGHBOURS; i++)
 		destroy(&rig->neighbours[i]);
@@ -194,7 +265,7 @@ static bool verify_neighbour(struct pp_buffer *neighbour, struct pp_finding *fin
 		return source_failed(finding);
 	if (pp_mismatch_judge(&guard, PP_GUARD, finding))
 		return true;
-	pp_add_detail(finding, "that byte belongs to the allocation at %p", neighbour->pointer);
+	pp_add_detail(finding, "that allocation is a neighbour, at %p", neighbour->pointer);
 	return false;
 }
 

@@ -15,11 +15,17 @@ struct pp_rig {
 	uint64_t part_start;
 	uint64_t part_end;
 	struct peerprobe_location location;
+	/* What pp_take_first_look() found for this source and size. */
+	struct pp_finding first_look;
 };
 
 /* Allocate, write and export. On false, @finding says why not. Call pp_rig_fini() either way. */
 bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
 		 uint64_t size, struct pp_finding *finding);
+/* The same, but with no neighbours, the start of its pool free, and no part exported yet. */
+bool pp_rig_init_lone(struct pp_rig *rig, struct pp_workspace *workspace,
+		      const struct pp_source *source, uint64_t size, struct pp_finding *finding);
+/* It may be called more than once. */
 void pp_rig_fini(struct pp_rig *rig);
 
 /* Export the part that follows. There is one while part_end is below the target's size. */

@@ -17,6 +17,8 @@
 	kind(PAGES_MISPLACED, "pages-misplaced")		\
 	kind(DATA_STALE, "data-stale")				\
 	kind(DATA_CORRUPT, "data-corrupt")			\
+	kind(MEMORY_COMPRESSED, "memory-compressed")		\
+	kind(EXPORT_COMPRESSED, "export-stays-compressed")	\
 	kind(WRITE_LOST, "write-lost")				\
 	kind(WRITE_OVERRUN, "write-overrun")			\
 	kind(PEER_READ_FAILED, "peer-read-failed")		\

@@ -38,6 +38,7 @@ struct window {
  * @apply: works on a piece that is contiguous in each operand, at @cpu, and
  *	lies @pos bytes into the operation
  * @data: for @apply
+ * @fill: it writes the byte at @data all over
  * @blit: the blitter does it, and so it goes through an object's cache
  */
 struct access {
@@ -45,6 +46,7 @@ struct access {
 	unsigned int count;
 	void (*apply)(void *data, void *const *cpu, u64 pos, u64 len);
 	void *data;
+	bool fill;
 	bool blit;
 };
 
@@ -164,6 +166,22 @@ static u64 apply_piece(const struct access *access, u64 pos, u64 done, u64 len)
 	return len;
 }
 
+/* True if that is all there is to do for the chunk. */
+static bool apply_compression(const struct access *access, u64 len)
+{
+	for (unsigned int i = 0; access->blit && i < access->count; i++) {
+		const struct window *window = &access->windows[i];
+
+		if (!window->obj)
+			continue;
+		if (access->fill && simgpu_compress_fill(to_simgpu_bo(window->obj), window->offset,
+							 len, *(u8 *)access->data))
+			return true;
+		simgpu_compress_resolve(to_simgpu_bo(window->obj));
+	}
+	return false;
+}
+
 static int apply_chunk(const struct access *access, u64 pos, u64 len)
 {
 	struct drm_gem_object *objs[ARRAY_SIZE(access->windows)];
@@ -185,6 +203,8 @@ static int apply_chunk(const struct access *access, u64 pos, u64 len)
 		return err;
 
 	err = validate_windows(access);
+	if (!err && apply_compression(access, len))
+		done = len;
 	while (!err && done < len)
 		done += apply_piece(access, pos, done, len - done);
 
@@ -251,14 +271,15 @@ int simgpu_read(struct simgpu_engine *engine, u64 addr, void *buf, u64 len)
 }
 
 static int modify(struct simgpu_engine *engine, u64 addr, u64 len,
-		  void (*apply)(void *, void *const *, u64, u64), void *data, bool blit)
+		  void (*apply)(void *, void *const *, u64, u64), void *data, bool fill)
 {
 	struct access access = {
 		.windows = { { .addr = addr, .write = true } },
 		.count = 1,
 		.apply = apply,
 		.data = data,
-		.blit = blit,
+		.fill = fill,
+		.blit = fill,
 	};
 
 	return access_run(engine, &access, len);

@@ -43,6 +43,7 @@ static void simgpu_bo_free(struct drm_gem_object *obj)
 		simgpu_store_free(&bo->store);
 	}
 	kvfree(bo->cache);
+	simgpu_compress_forget(bo);
 	list_for_each_entry_safe(abandoned, next, &bo->abandoned, link) {
 		simgpu_store_free(&abandoned->store);
 		kfree(abandoned);
@@ -78,6 +79,7 @@ struct simgpu_bo *simgpu_bo_alloc(struct drm_device *drm, u64 size, struct dma_r
 
 	bo->base.funcs = &simgpu_bo_funcs;
 	bo->base.resv = resv;
+	INIT_LIST_HEAD(&bo->noted_fills);
 	INIT_LIST_HEAD(&bo->abandoned);
 	drm_gem_private_object_init(drm, &bo->base, size);
 

@@ -19,6 +19,8 @@
  *	reference and outlives the last handle, as attachments do.
  * @import_table: the exporter's mapping that @store was made from
  * @cache: between the blitter and @store, while a fault calls for one
+ * @compressed: it is bound with a page attribute that compresses
+ * @noted_fills: fills of a compressed object that have not reached @store
  * @abandoned: stores that a faulty move has left importers pointing at
  *
  * The reservation lock protects @store and all that follows it.
@@ -34,6 +36,8 @@ struct simgpu_bo {
 	struct dma_buf *exported;
 	struct sg_table *import_table;
 	struct simgpu_cache *cache;
+	bool compressed;
+	struct list_head noted_fills;
 	struct list_head abandoned;
 };
 
@@ -78,6 +82,14 @@ void simgpu_cache_flush(struct simgpu_bo *bo);
 u8 *simgpu_cache_find(struct simgpu_bo *bo, u64 offset, u64 *len);
 void simgpu_cache_before_write(struct simgpu_bo *bo, const u8 *cached, u8 *vram, u64 len);
 void simgpu_cache_after_write(struct simgpu_bo *bo, const u8 *cached, u8 *vram, u64 len);
+
+/* DRM_XE_VM_BIND_FLAG_DECOMPRESS, which the headers of older kernels lack. */
+#define SIMGPU_BIND_DECOMPRESS BIT(7)
+
+void simgpu_compress_bind(struct simgpu_bo *bo, const struct drm_xe_vm_bind_op *op);
+bool simgpu_compress_fill(struct simgpu_bo *bo, u64 offset, u64 len, u8 byte);
+void simgpu_compress_resolve(struct simgpu_bo *bo);
+void simgpu_compress_forget(struct simgpu_bo *bo);
 
 struct drm_gem_object *simgpu_import(struct drm_device *drm, struct dma_buf *dmabuf);
 int simgpu_import_map(struct simgpu_bo *bo);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The blitter's copies and fills, on linear surfaces. Memory is never
- * compressed, so the compression and caching fields mean nothing.
+ * The blitter's copies and fills, on linear surfaces. Their compression
+ * and caching fields are ignored.
  */
 
 #include <linux/bitfield.h>

@@ -115,6 +115,8 @@ static int prepare_object(struct simgpu_vm *vm, struct drm_file *file,
 	if (err)
 		return err;
 	err = simgpu_bo_validate(bo);
+	if (!err)
+		simgpu_compress_bind(bo, op);
 	dma_resv_unlock(bo->base.resv);
 	return err;
 }
@@ -165,15 +167,17 @@ static int check_bind(const struct simgpu_device *gpu, const struct drm_xe_vm_bi
 	const struct drm_xe_vm_bind_op *op = &args->bind;
 	bool needs_object = op->op == DRM_XE_VM_BIND_OP_MAP;
 	u64 limit = BIT_ULL(gpu->model->va_bits);
+	u32 flags = SIMGPU_BIND_FLAGS;
 
+	if (simfault_is(SIMFAULT_EXPORT_COMPRESSED))
+		flags |= SIMGPU_BIND_DECOMPRESS;
 	if (args->extensions || args->pad || args->pad2 || simgpu_nonzero(args->reserved))
 		return -EINVAL;
 	if (args->num_binds != 1 || args->exec_queue_id || op->op > DRM_XE_VM_BIND_OP_MAP_USERPTR)
 		return -EOPNOTSUPP;
 
 	if (op->extensions || op->pad || op->pad2 || simgpu_nonzero(op->reserved) ||
-	    op->flags & ~SIMGPU_BIND_FLAGS || op->prefetch_mem_region_instance ||
-	    !!op->obj != needs_object)
+	    op->flags & ~flags || op->prefetch_mem_region_instance || !!op->obj != needs_object)
 		return -EINVAL;
 	if (!op->range || op->range > limit || op->addr > limit - op->range ||
 	    !PAGE_ALIGNED(op->addr | op->range | op->obj_offset))

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* checkpatch: SPLIT_STRING, since help comes in whole paragraphs. */
-#include <unistd.h>
-
 #include "cli/commands.h"
 #include "cli/module.h"
 #include "cli/options.h"
 #include "cli/stop.h"
+#include "isolate.h"
 #include "peer/import.h"
-#include "report.h"
 
 #define ENGINES (pp_engine_names + PP_ENGINE_DMA)
 
@@ -73,70 +71,26 @@ static const struct pp_option options[] = {
 	{}
 };
 
-struct run {
-	json_object *report;
-	bool show_progress;
-	size_t done;
-};
-
-static bool record(void *context, const struct pp_result *result)
-{
-	struct run *run = context;
-
-	pp_check_report_add(run->report, result);
-	if (run->show_progress)
-		fprintf(stderr, "\r\033[K%zu %.70s", ++run->done, result->name);
-	return !stopped_by;
-}
-
-/* Every device that could have been chosen, so that the report can name those that were not. */
-static void list_candidates(json_object *report, const char *key,
-			    int (*list)(size_t index, char *name))
-{
-	json_object *names = pp_get(pp_get(pp_get(report, "machine"), "candidates"), key);
-	char name[PEERPROBE_NAME_SIZE];
-
-	for (size_t i = 0; !list(i, name); i++)
-		pp_push_text(names, "%s", name);
-}
-
-static json_object *run_check(struct pp_check *check)
-{
-	struct run run = {
-		.report = pp_check_report_create(check),
-		.show_progress = isatty(STDERR_FILENO),
-	};
-
-	if (check->workspaces[0].gpu)
-		list_candidates(run.report, "devices", peerprobe_gpu_list);
-	if (check->peer_count)
-		list_candidates(run.report, "peers", peerprobe_peer_list);
-	pp_put_flag(run.report, "complete", pp_check_run(check, record, &run));
-	if (run.show_progress)
-		fputs("\r\033[K", stderr);
-	pp_check_report_finish(run.report, check);
-	return run.report;
-}
-
 static int check_main(struct invocation *call)
 {
-	struct pp_check check;
+	struct progress progress;
 	json_object *report;
-	int err, status;
+	int err;
 
 	output_prepare(&call->output);
 	catch_stop_signals();
 	load_module_if_installed();
+	pp_roll_take(&wanted.roll);
 
-	err = pp_check_init(&check, &wanted);
-	if (err && err != -ENODEV) {
-		pp_check_fini(&check);
+	progress = progress_start(&call->output);
+	err = collect_results(&wanted, &progress, &report);
+	if (!err)
+		test_pools_alone(&wanted, &progress, report);
+	progress_end(&progress);
+	if (err)
 		die("%s", peerprobe_error());
-	}
-	report = err ? pp_check_report_skipped(peerprobe_error()) : run_check(&check);
-	status = command_finish(&pp_check_command, &call->output, report);
-	pp_check_fini(&check);
-	return status;
+	pp_check_report_finish(report);
+	return command_finish(&pp_check_command, &call->output, report);
 }
 
 const struct pp_command pp_check_command = {

@@ -3,42 +3,47 @@
 
 #include "grid.h"
 
-/* The results from @first on that agree on @keys. */
-static bool take(struct pp_stretch *stretch, size_t first, size_t limit, const char *const *keys)
+/* A verdict on the whole run has no row. */
+static size_t next_case(json_object *results, size_t from, size_t limit)
 {
-	json_object *results = stretch->results;
-
-	stretch->first = first;
-	stretch->end = first + 1;
-	while (stretch->end < limit &&
-	       pp_same_values(pp_item(results, first), pp_item(results, stretch->end), keys))
-		stretch->end++;
-	return first < limit;
+	while (from < limit && !pp_get_number(pp_item(results, from), "size"))
+		from++;
+	return from;
 }
 
-/* The skip for a missing GPU has no row. */
-static size_t start_of(json_object *results)
+/* The next cases, from @from on, that agree on @keys. */
+static bool take(struct pp_stretch *stretch, size_t from, size_t limit, const char *const *keys)
 {
-	return pp_text_is(pp_item(results, 0), "name", "gpu");
+	json_object *results = stretch->results;
+	size_t next = next_case(results, from, limit);
+
+	stretch->first = next;
+	while (next < limit &&
+	       pp_same_values(pp_item(results, stretch->first), pp_item(results, next), keys))
+		next = next_case(results, next + 1, limit);
+	stretch->end = next;
+	return stretch->first < limit;
 }
 
 bool pp_grid_next_table(struct pp_stretch *table)
 {
 	static const char *const keys[] = { "device", "peer", NULL };
 
-	return take(table, table->end ?: start_of(table->results), pp_length(table->results), keys);
+	return take(table, table->end, pp_length(table->results), keys);
 }
 
 bool pp_grid_next_row(const struct pp_stretch *table, struct pp_stretch *row)
 {
-	static const char *const keys[] = { "memory", "style", "size", "part", NULL };
+	static const char *const keys[] = { "memory", "style", "size", "part", "isolated", NULL };
 
 	return take(row, row->end ?: table->first, table->end, keys);
 }
 
 bool pp_grid_is_alone(const struct pp_stretch *table)
 {
-	return table->first == start_of(table->results) && table->end == pp_length(table->results);
+	size_t count = pp_length(table->results);
+
+	return table->first == next_case(table->results, 0, count) && table->end == count;
 }
 
 struct pp_grid_row pp_grid_row(json_object *result)
@@ -52,6 +57,8 @@ struct pp_grid_row pp_grid_row(json_object *result)
 
 	snprintf(row.name, sizeof(row.name), "%s/%s", pp_get_text(result, "memory"),
 		 pp_get_text(result, "style"));
+	if (pp_get_flag(result, "isolated"))
+		pp_append(row.name, sizeof(row.name), ", alone");
 	if (pp_get(result, "part"))
 		pp_append(row.name, sizeof(row.name), ", part %" PRId64,
 			  pp_get_number(result, "part"));

@@ -10,31 +10,6 @@
 
 #define MAX_NUMA_NODES 1024
 
-static void add_gpu_skip(json_object *report, const char *reason)
-{
-	struct pp_result result = { .name = "gpu", .memory = "device", .engine = PP_ENGINE_CPU };
-
-	pp_found_skip(&result.finding, PP_KIND_NONE,
-		      "run these cases on a machine where Level Zero finds a GPU", "%s", reason);
-	pp_check_report_add(report, &result);
-}
-
-json_object *pp_check_report_create(const struct pp_check *check)
-{
-	json_object *report = pp_report_create("check"), *machine = pp_get(report, "machine");
-	json_object *candidates = pp_put_object(machine, "candidates");
-
-	pp_put_array(candidates, "devices");
-	pp_put_array(candidates, "peers");
-	for (size_t i = 0; i < check->route_count; i++)
-		pp_report_add_route(report, &check->routes[i]);
-	pp_put_object(report, "summary");
-	pp_put_array(report, "results");
-	if (*check->no_gpu)
-		add_gpu_skip(report, check->no_gpu);
-	return report;
-}
-
 static const char *offset_evidence(const struct pp_result *result)
 {
 	if (!result->true_offset.known)
@@ -49,10 +24,8 @@ static const char *data_name(const struct pp_result *result)
 	return result->constant ? "constant" : "pattern";
 }
 
-void pp_check_report_add(json_object *report, const struct pp_result *result)
+static void put_result(json_object *item, const struct pp_result *result)
 {
-	json_object *item = pp_push_object(pp_get(report, "results"));
-
 	pp_put_text(item, "name", result->name);
 	pp_report_put_finding(item, &result->finding);
 	pp_put_text(item, "known_fault", result->known_fault);
@@ -67,6 +40,8 @@ void pp_check_report_add(json_object *report, const struct pp_result *result)
 	pp_put_text(item, "direction", result->direction);
 	pp_put_text(item, "data", data_name(result));
 	pp_put_text(item, "device", result->gpu);
+	if (result->isolated)
+		pp_put_flag(item, "isolated", true);
 	pp_put_text(item, "peer", result->peer);
 	pp_put_text(item, "engine", pp_engine_names[result->engine]);
 	pp_put_text(item, "placement", pp_placement_names[result->placement]);
@@ -85,24 +60,106 @@ void pp_check_report_add(json_object *report, const struct pp_result *result)
 	pp_put_number(item, "longest_segment", result->longest_segment);
 }
 
-static void add_notes(json_object *report, const struct peerprobe_peer *peer)
+void pp_check_report_add(json_object *report, const struct pp_result *result)
 {
-	json_object *notes = pp_get(report, "notes"), *results = pp_get(report, "results");
+	put_result(pp_push_object(pp_get(report, "results")), result);
+}
+
+json_object *pp_check_report_result(const struct pp_result *result)
+{
+	json_object *item = pp_new_object();
+
+	put_result(item, result);
+	return item;
+}
+
+/* Where nothing else runs, a skip is enough to keep the exit status from being 0. */
+static void add_missing_gpu(json_object *report, const struct pp_check *check)
+{
+	struct pp_result result = { .name = "gpu", .memory = "device", .engine = PP_ENGINE_CPU };
+	json_object *item = pp_push_object(pp_get(report, "results"));
+
+	result.finding.verdict = check->unopened_gpu && check->route_count ? PP_FAIL : PP_SKIP;
+	if (!check->unopened_gpu)
+		result.finding.remedy = "run these cases on a machine where Level Zero finds a GPU";
+	else
+		result.finding.kind = PP_GPU_UNAVAILABLE;
+	put_result(item, &result);
+	pp_put_text(item, "reason", check->no_gpu);
+	if (check->workspaces->gpu && check->route_count)
+		pp_push_text(pp_get(item, "details"),
+			     "to test another GPU alone, name it with --device");
+}
+
+/* Why no case would be peer-to-peer, as far as the route tells. */
+static void put_cause(json_object *summary, const struct pp_check *check)
+{
+	const struct pp_route *route = check->routes;
+	struct pp_finding why = {};
+
+	if (!check->route_count)
+		pp_put_text(summary, "cause", check->no_gpu);
+	else if (!*route->gpu->name.text)
+		pp_put_text(summary, "cause", "Level Zero has no GPU");
+	else if (route->gpu->integrated)
+		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
+	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
+		pp_put_text(summary, "cause", why.reason);
+	else if (!pp_engine_is_device(route->peer->mover->engine))
+		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
+	else
+		pp_put_text(summary, "cause", "no case in VRAM passed");
+}
+
+static void describe_check(json_object *report, const struct pp_check *check)
+{
+	for (size_t i = 0; i < check->route_count; i++) {
+		const struct peerprobe_peer *peer = check->routes[i].peer;
+
+		pp_report_add_route(report, &check->routes[i]);
+		if (i < check->peer_count && !pp_engine_is_device(peer->mover->engine))
+			pp_push_text(pp_get(report, "notes"),
+				     "%s moved no data: the CPU copied through its mapping",
+				     peer->id.name);
+	}
+	if (*check->left_out)
+		pp_push_text(pp_get(report, "notes"), "%s", check->left_out);
+	if (*check->no_gpu)
+		add_missing_gpu(report, check);
+	put_cause(pp_get(report, "summary"), check);
+}
+
+json_object *pp_check_report_create(const struct pp_check *check)
+{
+	json_object *report = pp_report_create("check"), *machine = pp_get(report, "machine");
+	json_object *candidates = pp_put_object(machine, "candidates");
+
+	pp_put_array(candidates, "devices");
+	pp_put_array(candidates, "peers");
+	pp_put_text(pp_put_object(report, "summary"), "cause", "no case ran");
+	pp_put_array(report, "results");
+	if (check)
+		describe_check(report, check);
+	return report;
+}
+
+static void note_long_segments(json_object *report, json_object *peer)
+{
+	json_object *results = pp_get(report, "results");
+	const char *name = pp_get_text(peer, "name");
 	uint64_t longest = 0;
 
 	for (size_t i = 0; i < pp_length(results); i++)
-		if (pp_text_is(pp_item(results, i), "peer", peer->id.name))
+		if (pp_text_is(pp_item(results, i), "peer", name))
 			longest = pp_max(longest,
 					 pp_get_number(pp_item(results, i), "longest_segment"));
 
-	if (!pp_engine_is_device(peer->mover->engine))
-		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping",
-			     peer->id.name);
-	if (peer->max_segment == PP_DEFAULT_MAX_SEGMENT && longest > peer->max_segment)
+	if (pp_get_number(peer, "max_segment") == PP_DEFAULT_MAX_SEGMENT &&
+	    longest > PP_DEFAULT_MAX_SEGMENT)
 		pp_push_text(
-			notes,
+			pp_get(report, "notes"),
 			"segments of up to %s exceed PCI's default limit of 64 KiB; this is no fault, because the driver of %s sets no limit of its own",
-			pp_size_text(longest).text, peer->id.name);
+			pp_size_text(longest).text, name);
 }
 
 static void note_numa_nodes(json_object *report)
@@ -122,24 +179,7 @@ static void note_numa_nodes(json_object *report)
 		pp_push_text(pp_get(report, "notes"), "system memory lay on NUMA node %s", nodes);
 }
 
-/* Why no case was peer-to-peer, as far as the route tells. */
-static void explain_no_peer_access(json_object *summary, const struct pp_route *route)
-{
-	struct pp_finding why = {};
-
-	if (!*route->gpu->name.text)
-		pp_put_text(summary, "cause", "Level Zero has no GPU");
-	else if (route->gpu->integrated)
-		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
-	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
-		pp_put_text(summary, "cause", why.reason);
-	else if (!pp_engine_is_device(route->peer->mover->engine))
-		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
-	else
-		pp_put_text(summary, "cause", "no case in VRAM passed");
-}
-
-static size_t summarise(json_object *report)
+static void summarise(json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *results = pp_get(report, "results");
 	struct pp_totals totals = pp_totals_of(results);
@@ -154,29 +194,18 @@ static size_t summarise(json_object *report)
 	pp_put_number(summary, "known_faults", pp_known(known));
 	pp_put_number(summary, "skipped", pp_known(totals.skipped));
 	pp_put_number(summary, "peer_to_peer", pp_known(peer_to_peer));
-	return peer_to_peer;
+	if (peer_to_peer)
+		json_object_object_del(summary, "cause");
 }
 
-void pp_check_report_finish(json_object *report, const struct pp_check *check)
+void pp_check_report_finish(json_object *report)
 {
-	for (size_t i = 0; i < check->route_count; i++)
-		if (check->routes[i].gpu == check->routes[0].gpu)
-			add_notes(report, check->routes[i].peer);
+	json_object *peers = pp_get(pp_get(report, "machine"), "peers");
+
+	for (size_t i = 0; i < pp_length(peers); i++)
+		note_long_segments(report, pp_item(peers, i));
 	note_numa_nodes(report);
-	if (*check->left_out)
-		pp_push_text(pp_get(report, "notes"), "%s", check->left_out);
-	if (!summarise(report))
-		explain_no_peer_access(pp_get(report, "summary"), &check->routes[0]);
-}
-
-json_object *pp_check_report_skipped(const char *reason)
-{
-	json_object *report = pp_check_report_create(&(struct pp_check){});
-
-	add_gpu_skip(report, reason);
 	summarise(report);
-	pp_put_text(pp_get(report, "summary"), "cause", reason);
-	return report;
 }
 
 const struct pp_schema pp_check_schema[] = {

@@ -5,14 +5,16 @@
 #include "harness/check.h"
 #include "report/report.h"
 
-/* A report of the check's devices, with no results yet, and empty lists of candidates. */
+/*
+ * A report of the check's devices, with empty lists of candidates. Its only result is about a
+ * missing GPU, if one is. @check is NULL if none could be set up.
+ */
 json_object *pp_check_report_create(const struct pp_check *check);
 void pp_check_report_add(json_object *report, const struct pp_result *result);
-/* Add the notes and the summary. */
-void pp_check_report_finish(json_object *report, const struct pp_check *check);
-
-/* A finished report in which the whole check is one skip. */
-json_object *pp_check_report_skipped(const char *reason);
+/* The same item, on its own. Free it with json_object_put(). */
+json_object *pp_check_report_result(const struct pp_result *result);
+/* Add the notes and the summary that the results call for. */
+void pp_check_report_finish(json_object *report);
 
 extern const struct pp_schema pp_check_schema[];
 void pp_check_text(struct pp_page *page, json_object *report);

@@ -2,6 +2,7 @@
 /* A check for a person: one row for each allocation, then whatever did not pass. */
 #include <string.h>
 
+#include "base/wording.h"
 #include "grid.h"
 #include "peer/import.h"
 #include "report.h"
@@ -93,9 +94,8 @@ void pp_check_summary(struct pp_page *page, json_object *report)
 	json_object *summary = pp_get(report, "summary");
 
 	if (pp_get_number(summary, "peer_to_peer"))
-		pp_print(page,
-			 "Peer-to-peer: %" PRId64 " cases moved the right bytes by DMA in VRAM\n",
-			 pp_get_number(summary, "peer_to_peer"));
+		pp_print(page, "Peer-to-peer: %s moved the right bytes by DMA in VRAM\n",
+			 pp_counted(pp_get_number(summary, "peer_to_peer"), "case", "cases").text);
 	else
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
 			    pp_get_text(summary, "cause"));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Level Zero's own allocations. The GPU moves the bytes, of host memory too. */
 #include "level_zero.h"
+#include "level_zero/query.h"
 
 static int alloc(struct pp_buffer *buffer)
 {
@@ -37,6 +38,11 @@ static int fill(struct pp_buffer *buffer, uint8_t value)
 	return peerprobe_fill(buffer->gpu, buffer->pointer, value, buffer->size);
 }
 
+static int export_only(struct pp_buffer *buffer, int *fd)
+{
+	return pp_ze_export_only(peerprobe_gpu_context(buffer->gpu), buffer->pointer, fd);
+}
+
 const struct pp_source_ops pp_level_zero_ops = {
 	.alloc = alloc,
 	.free = release,
@@ -44,5 +50,6 @@ const struct pp_source_ops pp_level_zero_ops = {
 	.store = pp_level_zero_store,
 	.load = pp_level_zero_load,
 	.fill = fill,
+	.export_only = export_only,
 	.needs_gpu = true,
 };

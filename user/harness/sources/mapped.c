@@ -98,8 +98,20 @@ const struct pp_source_ops pp_mapped_ops = {
 	.sizes = pp_brief_sizes,
 };
 
+static int check_room(const struct pp_buffer *buffer)
+{
+	return pp_xe_check_room(buffer->gpu ? peerprobe_gpu_address(buffer->gpu) : NULL,
+				buffer->size);
+}
+
+static int alloc_movable(struct pp_buffer *buffer)
+{
+	return check_room(buffer) ?: alloc(buffer);
+}
+
 const struct pp_source_ops pp_movable_ops = {
-	.alloc = alloc,
+	.alloc = alloc_movable,
+	.check_room = check_room,
 	.free = release,
 	.locate = locate,
 	.store = store,

@@ -47,6 +47,10 @@ struct pp_source_ops {
 
 	/* The rest is optional. */
 	int (*fill)(struct pp_buffer *buffer, uint8_t value);
+	/* Give the caller an fd, or -1, without the rest of what locate() does to the memory. */
+	int (*export_only)(struct pp_buffer *buffer, int *fd);
+	/* -ENOMEM if VRAM has no room for a buffer that would then quietly lie in system memory. */
+	int (*check_room)(const struct pp_buffer *buffer);
 	/* Share the buffer once more and undo that; then count its dma-buf's fds. */
 	int (*cycle)(struct pp_buffer *buffer, int *fds);
 	/* Before Level Zero is initialised, and at the end. Both may be called repeatedly. */

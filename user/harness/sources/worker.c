@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/wording.h"
 #include "source.h"
 #include "worker.h"
 
@@ -97,7 +98,7 @@ static void run_spawner(int socket, uint8_t *window)
 static int make_sockets(int sockets[2])
 {
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
-		return pp_fail(-EMFILE, "cannot make a socket: %s", strerror(errno));
+		return pp_fail(-EMFILE, "cannot make a socket: %s", pp_strerror(-errno));
 	return 0;
 }
 

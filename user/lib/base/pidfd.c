@@ -10,6 +10,7 @@
 
 #include "pidfd.h"
 #include "sysfs.h"
+#include "wording.h"
 
 /* The kernel answers these with EINVAL and EBADF before it looks at any permission. */
 static bool calls_reach_the_kernel(void)
@@ -48,7 +49,7 @@ static int explain(int pid, int fd, int error)
 {
 	if (error == EPERM || error == EACCES || error == ENOSYS)
 		return explain_denial(pid);
-	return pp_fail(-error, "cannot take fd %d from process %d: %s", fd, pid, strerror(error));
+	return pp_fail(-error, "cannot take fd %d from process %d: %s", fd, pid, pp_strerror(-error));
 }
 
 int pp_pidfd_take(int pid, int fd)

@@ -38,6 +38,9 @@ int pp_export_heap(struct pp_export *exported);
 int pp_export_udmabuf(struct pp_export *exported); /* its variant is MFD_* flags */
 int pp_export_xe(struct pp_export *exported);
 
+/* -ENOMEM unless @size is free where pp_export_xe() puts VRAM. @gpu is as wanted_gpu. */
+int pp_xe_check_room(const char *gpu, uint64_t size);
+
 /* An exporter's last step: map @fd at @offset. If that fails, the dma-buf is closed. */
 int pp_export_map(struct pp_export *exported, int fd, uint64_t offset);
 

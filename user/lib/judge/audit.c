@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "audit.h"
+#include "base/wording.h"
 
 void pp_table_mark(const struct pp_table *table, uint64_t offset, struct pp_finding *finding)
 {
@@ -12,8 +13,9 @@ void pp_table_mark(const struct pp_table *table, uint64_t offset, struct pp_find
 	if (!run)
 		return;
 	finding->segment = pp_known(run->segment);
-	pp_add_detail(finding, "offset %#" PRIx64 " is in segment %u, at DMA address %#llx", offset,
-		      run->segment, run->dma_address + (offset - run->offset));
+	pp_add_detail(finding,
+		      "offset 0x%" PRIx64 " of the dma-buf is in segment %u, at DMA address %#llx",
+		      offset, run->segment, run->dma_address + (offset - run->offset));
 }
 
 static bool audit_length(const struct pp_table *table, struct pp_finding *finding)
@@ -24,9 +26,9 @@ static bool audit_length(const struct pp_table *table, struct pp_finding *findin
 		total += table->segments[i].length;
 	if (total >= table->size)
 		return true;
-	pp_found_fault(finding, PP_TABLE_SHORT, "%zu segments cover %s of a dma-buf of %s",
-		       table->segment_count, pp_size_text(total).text,
-		       pp_size_text(table->size).text);
+	pp_found_fault(finding, PP_TABLE_SHORT, "%s %s of a dma-buf of %s",
+		       pp_counted(table->segment_count, "segment covers", "segments cover").text,
+		       pp_size_text(total).text, pp_size_text(table->size).text);
 	pp_table_mark(table, total, finding);
 	return false;
 }
@@ -100,7 +102,7 @@ static void report_overlap(const struct pp_table *table, const struct peerprobe_
 		return;
 	pp_found_fault(finding, PP_TABLE_OVERLAP,
 		       "offsets 0x%" PRIx64 " and 0x%" PRIx64
-		       " both lead to physical address %#llx",
+		       " of the dma-buf both lead to physical address %#llx",
 		       first, second, upper->physical);
 	finding->displacement = pp_known(first - second);
 	pp_table_mark(table, second, finding);
@@ -113,7 +115,7 @@ static bool audit_overlap(const struct pp_table *table, struct pp_finding *findi
 	size_t i;
 
 	if (!sorted)
-		return pp_found_skip(finding, PP_KIND_NONE, "free some memory",
+		return pp_found_skip(finding, PP_RESOURCE_EXHAUSTED, NULL,
 				     "out of memory while auditing the table");
 	for (i = 0; i < table->run_count; i++)
 		sorted[i] = (struct sorted_run){ table->runs[i].physical, &table->runs[i] };

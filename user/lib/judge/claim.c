@@ -56,7 +56,8 @@ static bool found_wrong_offset(const struct peerprobe_claim *claim, const struct
 			      facts->peer_got_base);
 	else if (facts->peer_got)
 		pp_add_detail(finding,
-			      "that is byte 0x%" PRIxPTR " of the allocation, not 0x%" PRIxPTR,
+			      "that offset of the dma-buf is byte 0x%" PRIxPTR
+			      " of the allocation, not byte 0x%" PRIxPTR,
 			      facts->peer_got - facts->base,
 			      (uintptr_t)claim->pointer - facts->base);
 	return false;

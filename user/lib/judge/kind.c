@@ -135,7 +135,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"peer-read-failed", "Data",
 		"The engine reported an error, or never finished, when asked to read.",
 		"The route does not carry peer reads, which some root complexes refuse.",
-		"put both devices behind one PCIe switch; the kernel log may have more",
+		"look for IOMMU faults and PCIe errors in the kernel log, and try another --peer",
 	},
 	[PP_PEER_WRITE_FAILED] = {
 		"peer-write-failed", "Data",
@@ -147,13 +147,14 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"system-memory-fallback", "Placement",
 		"Device memory reached the peer from system memory, so no peer access took place.",
 		"The exporter migrated the buffer for this attachment, or for another one.",
-		"attach dynamically, and make sure that no other importer lacks peer access",
+		"stop any other importer that lacks peer access; if there is none, report it to "
+		"the GPU's kernel driver",
 	},
 	[PP_PEER_UNREACHABLE] = {
 		"peer-unreachable", "Placement",
 		"The kernel gives the peer no way to the GPU's memory.",
 		"The kernel lacks CONFIG_PCI_P2PDMA, or does not trust the host bridge between them.",
-		"put both devices behind one PCIe switch, or choose another --peer",
+		"choose another --peer; 'peerprobe doctor' says what each route lacks",
 	},
 	[PP_MOVE_NOT_NOTIFIED] = {
 		"move-not-notified", "Lifetime",
@@ -201,7 +202,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"import-failed", "Driver",
 		"The exporter refused an import that it is documented to allow.",
 		"The IOMMU is out of address space, a fence hangs, or the exporter is at fault.",
-		"see the kernel log; for very large buffers try iommu=pt",
+		"see the kernel log, and report it to the exporter's driver",
 	},
 	[PP_SOURCE_FAILED] = {
 		"source-failed", "Driver",
@@ -232,5 +233,11 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The case needs more memory, VRAM or file descriptors than are free.",
 		"A limit is low, the size is too large, or another program holds the resource.",
 		"free the resource that the reason names, or choose a smaller --size",
+	},
+	[PP_CRASHED] = {
+		"crashed", "Machine",
+		"The process that runs the cases died, although every device is still there.",
+		"The runtime or peerprobe has a bug, or the kernel killed it for lack of memory.",
+		"see the kernel log and standard error, and report it with this run",
 	},
 };

@@ -2,9 +2,12 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/wording.h"
 #include "mismatch.h"
 
 #define BYTES_SHOWN 8
+/* A finding gives offsets in the dma-buf too, so each number says where it counts from. */
+#define BYTE "byte 0x%" PRIx64 " of the allocation"
 
 static uint64_t count_bad_bytes(struct pp_pattern pattern, uint64_t position, const uint8_t *data,
 				size_t length)
@@ -102,8 +105,7 @@ static bool is_stale(const struct pp_mismatch *mismatch)
 
 static void name_stale_bytes(const struct pp_mismatch *mismatch, struct pp_finding *finding)
 {
-	pp_found_fault(finding, PP_DATA_STALE,
-		       "at byte 0x%" PRIx64 " is what an earlier write left there",
+	pp_found_fault(finding, PP_DATA_STALE, BYTE " still holds what an earlier write left there",
 		       mismatch->position);
 }
 
@@ -114,12 +116,10 @@ static void name_foreign_bytes(const struct pp_mismatch *mismatch, struct pp_pat
 
 	if (found.buffer != mismatch->expected.buffer) {
 		pp_found_fault(finding, PP_PAGES_MISPLACED,
-			       "at byte %#" PRIx64
-			       " are the bytes of another allocation, from %#" PRIx64,
+			       BYTE " holds byte 0x%" PRIx64 " of another allocation",
 			       mismatch->position, origin);
 	} else if (displacement) {
-		pp_found_fault(finding, PP_PAGES_MISPLACED,
-			       "at byte %#" PRIx64 " are this allocation's bytes from %s %s",
+		pp_found_fault(finding, PP_PAGES_MISPLACED, BYTE " holds what belongs %s %s",
 			       mismatch->position,
 			       pp_size_text(displacement < 0 ? -displacement : displacement).text,
 			       displacement < 0 ? "earlier" : "later");
@@ -141,8 +141,8 @@ static void show_bytes(const struct pp_mismatch *mismatch, struct pp_finding *fi
 		pp_append(found, sizeof(found), " %02x", mismatch->sample[i]);
 	}
 	finding->bad_bytes = pp_known(mismatch->bad_bytes);
-	pp_add_detail(finding, "%" PRIu64 " wrong; expected%s, found%s", mismatch->bad_bytes,
-		      wanted, found);
+	pp_add_detail(finding, "%s wrong; expected%s, found%s",
+		      pp_counted(mismatch->bad_bytes, "byte is", "bytes are").text, wanted, found);
 }
 
 bool pp_mismatch_judge(const struct pp_mismatch *mismatch, enum pp_observation observation,
@@ -156,23 +156,20 @@ bool pp_mismatch_judge(const struct pp_mismatch *mismatch, enum pp_observation o
 
 	if (observation == PP_GUARD)
 		pp_found_fault(finding, PP_WRITE_OVERRUN,
-			       "guard byte %#" PRIx64 ", outside the transfer, has changed", at);
+			       BYTE " is outside the transfer, and has changed", at);
 	else if (is_untouched(mismatch) && observation == PP_PEER_WROTE)
 		pp_found_fault(finding, PP_WRITE_LOST,
-			       "the write reported success, and byte %#" PRIx64 " is unchanged",
-			       at);
+			       "the write reported success, and " BYTE " is unchanged", at);
 	else if (is_untouched(mismatch))
 		pp_found_fault(finding, PP_PEER_READ_FAILED,
-			       "the read reported success, and byte %#" PRIx64 " never arrived",
-			       at);
+			       "the read reported success, and " BYTE " never arrived", at);
 	else if (is_stale(mismatch))
 		name_stale_bytes(mismatch, finding);
 	else if (pp_mismatch_origin(mismatch, &found, &origin))
 		name_foreign_bytes(mismatch, found, origin, finding);
 	else
 		pp_found_fault(finding, PP_DATA_CORRUPT,
-			       "byte %#" PRIx64 " is wrong, and belongs to no allocation's pattern",
-			       at);
+			       BYTE " is wrong, and belongs to no allocation's pattern", at);
 	show_bytes(mismatch, finding);
 	return false;
 }

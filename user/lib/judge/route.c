@@ -14,11 +14,18 @@ bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_att
 	if (!(route->kernel & PEERPROBE_KERNEL_P2PDMA))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_PCI_P2PDMA");
+	if (route->distance == PP_UNREACHABLE && route->share_switch)
+		return pp_found_skip(
+			finding, PP_PEER_UNREACHABLE,
+			"turn off ACS redirect there; 'peerprobe doctor' says how",
+			"the kernel allows no route from %s to the GPU: %s", route->peer_name,
+			"their switch redirects it to a host bridge not known to work");
 	if (route->distance == PP_UNREACHABLE)
-		return pp_found_skip(finding, PP_PEER_UNREACHABLE, NULL,
-				     "the kernel allows no route from %s to the GPU: %s",
-				     route->peer_name,
-				     "it would cross a host bridge not known to work");
+		return pp_found_skip(
+			finding, PP_PEER_UNREACHABLE,
+			"put both devices behind one PCIe switch, or choose another --peer",
+			"the kernel allows no route from %s to the GPU: %s", route->peer_name,
+			"it would cross a host bridge not known to work");
 	if (i915 && !route->out_of_tree)
 		return pp_found_skip(finding, PP_KIND_NONE, "use the xe driver",
 				     "upstream i915 never exports VRAM");
@@ -29,8 +36,10 @@ bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_att
 		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically or pinned",
 				     "a static attachment is never given VRAM");
 	if (attach == PEERPROBE_ATTACH_PINNED && !i915 && route->linux_version < XE_PINS_VRAM)
-		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically, or use Linux 6.19",
-				     "before Linux 6.19, xe cannot pin a buffer in VRAM");
+		return pp_found_skip(
+			finding, PP_KIND_NONE,
+			"attach dynamically, or use a kernel with the xe of Linux 6.19",
+			"before Linux 6.19, xe cannot pin a buffer in VRAM");
 	return true;
 }
 

@@ -19,6 +19,8 @@ struct pp_route {
 	bool out_of_tree; /* the GPU's kernel driver; Intel's own i915 does export VRAM */
 	unsigned int kernel; /* PEERPROBE_KERNEL_* */
 	const char *peer_name;
+	bool share_switch;
+	enum peerprobe_iommu iommu; /* of the peer */
 };
 
 /* True if such an attachment should get VRAM. Otherwise @finding is a skip that says why not. */

@@ -7,6 +7,7 @@
 #include "judge/packages.h"
 #include "judge/unopened.h"
 #include "offset.h"
+#include "query.h"
 
 /* The errno of a machine without the loader, so callers go on to the other exporters. */
 int pp_ze_load(void)
@@ -77,6 +78,11 @@ int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, 
 
 int peerprobe_query(ze_context_handle_t context, const void *pointer,
 		    struct peerprobe_location *location)
+{
+	return pp_ze_load();
+}
+
+int pp_ze_export_only(ze_context_handle_t context, const void *pointer, int *fd)
 {
 	return pp_ze_load();
 }

@@ -8,6 +8,7 @@
 #include "base/dmabuf.h"
 #include "handle.h"
 #include "offset.h"
+#include "query.h"
 #include "references.h"
 #include "tiles.h"
 
@@ -130,8 +131,9 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 	return 0;
 }
 
-int peerprobe_query(ze_context_handle_t context, const void *pointer,
-		    struct peerprobe_location *location)
+/* It leaves the base NULL if there is no allocation. */
+static int find_allocation(ze_context_handle_t context, const void *pointer,
+			   struct peerprobe_location *location)
 {
 	ze_memory_allocation_properties_t properties = {
 		.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES,
@@ -159,7 +161,29 @@ int peerprobe_query(ze_context_handle_t context, const void *pointer,
 	location->base = base;
 	location->length = length;
 	snprintf(location->gpu, sizeof(location->gpu), "%s", pp_ze_pci_address(device).text);
+	return 0;
+}
 
+int pp_ze_export_only(ze_context_handle_t context, const void *pointer, int *fd)
+{
+	struct peerprobe_location location;
+	int err = find_allocation(context, pointer, &location);
+
+	if (!err && location.base && !pp_ze_is_referenced(context, &location))
+		err = export_fd(context, &location);
+	if (err)
+		no_fd(&location, "the export failed");
+	*fd = location.fd;
+	return err;
+}
+
+int peerprobe_query(ze_context_handle_t context, const void *pointer,
+		    struct peerprobe_location *location)
+{
+	int err = find_allocation(context, pointer, location);
+
+	if (err || !location->base)
+		return err;
 	err = find_fd(context, location);
 	if (!err && location->fd >= 0)
 		err = find_offset(context, pointer, location);

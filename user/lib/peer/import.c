@@ -20,6 +20,7 @@ static const struct {
 	enum peerprobe_stage stage;
 	int err; /* 0 for any */
 	const char *text;
+	enum pp_peer_state state;
 } explanations[] = {
 	{ PEERPROBE_STAGE_CONSENT, 0,
 	  "attaching could migrate the buffer; allow that if it does no harm" },
@@ -30,13 +31,16 @@ static const struct {
 	{ PEERPROBE_STAGE_TABLE, -ENODATA, "the exporter's table ends before the range does" },
 	{ PEERPROBE_STAGE_TABLE, 0, "the range lies outside RAM and the named GPU's VRAM" },
 	{ PEERPROBE_STAGE_ALIGNMENT, 0, "the engine needs aligned offsets and lengths" },
-	{ PEERPROBE_STAGE_COPY, -ETIMEDOUT, "the engine stopped; unbind its driver to reset it" },
+	{ PEERPROBE_STAGE_COPY, -ETIMEDOUT, "the engine stopped; unbind its driver to reset it",
+	  PP_PEER_HUNG },
 	{ PEERPROBE_STAGE_COPY, 0, "the engine reported an error" },
-	{ PEERPROBE_STAGE_NONE, -ENODEV, "the peer has gone, or the GPU's address is wrong" },
+	{ PEERPROBE_STAGE_NONE, -ENODEV, "the peer has gone, or the GPU's address is wrong",
+	  PP_PEER_GONE },
 	{ PEERPROBE_STAGE_NONE, -ESTALE,
 	  "the buffer has moved or was not read first; read it again" },
 	{ PEERPROBE_STAGE_NONE, -EROFS, "the dma-buf is read-only; export it with O_RDWR" },
-	{ PEERPROBE_STAGE_NONE, -EBUSY, "an earlier copy hangs; unbind the engine to reset it" },
+	{ PEERPROBE_STAGE_NONE, -EBUSY, "an earlier copy hangs; unbind the engine to reset it",
+	  PP_PEER_HUNG },
 	{ PEERPROBE_STAGE_NONE, -ENOSPC, "the peer has too many imports; release some" },
 };
 
@@ -44,10 +48,15 @@ static int explain(struct peerprobe_import *import, const char *action, int err)
 {
 	const char *text = "the request was refused";
 
-	for (size_t i = ARRAY_SIZE(explanations); i--;)
-		if (explanations[i].stage == import->failed_stage &&
-		    (!explanations[i].err || explanations[i].err == err))
-			text = explanations[i].text;
+	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++) {
+		if (explanations[i].stage != import->failed_stage ||
+		    (explanations[i].err && explanations[i].err != err))
+			continue;
+		text = explanations[i].text;
+		if (explanations[i].state)
+			import->peer->state = explanations[i].state;
+		break;
+	}
 	return pp_fail(err, "%s cannot %s the dma-buf (%s): %s", import->peer->id.name, action,
 		       strerrorname_np(-err) ?: "?", text);
 }

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/wording.h"
 #include "module.h"
 
 #define DEVICE "/dev/peerprobe"
@@ -23,7 +24,7 @@ static int explain_open_failure(int cause)
 	if (cause == EACCES || cause == EPERM)
 		return pp_fail(-EPERM, "no permission to open " DEVICE "; %s",
 			       "it needs root with CAP_SYS_ADMIN, so use sudo");
-	return pp_fail(-cause, "cannot open " DEVICE ": %s", strerror(cause));
+	return pp_fail(-cause, "cannot open " DEVICE ": %s", pp_strerror(-cause));
 }
 
 int pp_module_open(unsigned int *kernel)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/wording.h"
 #include "module.h"
 #include "module_movers.h"
 #include "session.h"
@@ -37,7 +38,7 @@ static int stage(struct peerprobe_peer *peer, size_t size)
 
 	if (fd < 0)
 		return pp_fail(fd, "cannot make a staging area for %s: %s", peer->id.name,
-			       strerror(-fd));
+			       pp_strerror(fd));
 	staging = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	close(fd);
 	if (staging == MAP_FAILED)

@@ -19,10 +19,18 @@ struct pp_candidate {
 	bool unlikely; /* it is the peer only if it is named */
 };
 
+/* What its requests have shown so far. */
+enum pp_peer_state {
+	PP_PEER_WORKING,
+	PP_PEER_HUNG,
+	PP_PEER_GONE,
+};
+
 struct peerprobe_peer {
 	struct pp_candidate id;
 	struct pp_text driver;
 	const char *chosen_because;
+	enum pp_peer_state state;
 
 	const struct pp_mover *mover;
 	const struct pp_witness *witness; /* or NULL, and then no placement is known */

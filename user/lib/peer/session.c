@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/linux_version.h"
+#include "base/pci.h"
 #include "base/sysfs.h"
 #include "module.h"
 #include "session.h"
@@ -139,5 +140,7 @@ struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe
 		.out_of_tree = strchr(taint, 'O'),
 		.kernel = peer->kernel,
 		.peer_name = peer->id.name,
+		.share_switch = pp_pci_share_switch(gpu->address.text, peer->id.address.text),
+		.iommu = peer->iommu,
 	};
 }

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: MIT
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/wording.h"
+#include "cli/exit.h"
+#include "cli/stop.h"
+#include "collect.h"
+#include "harness/trouble.h"
+#include "runner.h"
+
+#define GLANCE_MS 200
+/* For a runner that should be ending. Longer than the module waits for an engine. */
+#define PATIENCE_NS (UINT64_C(15) * PP_NS_PER_SECOND)
+#define FEW_FDS 64
+
+struct runner {
+	const struct pp_roll *roll;
+	struct progress *progress;
+	int pid;
+	int socket;
+	int status; /* as waitpid() gives it */
+	bool killed; /* by us */
+
+	/* What it has sent. */
+	json_object *report;
+	enum runner_packet last_packet; /* or 0 */
+	bool named_a_loss;
+	char error[1024];
+};
+
+static int start(struct runner *runner, const struct pp_check_options *wanted)
+{
+	int sockets[2], parent = getpid();
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
+		return pp_fail(-EIO, "cannot make a socket: %s", pp_strerror(-errno));
+	signal(SIGCHLD, SIG_DFL);
+	runner->pid = fork();
+	if (runner->pid < 0)
+		return pp_fail(-EIO, "cannot start a process: %s", pp_strerror(-errno));
+	runner->socket = sockets[!runner->pid];
+	close(sockets[!!runner->pid]);
+	if (runner->pid)
+		return 0;
+
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+		_exit(EXIT_FAILURE);
+	/* We tell it when to stop. */
+	signal(SIGINT, SIG_IGN);
+	signal(SIGTERM, SIG_IGN);
+	signal(SIGHUP, SIG_IGN);
+	/* The runtime prints its last words on standard output, where a report may go. */
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	run_cases(runner->socket, wanted);
+}
+
+static json_object *parse(const char *text)
+{
+	json_object *object = json_tokener_parse(text);
+
+	if (!object)
+		die("cannot keep the results: %s", pp_strerror(-ENOMEM));
+	return object;
+}
+
+static void add_result(struct runner *runner, json_object *result)
+{
+	runner->named_a_loss |= pp_text_is(result, "kind", pp_kinds[PP_GPU_LOST].name) ||
+				pp_text_is(result, "kind", pp_kinds[PP_PEER_LOST].name);
+	progress_step(runner->progress, pp_get_text(result, "name"));
+	pp_push_shared(pp_get(runner->report, "results"), result);
+	json_object_put(result);
+}
+
+/* False if no packet is waiting. */
+static bool receive(struct runner *runner)
+{
+	static char packet[RUNNER_PACKET_SIZE + 1];
+	ssize_t length = recv(runner->socket, packet, RUNNER_PACKET_SIZE, MSG_DONTWAIT);
+
+	if (length <= 0)
+		return false;
+	packet[length] = '\0';
+	if (*packet == RUNNER_HEAD)
+		runner->report = parse(packet + 1);
+	else if (*packet == RUNNER_RESULT)
+		add_result(runner, parse(packet + 1));
+	else
+		runner->last_packet = *packet;
+	if (*packet == RUNNER_ERROR)
+		pp_append(runner->error, sizeof(runner->error), "%s", packet + 1);
+	return true;
+}
+
+/* The address of a GPU that has gone: one of the run's, or any if the run has none. Or NULL. */
+static const char *unbound_gpu(const struct runner *runner)
+{
+	json_object *used = pp_get(pp_get(runner->report, "machine"), "devices");
+	const struct pp_roll *roll = runner->roll;
+
+	for (size_t i = 0; i < (pp_length(used) ?: roll->count); i++) {
+		const char *address = pp_length(used) ? pp_get_text(pp_item(used, i), "address") :
+							roll->entries[i].address.text;
+
+		if (pp_roll_misses(roll, address))
+			return address;
+	}
+	return NULL;
+}
+
+static bool should_be_ending(const struct runner *runner)
+{
+	return stopped_by || runner->last_packet || runner->named_a_loss || unbound_gpu(runner);
+}
+
+/* A runner that even SIGKILL does not end is stuck in the kernel, and is left behind. */
+static void listen_until_gone(struct runner *runner)
+{
+	struct pollfd ready = { runner->socket, POLLIN };
+	uint64_t heard_ns = pp_now_ns();
+
+	while (!waitpid(runner->pid, &runner->status, WNOHANG)) {
+		if (stopped_by)
+			shutdown(runner->socket, SHUT_WR);
+		if (poll(&ready, 1, ready.fd < 0 ? 1 : GLANCE_MS) > 0) {
+			ready.fd = receive(runner) ? ready.fd : -1;
+			heard_ns = pp_now_ns();
+		} else if (pp_now_ns() - heard_ns > PATIENCE_NS && should_be_ending(runner)) {
+			if (runner->killed)
+				break;
+			runner->killed = !kill(runner->pid, SIGKILL);
+			heard_ns = pp_now_ns();
+		}
+	}
+	while (receive(runner))
+		;
+}
+
+static void found_crash(struct pp_finding *finding, int status)
+{
+	struct rlimit fds = {}, space = {};
+
+	if (WIFSIGNALED(status))
+		pp_found_fault(finding, PP_CRASHED, "the process that runs the cases died of SIG%s",
+			       sigabbrev_np(WTERMSIG(status)) ?: "RT");
+	else
+		pp_found_fault(finding, PP_CRASHED,
+			       "the process that runs the cases quit with status %d",
+			       WEXITSTATUS(status));
+
+	/* The runtime aborts where it cannot allocate or open something. */
+	getrlimit(RLIMIT_NOFILE, &fds);
+	getrlimit(RLIMIT_AS, &space);
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+		pp_add_detail(finding, "the kernel does that when it runs out of memory");
+		finding->remedy = "see the kernel log; if memory ran out, choose a smaller --size";
+	} else if (fds.rlim_cur < FEW_FDS) {
+		pp_add_detail(finding,
+			      "it may have run out of file descriptors, of which it had %ju",
+			      (uintmax_t)fds.rlim_cur);
+		finding->remedy = "raise 'ulimit -n', and run again";
+	} else if (space.rlim_cur != RLIM_INFINITY) {
+		pp_add_detail(finding, "it may have run out of address space, of which it had %s",
+			      pp_size_text(space.rlim_cur).text);
+		finding->remedy = "raise 'ulimit -v', and run again";
+	}
+}
+
+/* False if the runner had no chance to say that something was wrong. */
+static bool ended_well(const struct runner *runner, struct pp_finding *finding)
+{
+	if (runner->named_a_loss)
+		return true;
+	if (unbound_gpu(runner))
+		pp_found_gpu_unbound(finding, unbound_gpu(runner));
+	else if (!runner->killed && runner->last_packet != RUNNER_ERROR &&
+		 (runner->status || !runner->last_packet))
+		found_crash(finding, runner->status);
+	return finding->verdict == PP_PASS;
+}
+
+static void add_bad_end(struct runner *runner, struct pp_result *end)
+{
+	json_object *results, *last;
+
+	if (!runner->report)
+		runner->report = pp_check_report_create(NULL);
+	results = pp_get(runner->report, "results");
+	last = pp_item(results, pp_length(results) - 1);
+	if (runner->last_packet == RUNNER_COMPLETE)
+		pp_add_detail(&end->finding, "every case had run by then");
+	else if (pp_get_number(last, "size"))
+		pp_add_detail(&end->finding, "the last case to end was %s",
+			      pp_get_text(last, "name"));
+	pp_check_report_add(runner->report, end);
+}
+
+int collect_results(const struct pp_check_options *wanted, struct progress *progress,
+		    json_object **report)
+{
+	struct runner runner = { &wanted->roll, progress };
+	struct pp_result end = { .name = "run", .memory = "device", .engine = PP_ENGINE_CPU };
+	int err = start(&runner, wanted);
+	bool well;
+
+	if (err)
+		return err;
+	listen_until_gone(&runner);
+	close(runner.socket);
+
+	well = ended_well(&runner, &end.finding);
+	if (well && runner.last_packet == RUNNER_ERROR)
+		return pp_fail(-EINVAL, "%s", runner.error);
+	if (!well)
+		add_bad_end(&runner, &end);
+	*report = runner.report ?: pp_check_report_create(NULL);
+	pp_put_flag(*report, "complete", well && runner.last_packet == RUNNER_COMPLETE);
+	if (runner.killed)
+		pp_push_text(pp_get(*report, "notes"),
+			     "the process that runs the cases did not end, and was killed");
+	return 0;
+}
