@@ -58,4 +58,71 @@ test_runtime_that_opens_nothing_still_tells_its_version() {
 	has out "runtime is ${version%+*}"
 }
 
+test_compression_is_a_warning_until_it_is_turned_off() {
+	local result='.results[] | select(.name | endswith("/compression"))'
+	run 0 peerprobe doctor --format json
+	holds "[$result | .status, .kind] == [\"warning\", \"memory-compressed\"]"
+	run 0 env NEOReadDebugKeys=1 RenderCompressedBuffersEnabled=0 peerprobe doctor --format json
+	holds "[$result | .status] == [\"ok\"]"
+}
+
+test_module_that_is_installed_is_not_to_be_installed() {
+	local directory
+	directory=/lib/modules/$(uname -r)
+	rmmod peerprobe
+	trap 'insmod /run/peerprobe-lab/modules/peerprobe.ko' EXIT
+	refuses 'not loaded; run .*make install' peerprobe check
+
+	# The lab's kernels enforce no signature, but they do refuse a module of another kernel.
+	mkdir -p "root$directory"
+	LC_ALL=C sed 's/\(vermagic=[^ ]* \)SMP/\1XXX/' /run/peerprobe-lab/modules/peerprobe.ko \
+		>"root$directory/peerprobe.ko"
+	depmod -b root 2>/dev/null
+	chmod -R a+rX .
+	mount --bind "root$directory" "$directory"
+	# shellcheck disable=SC2064
+	trap "umount $directory; insmod /run/peerprobe-lab/modules/peerprobe.ko" EXIT
+	refuses 'installed, but only root can load it; use sudo' setpriv --reuid 65534 peerprobe check
+	refuses 'installed, but does not load \(.*Exec format error\); build' peerprobe check
+	run 0 peerprobe bench --size 64K
+	has out 'no peer was measured: .*installed, but does not load'
+
+	mkdir bin
+	cat >bin/modprobe <<-'EOF'
+		#!/bin/sh
+		[ "$1" = --dry-run ] && exit
+		echo "modprobe: ERROR: could not insert 'peerprobe': Key was rejected by service" >&2
+		exit 1
+	EOF
+	chmod +x bin/modprobe
+	PATH=$PWD/bin:$PATH refuses 'Key was rejected by service\); sign it' peerprobe check
+}
+
+test_engine_that_hung_is_avoided_until_doctors_steps_recover_it() {
+	local small=(--memory udmabuf --size 4K --attach dynamic --format json)
+	echo 'peerprobe-lab: expect is quarantined' >/dev/kmsg
+	echo 1 | tee /sys/kernel/debug/simdma/*/stall
+	# A killed transfer is quarantined after a short grace, and not after the whole time-out.
+	peerprobe check "${small[@]}" >/dev/null &
+	until grep -qsE 'pp_copy_dma|wait_for_progress' /proc/$!/task/*/stack; do
+		kill -0 $!
+		sleep 0.1
+	done
+	kill -KILL $!
+	wait $! || true
+	is /sys/class/misc/peerprobe/quarantined dma0chan0
+
+	run 1 peerprobe doctor -o doctor.json
+	holds '.summary.peer == "0000:04:00.0"' doctor.json
+	run 0 peerprobe check "${small[@]}"
+	holds '.machine.peers[0] | .name == "0000:04:00.0" and (.chosen_because | test("hung"))'
+	refuses 'dma0chan0 is quarantined.*; unbind the driver of 0000:03:00.0' \
+		peerprobe check --peer dma0chan0
+
+	jq -r '.results[] | select(.kind == "peer-lost") | .commands[]' doctor.json |
+		sed 's/sudo //' | sh -e
+	run 0 peerprobe check "${small[@]}"
+	holds '.machine.peers[0].name == "dma0chan0"'
+}
+
 run_tests

@@ -139,9 +139,23 @@ test_without_level_zero_the_other_exporters_are_tested() {
 	has out 'built without Level Zero'
 }
 
+test_dkms_takes_an_old_kernel_only_with_backports() {
+	local minimum='. usr/src/peerprobe-*/dkms.conf && echo "$PACKAGE_VERSION $BUILD_EXCLUSIVE_KERNEL_MIN"'
+	run 0 "${make[@]}" -C "$top" install-dkms DESTDIR="$PWD" PREFIX=/usr
+	printf '0x0\tdma_buf_map_attachment\tvmlinux\n' >Module.symvers
+	run 0 env kernel_source_dir=. bash -c "$minimum"
+	has out '^[0-9.]+ 6\.1$'
+	printf '0x0\tdma_buf_map_attachment_unlocked\tvmlinux\n' >>Module.symvers
+	run 0 env kernel_source_dir=. bash -c "$minimum"
+	has out '^[0-9.]+ $'
+}
+
 test_missing_package_is_named() {
 	run 2 "${make[@]}" -C "$top" O="$PWD/build" CPPFLAGS=-nostdinc LEVEL_ZERO=y
 	has err 'apt-get install .*libjson-c-dev.*libze-dev'
+	mkdir bin && ln -s "$(command -v false)" bin/dnf
+	run 2 env PATH="$PWD/bin" CC=dnf "$top/user/packaging/check-build-tools.sh" y
+	has err 'dnf install glibc-devel json-c-devel .*level-zero-devel$'
 	run 2 "${make[@]}" -C "$top" install-module DESTDIR="$PWD"
 	has out 'install linux-headers'
 }

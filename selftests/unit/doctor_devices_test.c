@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The doctor's reasoning about GPUs, IOMMUs and DMA engines. */
+/* The doctor's reasoning about GPUs and IOMMUs. */
 #include "doctor_fixture.h"
+#include "level_zero/devices.h"
 
 TEST_F(doctor, sound_machine_has_no_problem)
 {
@@ -58,8 +59,9 @@ TEST_F(doctor, closed_render_node_leaves_the_bar_to_tell)
 	read_files(self);
 	SET_TEXT(self->facts.runtime.message, "no permission; use sudo");
 	self->facts.gpus[0].open_error = -EACCES;
+	SET_TEXT(self->facts.gpus[0].group.text, "video");
 	judge(self, NULL, NULL);
-	EXPECT_RESULT("gpu/" GPU "/device", "problem", "group 'render'");
+	EXPECT_RESULT("gpu/" GPU "/device", "problem", "group 'video'");
 	EXPECT_RESULT("gpu/" GPU "/bar", "problem", "only 256 MiB of its VRAM");
 }
 
@@ -162,51 +164,126 @@ TEST_F(doctor, iommu_mode_is_the_peers)
 	EXPECT_RESULT("iommu/mode", "ok", "\"translating:");
 }
 
-TEST_F(doctor, dsa_without_a_kernel_queue_gets_the_steps)
+#ifndef PP_NO_LEVEL_ZERO
+TEST(tile_is_known_by_a_uuid_that_starts_with_telemetry)
 {
-	const char *dsa = add_function("pci0000:00/0000:00:08.0", 0x80860b25, 0x0880, NULL);
+	ze_device_properties_t max = { .vendorId = PP_VENDOR_INTEL,
+				       .uuid = { { 0x5a, 0x3c, [15] = 2 } } };
 
-	examine(self);
-	EXPECT_RESULT("dma/channels", "warning", "'sudo modprobe idxd'");
+	EXPECT_EQ(1, pp_ze_tile_number(&max));
+	max.uuid.id[15] = 0;
+	EXPECT_EQ(-1, pp_ze_tile_number(&max));
+	max.uuid.id[15] = 2;
+	max.vendorId = 0x1002;
+	EXPECT_EQ(-1, pp_ze_tile_number(&max));
+}
+#endif
 
-	set_driver(dsa, "idxd");
-	put(at("/sys/bus/dsa/devices/dsa0/state"), "enabled\n");
-	examine(self);
-	EXPECT_RESULT("dma/channels", "warning", "stop its present queues");
-	/* Scripts rely on this key, and no saved report in selftests/release has it. */
-	EXPECT_RESULT("dma/channels", "warning", "\"commands\":[\"");
-	EXPECT_TEXT("echo dsa0 >/sys/bus/dsa/drivers/idxd/unbind\n");
-	EXPECT_NO_TEXT("driver_name");
+#define COMPRESSION "gpu/" GPU "/compression"
 
-	put(at("/sys/bus/dsa/devices/dsa2/state"), "disabled\n");
-	put(at("/sys/bus/dsa/devices/wq2.0/driver_name"), "\n");
-	examine(self);
-	EXPECT_RESULT("dma/channels", "warning",
-		      "kernel >wq2.0/type\",\"echo peerprobe >wq2.0/name");
-	EXPECT_RESULT("dma/channels", "warning", "dmaengine >wq2.0/driver_name\",\"echo dsa2 >");
-	EXPECT_RESULT("dma/channels", "warning", "wq2.0 >/sys/bus/dsa/drivers/dmaengine/bind\"]");
-	EXPECT_NO_TEXT("unbind");
-
-	add_class_device(dsa, "dma", "dma0chan0");
-	put(at("/sys/bus/dsa/drivers/dmaengine/wq2.0"), "\n");
-	put(at("/sys/bus/dsa/devices/wq2.0/max_transfer_size"), "65536\n");
-	examine(self);
-	EXPECT_RESULT("dma/channels", "ok", "dma0chan0");
-	EXPECT_RESULT("dma/wq2.0", "warning", "above 64 KiB");
+static void examine_stack(FIXTURE_DATA(doctor) * self, const char *runtime, const char *kernel)
+{
+	put(at("/proc/sys/kernel/osrelease"), "%s\n", kernel);
+	gather(self);
+	SET_TEXT(self->facts.runtime.devices[0].runtime_version.text, runtime);
+	SET_TEXT(self->facts.stack.runtime_version.text, runtime);
+	judge(self, NULL, NULL);
 }
 
-TEST_F(doctor, serial_and_busy_channels_are_of_no_use)
+TEST_F(doctor, compression_goes_by_gpu_runtime_and_kernel)
 {
-	add_class_device(add_function("pci0000:00/0000:00:15.0", 0x80867acc, 0x0c80, "intel-lpss"),
-			 "dma", "dma0chan0");
-	examine(self);
-	EXPECT_RESULT("dma/channels", "warning", "there is no DMA channel");
+	examine_stack(self, "1.14.37020", "7.0.0");
+	EXPECT_RESULT(COMPRESSION, "warning", "stays compressed");
+	EXPECT_RESULT(COMPRESSION, "warning", "26.09.37435.10 or later and the xe of Linux 7.1");
+	EXPECT_RESULT(COMPRESSION, "warning", "\"kind\":\"memory-compressed\"");
+	EXPECT_RESULT(COMPRESSION, "warning", "ze_external_memory_export_desc_t");
+	EXPECT_RESULT(COMPRESSION, "warning",
+		      "NEOReadDebugKeys=1 RenderCompressedBuffersEnabled=0");
+	examine_stack(self, "1.15.39122", "7.0.0");
+	EXPECT_RESULT(COMPRESSION, "warning", "with the xe of Linux 7.1 or later\"");
+	examine_stack(self, "1.14.37020", "7.2.0");
+	EXPECT_RESULT(COMPRESSION, "warning", "with runtime 26.09.37435.10 or later\"");
+	examine_stack(self, "1.15.39122", "7.2.0");
+	EXPECT_RESULT(COMPRESSION, "warning", "until it is shared");
 
-	add_class_device(add_function("pci0000:00/0000:00:04.0", 0x80862021, 0x0880, "ioatdma"),
-			 "dma", "dma1chan0");
-	put(at("/sys/class/dma/dma1chan0/in_use"), "1\n");
+	gather(self);
+	self->facts.runtime.compression_off = true;
+	judge(self, NULL, NULL);
+	EXPECT_RESULT(COMPRESSION, "ok", "turns compression off");
+
+	set_ids(GPU, 0x8086b080);
+	examine_stack(self, "1.15.39122", "7.2.0");
+	EXPECT_RESULT(COMPRESSION, "warning", "no runtime decompresses");
+	set_ids(GPU, 0x808656a0);
+	examine_stack(self, "1.14.37020", "7.0.0");
+	EXPECT_EQ(NULL, result_of(self, COMPRESSION));
+}
+
+TEST_F(doctor, move_to_xe_comes_with_what_else_it_needs)
+{
+	set_ids(GPU, 0x808656a0);
+	set_drm(GPU, 128, "i915", 1, 16 * GIB);
+	examine_stack(self, "1.3.27642", "6.8.0");
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem",
+		      "release 24.13 or later, and use xe: boot with");
+	examine_stack(self, "1.3.29138", "6.5.0");
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "\"use xe: boot a kernel that has it");
+	boot_with("i915.force_probe=!56a0 xe.force_probe=56a0");
+	examine_stack(self, "1.3.29138", "6.5.0");
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "this one ignores");
+	set_ids(GPU, 0x80860bd5);
 	examine(self);
-	EXPECT_RESULT("dma/channels", "warning", "every channel is in use");
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "install Intel's out-of-tree i915");
+}
+
+TEST_F(doctor, remedies_for_a_gpu_leave_out_what_is_already_so)
+{
+	set_bar(GPU, 3 * GIB, 256 * MIB);
+	examine(self);
+	EXPECT_RESULT("gpu/" GPU "/bar", "problem",
+		      "Above 4G Decoding in the firmware, or boot with pci=realloc");
+	set_bar(GPU, 64 * GIB, 256 * MIB);
+	boot_with("pci=realloc");
+	examine(self);
+	EXPECT_RESULT("gpu/" GPU "/bar", "problem", "\"enable Resizable BAR in the firmware\"");
+
+	gather(self);
+	self->facts.gpus[0].open_error = -EACCES;
+	self->facts.stack.is_root = true;
+	judge(self, NULL, NULL);
+	EXPECT_RESULT("gpu/" GPU "/device", "problem", "confines root");
+
+	remove_tree(in_function(GPU, "drm"));
+	set_driver(GPU, NULL);
+	put(at("/sys/module/xe/initstate"), "live\n");
+	examine(self);
+	EXPECT_NO_TEXT("modprobe xe");
+	boot_with("xe.force_probe=e20b");
+	examine(self);
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "why xe did not take it");
+	boot_with("nomodeset");
+	examine(self);
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "without nomodeset");
+	set_ids(GPU, 0x80860bd5);
+	put(at("/sys/module/i915/taint"), "OE\n");
+	examine(self);
+	EXPECT_RESULT("gpu/" GPU "/driver", "problem", "why i915 did not take it");
+}
+
+TEST_F(doctor, advice_on_the_iommu_fits_how_it_was_booted)
+{
+	examine(self);
+	EXPECT_RESULT("iommu/mode", "ok", "boot with intel_iommu=on");
+	boot_with("intel_iommu=on");
+	examine(self);
+	EXPECT_RESULT("iommu/mode", "ok", "in the firmware");
+	boot_with("intel_iommu=on iommu=pt");
+	set_iommu(NIC, 2, "identity");
+	examine(self);
+	EXPECT_RESULT("iommu/mode", "ok", "in place of iommu=pt");
+	set_iommu(NIC, 2, "DMA");
+	examine(self);
+	EXPECT_NO_TEXT("iommu=pt");
 }
 
 TEST_HARNESS_MAIN

@@ -45,6 +45,7 @@ FIXTURE_SETUP(doctor)
 	ASSERT_NE(NULL, mkdtemp(root));
 	put(at("/proc/sys/kernel/osrelease"), RELEASE "\n");
 	put(at("/proc/cpuinfo"), "vendor_id\t: GenuineIntel\ncpu family\t: 25\nflags\t: fpu\n");
+	put(at("/etc/os-release"), "ID=ubuntu\nID_LIKE=debian\n");
 	put(at(CONFIG), "CONFIG_PCI=y\nCONFIG_PCI_P2PDMA=y\nCONFIG_DMABUF_MOVE_NOTIFY=y\n");
 	put(at(INSTALLED), IMAGE(RELEASE));
 
@@ -58,6 +59,11 @@ FIXTURE_SETUP(doctor)
 	set_bar(GPU, 64 * GIB, 16 * GIB);
 	add_function(SWITCH "/" NIC_PORT "/" NIC, 0x15b31021, 0x0207, "mlx5_core");
 	add_class_device(NIC, "infiniband", "mlx5_0");
+}
+
+static inline void boot_with(const char *parameters)
+{
+	put(at("/proc/cmdline"), "ro %s quiet\n", parameters);
 }
 
 static void forget(FIXTURE_DATA(doctor) * self)
@@ -142,7 +148,10 @@ static const char *all_of(json_object *result)
 #define EXPECT_IN(text, words) \
 	EXPECT_NE(NULL, strstr(text, words)) TH_LOG("no '%s' in %s", words, text)
 #define EXPECT_TEXT(words) EXPECT_IN(self->text, words)
-#define EXPECT_NO_TEXT(words) EXPECT_EQ(NULL, strstr(self->text, words))
+/* In the JSON, since the text may break a line between two words. */
+#define EXPECT_NO_TEXT(words)                        \
+	EXPECT_EQ(NULL, strstr(self->text, words) ?: \
+				strstr(all_of(pp_get(self->report, "results")), words))
 #define EXPECT_RESULT(name, status, words)                                          \
 	do {                                                                        \
 		EXPECT_STREQ(status, pp_get_text(result_of(self, name), "status")); \

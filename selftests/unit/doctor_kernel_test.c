@@ -101,10 +101,15 @@ TEST_F(doctor, loaded_module_that_does_not_open)
 	}
 }
 
-TEST_F(doctor, secure_boot_refuses_an_unsigned_module)
+static void turn_on_secure_boot(void)
 {
 	put_bytes(at("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"),
 		  "\6\0\0\0\1", 5);
+}
+
+TEST_F(doctor, secure_boot_refuses_an_unsigned_module)
+{
+	turn_on_secure_boot();
 	put(at("/sys/kernel/security/lockdown"), "[none] integrity confidentiality\n");
 	examine(self);
 	EXPECT_ANSWER("yes", 0);
@@ -128,6 +133,76 @@ TEST_F(doctor, secure_boot_refuses_an_unsigned_module)
 	put(at("/sys/module/peerprobe/refcnt"), "0\n");
 	examine(self);
 	EXPECT_EQ(NULL, result_of(self, "module/signature"));
+}
+
+TEST_F(doctor, certificate_to_enrol_is_the_one_that_dkms_uses)
+{
+	turn_on_secure_boot();
+	put(at("/sys/kernel/security/lockdown"), "none [integrity] confidentiality\n");
+	unlink(at(INSTALLED));
+	put(at("/lib/modules/" RELEASE "/updates/dkms/peerprobe.ko.zst"), "zstd");
+	put(at("/var/lib/dkms/peerprobe/0.1.0/source"), "\n");
+	put(at("/var/lib/shim-signed/mok/MOK.der"), "Ubuntu's");
+	examine(self);
+	EXPECT_RESULT("module/signature", "unknown", "--import /var/lib/shim-signed/mok/MOK.der'");
+	put(at("/var/lib/dkms/mok.pub"), "its own");
+	examine(self);
+	EXPECT_RESULT("module/signature", "unknown", "--import /var/lib/dkms/mok.pub'");
+	put(at("/etc/dkms/framework.conf"), "# mok_certificate=/example\n");
+	put(at("/etc/dkms/framework.conf.d/site.conf"), "mok_certificate=\"/etc/site.der\"\n");
+	put(at("/etc/site.der"), "the site's");
+	put(at("/sys/firmware/efi/mok-variables/MokListRT"), "..Ubuntu's..");
+	examine(self);
+	EXPECT_RESULT("module/signature", "unknown", "--import /etc/site.der'");
+
+	put(at("/sys/firmware/efi/mok-variables/MokListRT"), "..Ubuntu's..the site's..");
+	examine(self);
+	EXPECT_RESULT("module/signature", "ok", "an enrolled key");
+
+	/* This one is not DKMS's. */
+	put(at(INSTALLED), IMAGE(RELEASE));
+	examine(self);
+	EXPECT_RESULT("module/signature", "problem", "SIGN_KEY");
+}
+
+TEST_F(doctor, rhel_9_is_judged_by_what_it_has)
+{
+	put(at("/etc/os-release"), "ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n");
+	put(at("/proc/sys/kernel/osrelease"), "5.14.0-570.el9.x86_64\n");
+	put(at("/proc/kallsyms"),
+	    "0 T pci_p2pdma_distance_many\n0 T dma_buf_map_attachment_unlocked\n");
+	ASSERT_EQ(0, symlink("/usr/local/bin/peerprobe", at("/proc/self/exe")));
+	examine(self);
+	EXPECT_RESULT("kernel/version", "ok", "backports");
+	EXPECT_RESULT("module/state", "problem", "install kernel-devel-5.14.0-570.el9.x86_64;");
+	EXPECT_NO_TEXT("peerprobe-dkms");
+
+	put(at("/sys/module/peerprobe/refcnt"), "0\n");
+	examine(self);
+	EXPECT_TEXT("Next: sudo /usr/local/bin/peerprobe check\n");
+	put(at("/etc/os-release"), "ID=debian\n");
+	examine(self);
+	EXPECT_TEXT("Next: sudo peerprobe check\n");
+}
+
+TEST_F(doctor, remedies_for_the_module_leave_out_what_is_already_so)
+{
+	unlink(at(INSTALLED));
+	put(at("/var/lib/dkms/peerprobe/0.1.0/source"), "\n");
+	put(at("/sys/module/module/parameters/sig_enforce"), "Y\n");
+	examine(self);
+	EXPECT_RESULT("module/state", "problem", "dkms autoinstall");
+	EXPECT_RESULT("module/signature", "warning", "boot without module.sig_enforce");
+
+	put(at("/sys/module/peerprobe/refcnt"), "0\n");
+	unlink(at(CONFIG));
+	gather(self);
+	self->facts.module.open_error = -EPERM;
+	self->facts.stack.is_root = true;
+	judge(self, NULL, NULL);
+	EXPECT_RESULT("module/state", "problem", "CAP_SYS_ADMIN");
+	EXPECT_NO_TEXT("use sudo");
+	EXPECT_NO_TEXT("load the module");
 }
 
 TEST_F(doctor, other_settings_refuse_the_module_too)

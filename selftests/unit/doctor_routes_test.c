@@ -220,4 +220,128 @@ TEST_F(doctor, nearest_function_stands_in_for_a_peer)
 	EXPECT_ANSWER("no", 1);
 }
 
+#define AUDIO "0000:04:00.0"
+
+/* As every Arc card is built: the switch is its own, and the other port has its HDMI audio. */
+static void make_switch_the_cards(uint16_t class)
+{
+	remove_tree(at("/sys/class/infiniband"));
+	set_ids(UPSTREAM, 0x8086e2ff);
+	add_function(SWITCH "/" NIC_PORT "/" AUDIO, 0x8086e2f7, class, "snd_hda_intel");
+	add_bridge("pci0000:00/0000:00:06.0");
+	add_function("pci0000:00/0000:00:06.0/0000:09:00.0", 0x144da80c, 0x0108, "nvme");
+}
+
+/* Whether check and the library could choose it unasked. */
+static bool is_candidate(const char *name)
+{
+	struct pp_candidates list;
+	bool found = false;
+
+	if (pp_candidates_list(root, &list))
+		abort();
+	for (size_t i = 0; i < list.count; i++)
+		found |= !strcmp(list.items[i].name, name) && !list.items[i].unlikely;
+	free(list.items);
+	return found;
+}
+
+TEST_F(doctor, part_of_the_gpus_own_card_is_no_peer)
+{
+	static const uint16_t classes[] = { 0x0403, 0x0c03 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
+		make_switch_the_cards(classes[i]);
+		EXPECT_FALSE(is_candidate(AUDIO));
+		EXPECT_TRUE(is_candidate("0000:09:00.0"));
+		examine(self);
+		EXPECT_ANSWER("no", 1);
+		EXPECT_RESULT("route/" GPU "/0000:09:00.0", "problem", "it crosses");
+	}
+
+	set_acs(GPU_PORT, ISOLATING);
+	examine(self);
+	EXPECT_NO_TEXT("disable_acs_redir");
+	gather(self);
+	judge(self, NULL, AUDIO);
+	EXPECT_ANSWER("unknown", 0);
+	EXPECT_RESULT("route/" GPU "/" AUDIO, "unknown", "own card");
+}
+
+TEST_F(doctor, card_in_a_guest_has_no_switch)
+{
+	add_function(SWITCH "/" GPU_PORT "/0000:03:00.2", 0x80861234, 0x0c03, "xhci_hcd");
+	add_function("pci0000:00/0000:00:07.0", 0x8086e2f7, 0x0403, "snd_hda_intel");
+	EXPECT_FALSE(is_candidate("0000:03:00.2"));
+	EXPECT_FALSE(is_candidate("0000:00:07.0"));
+	EXPECT_TRUE(is_candidate(NIC));
+}
+
+/* Thunderbolt's switch is Intel's too, and so is the root port. */
+TEST_F(doctor, switch_above_the_cards_own_is_the_machines)
+{
+	add_function(SWITCH "/" GPU_PORT "/" GPU, 0x8086e2ff, 0x0604, "pcieport");
+	add_bridge(SWITCH "/" GPU_PORT "/" GPU "/0000:05:01.0");
+	add_function(SWITCH "/" GPU_PORT "/" GPU "/0000:05:01.0/0000:06:00.0", 0x8086e20b, 0x0300,
+		     "xe");
+	set_ids(UPSTREAM, 0x808615ef);
+	set_ids(ROOT_PORT, 0x8086a70d);
+	EXPECT_TRUE(is_candidate(NIC));
+}
+
+TEST_F(doctor, accelerator_is_a_trusted_host_from_7_2_and_perhaps_before)
+{
+	static const uint32_t hosts[] = { 0x80860b25, 0x80860cfe, 0x808611fb, 0x80864948,
+					  0x1ae00001 };
+
+	set_ids(HOST, SAPPHIRE_RAPIDS);
+	for (size_t i = 0; i < ARRAY_SIZE(hosts); i++) {
+		add_nic_on_second_socket(hosts[i]);
+		put(at("/proc/sys/kernel/osrelease"), "7.2.0\n");
+		examine(self);
+		EXPECT_RESULT(FAR_ROUTE, "ok", "through the host bridge");
+		put(at("/proc/sys/kernel/osrelease"), RELEASE "\n");
+		examine(self);
+		EXPECT_RESULT(FAR_ROUTE, "unknown", "which Linux trusts from 7.");
+	}
+	answer_for_kernel(self, PP_UNREACHABLE);
+	EXPECT_RESULT(FAR_ROUTE, "problem", "\"boot that release");
+	EXPECT_NO_TEXT("Xeon");
+
+	set_ids(HOST, DESKTOP);
+	examine(self);
+	EXPECT_RESULT(FAR_ROUTE, "warning", "(8086:a700), which the kernel does not trust");
+	set_ids(HOST, 0x80860b25);
+	set_ids("0000:80:00.0", 0x80864941);
+	examine(self);
+	EXPECT_RESULT(FAR_ROUTE, "warning", "(8086:4941), which the kernel does not trust");
+	EXPECT_NO_TEXT("Xeon");
+}
+
+TEST_F(doctor, remedies_for_a_route_leave_out_what_is_already_so)
+{
+	set_acs(GPU_PORT, ISOLATING);
+	set_acs(NIC_PORT, ISOLATING);
+	boot_with("pci=disable_acs_redir=02:00.0");
+	examine(self);
+	EXPECT_RESULT(ROUTE, "problem", "added to disable_acs_redir=");
+	boot_with("pci=disable_acs_redir=02:00.0;02:01.0");
+	examine(self);
+	EXPECT_RESULT(ROUTE, "problem", "had no effect");
+
+	drop_root();
+	gather(self);
+	self->facts.stack.is_root = true;
+	judge(self, NULL, NULL);
+	EXPECT_RESULT(ROUTE, "unknown", "\"run this with CAP_SYS_ADMIN");
+
+	add_function("pci0000:00/0000:00:17.0", 0x80867a62, 0x0106, "ahci");
+	gather(self);
+	self->facts.stack.is_root = true;
+	judge(self, NULL, "00:17.0");
+	EXPECT_RESULT("route/" GPU "/0000:00:17.0", "problem",
+		      "put the GPU and a NIC or drive behind");
+	EXPECT_NO_TEXT("use sudo");
+}
+
 TEST_HARNESS_MAIN

@@ -365,7 +365,8 @@ int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
  * peerprobe_peer_open() - borrow a peer device through /dev/peerprobe
  * @name: A DMA channel ("dma0chan0"), an RDMA NIC ("mlx5_0") or a PCI address.
  *	With NULL, the library chooses. It prefers a DMA channel, then the shortest
- *	distance to @gpu, then the lowest PCI address and channel number.
+ *	distance to @gpu, then the lowest PCI address and channel number. It
+ *	passes over engines that have hung, and the parts of a graphics card.
  * @gpu: A PCI address, or NULL. It is used only if @name is NULL.
  * @peer: Receives the peer, for peerprobe_peer_close().
  *
@@ -373,8 +374,8 @@ int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
  * moves the data.
  *
  * Return: 0; -ENOPKG if the module is not loaded; -EPERM; -EPROTO if it has
- * another ABI version; -ENOENT if there is no such peer; or an error of
- * PEERPROBE_SET_PEER.
+ * another ABI version; -ENOENT if there is no such peer; -EBUSY if @name is a
+ * channel that hung and is quarantined; or an error of PEERPROBE_SET_PEER.
  */
 int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer **peer);
 

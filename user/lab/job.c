@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "base/wording.h"
 #include "lab.h"
 
 #define RUNNING (-1)
@@ -134,8 +135,8 @@ static int command_exited(const struct job *job, const struct frame *frame)
 	memcpy(&status, frame->data, sizeof(status));
 	if (!job->kernel_warnings)
 		return status;
-	fprintf(stderr, "peerprobe-lab: the guest's kernel logged %u warning lines\n",
-		job->kernel_warnings);
+	fprintf(stderr, "peerprobe-lab: the guest's kernel logged %s\n",
+		pp_counted(job->kernel_warnings, "warning line", "warning lines").text);
 	return EXIT_GUEST_BROKE;
 }
 

@@ -5,30 +5,50 @@
 # shellcheck disable=SC2086
 missing=
 
-# header FILE PACKAGE
-header() {
-	echo "#include <$1>" | $CC $CPPFLAGS -E - >/dev/null 2>&1 || missing="$missing $2"
+# The column of the arguments below, and the command that installs from it.
+if command -v apt-get >/dev/null; then
+	column=2 install='sudo apt-get install'
+elif command -v dnf >/dev/null; then
+	column=3 install='sudo dnf install'
+elif command -v zypper >/dev/null; then
+	column=4 install='sudo zypper install'
+else
+	column=1 install='those that have'
+fi
+
+# name HEADER DEBIAN RHEL SUSE
+name() {
+	shift $((column - 1))
+	echo "$1"
 }
 
+header() {
+	echo "#include <$1>" | $CC $CPPFLAGS -E - >/dev/null 2>&1 || missing="$missing $(name "$@")"
+}
+
+[ -e /etc/fedora-release ] && prefix=oneapi- || prefix=
+level_zero="level_zero/ze_api.h libze-dev ${prefix}level-zero-devel level-zero-devel"
+
 if command -v "${CC%% *}" >/dev/null; then
-	header stdio.h libc6-dev
-	header json-c/json.h libjson-c-dev
-	header libdrm/drm.h libdrm-dev
-	header dlpack/dlpack.h libdlpack-dev
+	header stdio.h libc6-dev glibc-devel glibc-devel
+	header json-c/json.h libjson-c-dev json-c-devel libjson-c-devel
+	header libdrm/drm.h libdrm-dev libdrm-devel libdrm-devel
+	header dlpack/dlpack.h libdlpack-dev dlpack-devel dlpack-devel
 	if [ "$1" = y ]; then
-		header infiniband/verbs.h libibverbs-dev
-		header level_zero/ze_api.h libze-dev
+		header infiniband/verbs.h libibverbs-dev rdma-core-devel rdma-core-devel
+		header $level_zero
 	fi
 else
 	missing=" gcc"
 fi
 
 [ -z "$missing" ] || {
-	echo "Cannot build. Install the missing packages: sudo apt-get install$missing" >&2
+	echo "Cannot build. Install the missing packages: $install$missing" >&2
 	exit 2
 }
 [ -e "$($CC -print-file-name=libc.a)" ] || {
 	echo "Cannot build the lab's init without libc.a: install glibc-static, or its like." >&2
 	exit 2
 }
-[ "$1" = y ] || echo "Building without Level Zero. For it, install libze-dev and run make again."
+[ "$1" = y ] ||
+	echo "Building without Level Zero. For it, install $(name $level_zero) and run make again."

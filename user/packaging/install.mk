@@ -31,7 +31,7 @@ FILES_lab = $(call into,bin,$(O)/bin/peerprobe-lab) \
 	$(call manuals,$(filter $(FOR_THE_LAB),$(MAN_PAGES))) \
 	$(call into,share/bash-completion/completions,$(filter $(FOR_THE_LAB),$(COMPLETIONS)))
 FILES_selftests = $(call into,lib/peerprobe,$(O)/kselftest)
-FILES_dkms = $(call into,src/peerprobe-$(VERSION),$(MODULE_SOURCE))
+FILES_dkms = $(call into,src/peerprobe-$(VERSION),$(MODULE_SOURCE) user/packaging/dkms.conf.in)
 
 PARTS := tools library headers lab selftests dkms
 DESTINATIONS = $(foreach pair,$(foreach part,$(PARTS),$(FILES_$(part))), \
@@ -64,6 +64,8 @@ deb:
 	@$(MAKE) $(PARALLEL) kselftest
 	@rm -rf $(O)/deb && mkdir -p $(O)/deb/source
 	@cp -r user/packaging/debian $(O)/deb/source
+	@sed s/@VERSION@/$(VERSION)/ user/packaging/dkms.conf.in \
+		>$(O)/deb/source/debian/peerprobe-dkms.dkms
 	@cp COPYING $(O)/deb/source/debian/copyright
 	@date=$$(date -R $${SOURCE_DATE_EPOCH:+-d @$$SOURCE_DATE_EPOCH}) && \
 		sed "s/@VERSION@/$(VERSION)/; s/@DATE@/$$date/" user/packaging/debian/changelog.in \

@@ -93,8 +93,7 @@ static int bench_main(struct invocation *call)
 	output_prepare(&call->output);
 	catch_stop_signals();
 	if (request.parts[TRANSFER] || request.parts[IMPORT]) {
-		load_module_if_installed();
-		unready = pp_stand_open(&stand, &request.check);
+		unready = try_to_load_module() ?: pp_stand_open(&stand, &request.check);
 		if (unready == -EBADMSG)
 			err = unready;
 		else if (unready && unready != -ENODEV && request.insists)

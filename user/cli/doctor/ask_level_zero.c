@@ -2,6 +2,7 @@
 /* The doctor's only calls into Level Zero. They make no context, and allocate nothing. */
 #include <stdio.h>
 
+#include "level_zero/compression.h"
 #include "level_zero/devices.h"
 #include "read.h"
 
@@ -25,6 +26,7 @@ int pp_ask_level_zero(struct pp_machine *facts)
 	}
 	pp_ze_read_stack(&facts->stack,
 			 runtime->count ? runtime->devices[0].runtime_version.text : NULL);
+	runtime->compression_off = pp_ze_compression_is_off();
 	if (!pp_ze_load())
 		runtime->loader_version = pp_ze_loader_version();
 	return 0;

@@ -16,6 +16,7 @@ static int ask_distances(const struct pp_machine *facts, struct pp_peer_facts *p
 
 	/* A channel has its function's routes, and so is left to whoever wants it. */
 	function.type = PP_PEER_FUNCTION;
+	function.quarantined = false;
 	if (pp_peer_open_candidate(&function, PP_ENGINE_CPU, &session)) {
 		snprintf(peer->refusal, sizeof(peer->refusal), "%s", peerprobe_error());
 		return 0;

@@ -44,34 +44,54 @@ static int keep_gpu(struct pp_machine *facts, const char *name)
 	return pp_fail(-ENOENT, "unknown GPU '%s'; choose from: %s", name, valid);
 }
 
+static int hindrance(const struct pp_peer_facts *peer)
+{
+	return peer->id.quarantined ? 2 : peer->busy;
+}
+
+/* The channels of one engine share their routes, so the first that is free stands for all. */
+static struct pp_peer_facts *best_at(struct pp_machine *facts, struct pp_peer_facts *first)
+{
+	struct pp_peer_facts *best = first;
+
+	for (struct pp_peer_facts *peer = first; peer < facts->peers + facts->peer_count; peer++)
+		if (peer->function == first->function && peer->id.type == first->id.type &&
+		    hindrance(peer) < hindrance(best))
+			best = peer;
+	return best;
+}
+
 static int choose_named_peer(struct pp_machine *facts, const char *name)
 {
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (!strcmp(name, peer->id.name) || is_address_of(name, peer->function)) {
-			peer->chosen_because = "it was named";
-			return 0;
-		}
+		if (is_address_of(name, peer->function))
+			peer = best_at(facts, peer);
+		else if (strcmp(name, peer->id.name) != 0)
+			continue;
+		peer->chosen_because = "it was named";
+		return 0;
 	}
 	return pp_unknown_peer(&facts->candidates, name);
 }
 
-/* The channels of one engine share their routes, so the first stands for all. */
 static bool choose_engines_and_nics(struct pp_machine *facts)
 {
-	const char *previous = "";
+	const struct pp_function *previous = NULL;
 
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (peer->id.type == PP_PEER_FUNCTION || !strcmp(peer->id.address.text, previous))
+		if (peer->id.type == PP_PEER_FUNCTION || peer->id.unlikely ||
+		    peer->function == previous)
 			continue;
+		peer = best_at(facts, peer);
 		peer->chosen_because = peer->id.type == PP_PEER_NIC ? "an RDMA NIC" :
 								      "a DMA engine";
-		previous = peer->id.address.text;
+		previous = peer->function;
 	}
-	return *previous;
+	return previous;
 }
 
 static void choose_nearest_function(struct pp_machine *facts, const struct pp_function *gpu)
@@ -95,7 +115,7 @@ static void choose_nearest_function(struct pp_machine *facts, const struct pp_fu
 		}
 	}
 	if (best)
-		best->chosen_because = "there is no DMA channel or RDMA NIC; the nearest device";
+		best->chosen_because = "no DMA channel or RDMA NIC can be used; the nearest device";
 }
 
 int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *peer)

@@ -21,8 +21,11 @@ static void require_discrete_gpu(struct pp_diagnosis *diagnosis)
 	pp_say(remark, PP_STATUS_PROBLEM, "%s",
 	       facts->gpu_count ? "only a discrete GPU has VRAM for a peer to reach" :
 				  "there is no Intel GPU on the PCI bus");
-	pp_advise(remark, "use an Arc, Flex or Max card, or the simulated one: %s",
-		  "'peerprobe-lab -- peerprobe doctor'");
+	if (facts->gpu_count && facts->gpus->info.chosen_because)
+		pp_advise(remark, "name a discrete GPU, or leave out --device");
+	else
+		pp_advise(remark, "use an Arc, Flex or Max card, or the simulated one: %s",
+			  "'peerprobe-lab -- peerprobe doctor'");
 }
 
 static void judge_gpus(struct pp_diagnosis *diagnosis, enum pp_answer kernel)

@@ -7,7 +7,7 @@
 #include "path.h"
 
 struct pp_lines {
-	char items[16][160];
+	char items[24][160];
 	unsigned int count;
 };
 
@@ -70,6 +70,9 @@ PP_PRINTF(2, 3) void pp_add_line(struct pp_lines *lines, const char *line, ...);
 #define pp_prescribe(remark, ...) pp_add_line(&(remark)->commands, __VA_ARGS__)
 /* Take the reason and remedy from one of the library's messages, which has "; " between them. */
 void pp_say_error(struct pp_remark *remark, enum pp_status status, const char *message);
+
+/* What a person has yet to do before the doctor can ask the module, as in "load the module". */
+const char *pp_way_to_ask_module(const struct pp_machine *facts);
 
 /* The topics. Those that return an answer say whether their part allows peer-to-peer. */
 enum pp_answer pp_judge_kernel(struct pp_diagnosis *diagnosis);

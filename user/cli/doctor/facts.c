@@ -22,6 +22,19 @@ const struct pp_function *pp_function_of(const struct pp_machine *facts,
 	return pp_find_function(facts, gpu->info.address.text);
 }
 
+bool pp_is_driver_loaded(const struct pp_machine *facts, const char *driver)
+{
+	char word[64] = "";
+
+	pp_append(word, sizeof(word), " %s ", driver);
+	return strstr(facts->pci_drivers, word);
+}
+
+bool pp_booted_with(const struct pp_machine *facts, const char *text)
+{
+	return strstr(facts->stack.boot_parameters, text);
+}
+
 /* Its variants have such names as mlx5_vfio_pci. */
 bool pp_is_vfio(const struct pp_function *function)
 {

@@ -11,6 +11,7 @@
 
 /* From here on there is no CONFIG_DMABUF_MOVE_NOTIFY, and moves are always announced. */
 #define PP_ALWAYS_NOTIFIES PP_LINUX(7, 1)
+#define PP_OLDEST_KERNEL PP_LINUX(6, 1)
 
 /* In this order, so that the least of several is their conjunction. */
 enum pp_answer {
@@ -25,6 +26,7 @@ struct pp_kernel_facts {
 	enum pp_answer p2pdma;
 	enum pp_answer move_notify;
 	char source[128]; /* of those two */
+	bool has_backports; /* its dma-buf code is newer than its number; known only before 6.1 */
 	bool amd_zen;
 	bool virtual_machine;
 	int ptrace_scope; /* -1 without Yama */
@@ -38,6 +40,9 @@ struct pp_module_facts {
 	char built_for[72]; /* the release in that file, or else another that has the module */
 	enum pp_answer is_signed;
 	bool has_headers;
+	bool by_dkms;
+	char certificate[128]; /* of the key with which DKMS signs, or "" */
+	bool enrolled; /* that certificate is known to be */
 	bool loading_disabled;
 	bool secure_boot;
 	bool locked_down;
@@ -48,6 +53,7 @@ struct pp_runtime_facts {
 	int error;
 	char message[256];
 	struct pp_text loader_version;
+	bool compression_off; /* by the environment */
 	struct pp_gpu_info *devices; /* cards and tiles */
 	size_t count;
 };
@@ -62,6 +68,7 @@ struct pp_function {
 	uint16_t class; /* and subclass */
 	int acs; /* the ACS control register, 0 if it has none, or -1 if it may not be read */
 	int iommu_group; /* or -1 */
+	int numa_node;
 	enum peerprobe_iommu iommu;
 };
 
@@ -69,6 +76,7 @@ struct pp_peer_facts {
 	const struct pp_function *function;
 	struct pp_candidate id;
 	bool busy; /* a channel that has a client */
+	struct pp_text card; /* the GPU on whose card it is, or "" */
 	const char *chosen_because; /* NULL if its routes are of no interest */
 	char refusal[256]; /* why the module will not borrow it, or "" */
 	int *distances; /* to each GPU, as the kernel has them; NULL if it was not asked */
@@ -79,18 +87,21 @@ struct pp_dsa_facts {
 	unsigned int number;
 	bool enabled;
 	bool needs_driver_name;
+	unsigned int kernel_queues;
 	struct pp_text kernel_queue; /* the one with the lowest limit, or "" */
 	uint64_t max_transfer;
 };
 
 struct pp_machine {
 	const char *root; /* "" for this machine */
+	char as_root[256]; /* the command that runs this program as root */
 	struct pp_kernel_facts kernel;
 	struct pp_module_facts module;
 	struct pp_runtime_facts runtime;
 	struct pp_gpu_stack stack;
 	struct pp_function *functions; /* by address */
 	size_t function_count;
+	char pci_drivers[4096]; /* those that are loaded, each between spaces */
 	struct pp_gpu_facts *gpus;
 	size_t gpu_count;
 	struct pp_candidates candidates;
@@ -112,6 +123,9 @@ void pp_machine_fini(struct pp_machine *facts);
  */
 int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *peer);
 
+bool pp_is_driver_loaded(const struct pp_machine *facts, const char *driver);
+/* Do the kernel's boot parameters contain @text? */
+bool pp_booted_with(const struct pp_machine *facts, const char *text);
 bool pp_is_vfio(const struct pp_function *function);
 bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *gpu);
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <stdio.h>
+
 #include "cli/machine.h"
 #include "peer/choose.h"
 #include "report.h"
@@ -129,10 +131,13 @@ static void put_summary(json_object *summary, const struct pp_diagnosis *diagnos
 			struct pp_totals totals)
 {
 	const struct pp_remark *route = diagnosis->best_route;
+	char next[sizeof(diagnosis->facts->as_root) + 8];
 
 	pp_put_text(summary, "answer", answer_name(diagnosis->answer));
 	pp_put_text(summary, "device", route ? route->gpu->info.name.text : NULL);
 	pp_put_text(summary, "peer", route ? route->peer->id.name : NULL);
+	snprintf(next, sizeof(next), "%s check", diagnosis->facts->as_root);
+	pp_put_text(summary, "next", next);
 	pp_put_number(summary, "passed", pp_known(totals.passed));
 	pp_put_number(summary, "failed", pp_known(totals.failed));
 	pp_put_number(summary, "skipped", pp_known(totals.skipped));

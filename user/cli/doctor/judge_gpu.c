@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* Level Zero, and each GPU's driver, tiles and BAR. */
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "diagnosis.h"
+#include "judge/packages.h"
 #include "judge/unopened.h"
+#include "level_zero/quirks.h"
 
 /* What firmware gives a GPU without Resizable BAR. */
 #define LEGACY_BAR (256 * MIB)
-#define RUN_CHECK "'sudo peerprobe check' shows where its buffers really lie"
+#define RUN_CHECK "'%s check' shows where its buffers really lie"
+#define FIRST_WITH_XE PP_LINUX(6, 8)
 
 void pp_judge_runtime(struct pp_diagnosis *diagnosis)
 {
@@ -107,17 +111,40 @@ static void judge_access(struct pp_diagnosis *diagnosis, const struct pp_gpu_fac
 	}
 }
 
-static enum pp_answer judge_i915(struct pp_remark *remark, const struct pp_gpu_facts *gpu)
+/* With a runtime that does not know xe, changing the driver would lose the card. */
+static void advise_xe(struct pp_remark *remark, const struct pp_machine *facts,
+		      const struct pp_gpu_facts *gpu)
 {
+	const struct pp_gpu_stack *stack = &facts->stack;
 	unsigned int device = gpu->info.device_id;
+	char first[128] = "", taken[32], given[32];
 
+	snprintf(taken, sizeof(taken), "i915.force_probe=!%04x", device);
+	snprintf(given, sizeof(given), "xe.force_probe=%04x", device);
+	if (pp_runtime_lacks_xe(stack))
+		snprintf(first, sizeof(first), "upgrade %s to release 24.13 or later, and ",
+			 pp_package_name(stack->distribution, PP_PACKAGE_RUNTIME));
+	if (pp_booted_with(facts, taken) && pp_booted_with(facts, given))
+		pp_advise(remark, "%sboot a later kernel, since this one ignores '%s'", first,
+			  taken);
+	else
+		pp_advise(remark, "%suse xe: boot %swith '%s %s'", first,
+			  facts->kernel.version < FIRST_WITH_XE && !stack->xe_loaded ?
+				  "a kernel that has it (Linux 6.8 or later) " :
+				  "",
+			  taken, given);
+}
+
+static enum pp_answer judge_i915(struct pp_remark *remark, const struct pp_machine *facts,
+				 const struct pp_gpu_facts *gpu)
+{
 	if (gpu->i915 == PP_I915_UPSTREAM) {
 		pp_say(remark, PP_STATUS_PROBLEM, "upstream i915 never exports VRAM: %s",
 		       "it moves a shared buffer to system memory, or refuses");
-		pp_advise(
-			remark,
-			"use xe (from Linux 6.8): boot with 'i915.force_probe=!%04x xe.force_probe=%04x'",
-			device, device);
+		if (pp_is_max_series(gpu))
+			pp_advise(remark, PP_INSTALL_INTELS_I915);
+		else
+			advise_xe(remark, facts, gpu);
 		remark->kind = PP_SYSTEM_MEMORY_FALLBACK;
 		return PP_NO;
 	}
@@ -127,7 +154,7 @@ static enum pp_answer judge_i915(struct pp_remark *remark, const struct pp_gpu_f
 	if (gpu->i915 == PP_I915_INTEL)
 		pp_explain(remark,
 			   "its source has code to export VRAM, and its own rules for routes");
-	pp_advise(remark, RUN_CHECK);
+	pp_advise(remark, RUN_CHECK, facts->as_root);
 	return PP_UNKNOWN;
 }
 
@@ -141,14 +168,14 @@ static enum pp_answer judge_driver(struct pp_diagnosis *diagnosis, const struct 
 		return PP_NO;
 	}
 	if (!strcmp(interface, "i915"))
-		return judge_i915(remark, gpu);
+		return judge_i915(remark, diagnosis->facts, gpu);
 	if (!strcmp(interface, "xe")) {
 		pp_say(remark, PP_STATUS_OK, "kernel driver %s%s, which exports VRAM", driver,
 		       strcmp(driver, "xe") ? " (DRM calls it xe)" : "");
 		return PP_YES;
 	}
 	pp_say(remark, PP_STATUS_UNKNOWN, "kernel driver %s is neither xe nor i915", driver);
-	pp_advise(remark, RUN_CHECK);
+	pp_advise(remark, RUN_CHECK, diagnosis->facts->as_root);
 	return PP_UNKNOWN;
 }
 
@@ -184,7 +211,10 @@ static enum pp_answer judge_bar(struct pp_diagnosis *diagnosis, const struct pp_
 		pp_say(remark, PP_STATUS_UNKNOWN,
 		       "its BAR is %s, but the size of its VRAM is unknown",
 		       pp_size_text(bar).text);
-		pp_advise(remark, "run this again once its render node can be opened");
+		if (*gpu->render_node.text && !gpu->open_error)
+			pp_advise(remark, RUN_CHECK, diagnosis->facts->as_root);
+		else
+			pp_advise(remark, "run this again once its render node can be opened");
 		return PP_UNKNOWN;
 	}
 
@@ -195,10 +225,55 @@ static enum pp_answer judge_bar(struct pp_diagnosis *diagnosis, const struct pp_
 		pp_say(remark, PP_STATUS_PROBLEM,
 		       "its BAR lets a peer reach only %s of its %s%sVRAM", pp_size_text(bar).text,
 		       vram ? mebibytes(vram).text : "", vram ? " of " : "");
-	pp_advise(remark, "enable Resizable BAR and Above 4G Decoding in the firmware, %s",
-		  "or boot with pci=realloc");
+	pp_advise(remark, "%s", pp_bar_remedy(gpu, &diagnosis->facts->stack).text);
 	remark->kind = PP_PEER_UNREACHABLE;
 	return PP_NO;
+}
+
+/* Try each of the two beside the newest of the other. */
+static void explain_decompression(struct pp_remark *remark, unsigned int device,
+				  const char *version, unsigned int linux_version)
+{
+	static const char newest[] = "9.9.999999";
+	bool runtime_can = pp_ze_compression(device, version, UINT_MAX) != PP_STAYS_COMPRESSED;
+	bool kernel_can = pp_ze_compression(device, newest, linux_version) != PP_STAYS_COMPRESSED;
+
+	if (pp_ze_compression(device, newest, UINT_MAX) == PP_STAYS_COMPRESSED)
+		pp_explain(remark, "no runtime decompresses this GPU's memory when it is shared");
+	else
+		pp_explain(remark, "sharing would decompress most of it with %s%s%s",
+			   runtime_can ? "" : "runtime 26.09.37435.10 or later",
+			   runtime_can || kernel_can ? "" : " and ",
+			   kernel_can ? "" : "the xe of Linux 7.1 or later");
+}
+
+static void judge_compression(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
+{
+	const struct pp_machine *facts = diagnosis->facts;
+	const char *version = facts->runtime.devices->runtime_version.text;
+	enum pp_compression compression = pp_ze_compression(gpu->info.device_id, version,
+							    facts->kernel.version);
+	struct pp_remark *remark;
+
+	if (compression == PP_NOT_COMPRESSED)
+		return;
+	remark = remark_on(diagnosis, gpu, "compression");
+	if (facts->runtime.compression_off) {
+		pp_say(remark, PP_STATUS_OK, "the environment turns compression off");
+		return;
+	}
+	if (compression == PP_STAYS_COMPRESSED) {
+		pp_say(remark, PP_STATUS_WARNING, "plain device memory stays compressed %s",
+		       "when it is shared, so a peer may read wrong bytes");
+		pp_explain(remark, "check reports that as %s", pp_kinds[PP_MEMORY_COMPRESSED].name);
+		explain_decompression(remark, gpu->info.device_id, version, facts->kernel.version);
+	} else {
+		pp_say(remark, PP_STATUS_WARNING, "plain device memory is compressed %s",
+		       "until it is shared, and an export can miss a small allocation");
+		pp_explain(remark, "an IPC handle always decompresses it");
+	}
+	pp_advise(remark, "%s", pp_kinds[PP_MEMORY_COMPRESSED].remedy);
+	remark->kind = PP_MEMORY_COMPRESSED;
 }
 
 enum pp_answer pp_judge_gpu(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
@@ -206,6 +281,8 @@ enum pp_answer pp_judge_gpu(struct pp_diagnosis *diagnosis, const struct pp_gpu_
 	enum pp_answer driver, bar;
 
 	judge_access(diagnosis, gpu);
+	if (gpu->listed)
+		judge_compression(diagnosis, gpu);
 	if (gpu->info.integrated)
 		return PP_NO;
 	driver = judge_driver(diagnosis, gpu);

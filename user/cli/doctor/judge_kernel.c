@@ -2,20 +2,22 @@
 /* The kernel's version and options, and its settings for the IOMMU and Yama. */
 #include "diagnosis.h"
 
-#define OLDEST_KERNEL PP_LINUX(6, 1)
-
+/* A number says little of a kernel such as RHEL 9's 5.14, so what it has comes first. */
 static void judge_version(struct pp_diagnosis *diagnosis)
 {
 	const struct pp_kernel_facts *kernel = &diagnosis->facts->kernel;
 	struct pp_remark *remark = pp_remark(diagnosis, "kernel/version");
 
 	pp_say(remark, PP_STATUS_OK, "Linux %s", kernel->release);
-	if (kernel->version >= OLDEST_KERNEL)
+	if (kernel->version >= PP_OLDEST_KERNEL || diagnosis->facts->module.loaded)
 		return;
+	if (kernel->has_backports) {
+		pp_explain(remark, "it has backports of dma-buf from after Linux 6.1");
+		return;
+	}
 	pp_say(remark, PP_STATUS_WARNING,
 	       "Linux %s is older than 6.1, and the module may not build", kernel->release);
-	pp_advise(remark,
-		  "boot a later kernel, unless 6.1's dma-buf code was backported to this one");
+	pp_advise(remark, "boot Linux 6.1 or later; trace and doctor work without the module");
 }
 
 /* What xe needs says little of an out-of-tree i915, which has rules of its own. */
@@ -46,8 +48,8 @@ static enum pp_answer judge_option(struct pp_diagnosis *diagnosis, const char *n
 	if (set == PP_UNKNOWN) {
 		pp_say(remark, PP_STATUS_UNKNOWN,
 		       "its configuration was not found, so it may lack %s", option);
-		pp_advise(remark, "install /boot/config-%s, or load the module and use sudo",
-			  kernel->release);
+		pp_advise(remark, "install /boot/config-%s, or %s", kernel->release,
+			  pp_way_to_ask_module(diagnosis->facts));
 		return set;
 	}
 
@@ -92,6 +94,19 @@ static unsigned int iommu_modes(const struct pp_machine *facts)
 	return of_peers ?: of_all;
 }
 
+static const char *way_to_translate(const struct pp_machine *facts, enum peerprobe_iommu mode)
+{
+	if (mode == PEERPROBE_IOMMU_PASSTHROUGH)
+		return pp_booted_with(facts, "iommu=pt") ?
+			       "boot with iommu.passthrough=0 in place of iommu=pt" :
+			       "boot with iommu.passthrough=0";
+	if (pp_booted_with(facts, "iommu=off"))
+		return "boot without the parameter that turns the IOMMU off";
+	if (facts->kernel.amd_zen || pp_booted_with(facts, "intel_iommu=on"))
+		return "enable the IOMMU in the firmware";
+	return "boot with intel_iommu=on iommu.passthrough=0";
+}
+
 void pp_judge_iommu(struct pp_diagnosis *diagnosis)
 {
 	struct pp_remark *remark = pp_remark(diagnosis, "iommu/mode");
@@ -103,7 +118,9 @@ void pp_judge_iommu(struct pp_diagnosis *diagnosis)
 		       "translating: a peer reaches only what is mapped for it");
 		pp_explain(remark,
 			   "its traffic goes up to the IOMMU, even from behind the GPU's switch");
-		pp_explain(remark, "if transfers are slow or fail, boot with iommu=pt and compare");
+		if (!pp_booted_with(diagnosis->facts, "iommu=pt"))
+			pp_explain(remark,
+				   "if transfers are slow or fail, boot with iommu=pt and compare");
 	} else if (modes & 1U << PEERPROBE_IOMMU_PASSTHROUGH) {
 		diagnosis->iommu = PEERPROBE_IOMMU_PASSTHROUGH;
 		pp_say(remark, PP_STATUS_OK, "passthrough: peers use physical addresses");
@@ -112,8 +129,8 @@ void pp_judge_iommu(struct pp_diagnosis *diagnosis)
 		pp_say(remark, PP_STATUS_OK, "off: peers use physical addresses");
 	}
 	if (diagnosis->iommu != PEERPROBE_IOMMU_TRANSLATING)
-		pp_explain(remark,
-			   "to find leaked mappings, boot with intel_iommu=on iommu.passthrough=0");
+		pp_explain(remark, "to find leaked mappings, %s",
+			   way_to_translate(diagnosis->facts, diagnosis->iommu));
 }
 
 void pp_judge_yama(struct pp_diagnosis *diagnosis)

@@ -5,10 +5,18 @@
 
 #include "diagnosis.h"
 
-static void advise_acs(struct pp_remark *remark, const char *lead)
+#define ACS_PARAMETER "disable_acs_redir="
+#define NEWER_KERNEL "boot that release, or a stable update that has its list of host bridges"
+
+static void advise_acs(struct pp_remark *remark, const struct pp_machine *facts, const char *lead)
 {
+	const char *given = strstr(facts->stack.boot_parameters, ACS_PARAMETER);
 	const struct pp_path *path = &remark->path;
 	char ports[384] = "", setting[64];
+	bool all_given = given;
+	/* Under translation it is the IOMMU that turns the traffic round, whatever ACS says. */
+	bool needs_passthrough = remark->peer->function->iommu == PEERPROBE_IOMMU_TRANSLATING &&
+				 !pp_booted_with(facts, "iommu=pt");
 
 	for (size_t i = 0; i < path->redirecting_count; i++) {
 		const struct pp_function *port = path->redirecting[i];
@@ -18,12 +26,18 @@ static void advise_acs(struct pp_remark *remark, const char *lead)
 		pp_explain(remark, "%s: %s%s", port->address.text, setting,
 			   port->acs < 0 ? ", going by the IOMMU groups" : "");
 		pp_append(ports, sizeof(ports), "%s%s", i ? ";" : "", port->address.text);
+		/* The domain may be left out there. */
+		all_given = all_given && strstr(given, strchr(port->address.text, ':') + 1);
 	}
-	/* Under translation it is the IOMMU that turns the traffic round, whatever ACS says. */
-	pp_advise(remark, "%sboot with 'pci=disable_acs_redir=%s'%s, which %s", lead, ports,
-		  remark->peer->function->iommu == PEERPROBE_IOMMU_TRANSLATING ? " and iommu=pt" :
-										 "",
-		  "ends the isolation of the devices there");
+	if (all_given)
+		pp_advise(remark, "%ssee in 'sudo dmesg' why " ACS_PARAMETER " had no effect, %s",
+			  lead, "or turn ACS off in the firmware");
+	else
+		pp_advise(remark, "%sboot with '%s%s'%s%s, which %s", lead,
+			  given ? "" : "pci=" ACS_PARAMETER, ports,
+			  given ? " added to " ACS_PARAMETER : "",
+			  needs_passthrough ? " and iommu=pt" : "",
+			  "ends the isolation of the devices there");
 }
 
 static void append_host(struct pp_remark *remark, const struct pp_machine *facts)
@@ -36,12 +50,16 @@ static void append_host(struct pp_remark *remark, const struct pp_machine *facts
 	if (host)
 		pp_append(reason, sizeof(remark->reason), " (%04x:%04x)", host->vendor,
 			  host->device);
-	pp_append(reason, sizeof(remark->reason), ", which the kernel %s",
-		  remark->path.only_within_host ? "trusts only between its own ports" :
-						  "does not trust with peer traffic");
+	if (remark->path.trusted_from)
+		pp_append(reason, sizeof(remark->reason), ", which Linux trusts from %u.%u on",
+			  remark->path.trusted_from >> 8, remark->path.trusted_from & 0xff);
+	else
+		pp_append(reason, sizeof(remark->reason), ", which the kernel %s",
+			  remark->path.only_within_host ? "trusts only between its own ports" :
+							  "does not trust with peer traffic");
 }
 
-static void describe_open(struct pp_remark *remark)
+static void describe_open(struct pp_remark *remark, const struct pp_machine *facts)
 {
 	const struct pp_path *path = &remark->path;
 
@@ -50,12 +68,26 @@ static void describe_open(struct pp_remark *remark)
 	} else if (path->redirected == PP_YES) {
 		pp_say(remark, PP_STATUS_WARNING, "ACS sends it past the switch and through %s",
 		       "the host bridge, which is allowed but slower");
-		advise_acs(remark, "");
+		advise_acs(remark, facts, "");
 	} else {
 		pp_say(remark, PP_STATUS_OK, "they meet at %s, %s", path->turn->address.text,
 		       path->redirected ? "and no ACS redirects them" :
 					  "and the kernel allows that with any ACS setting");
 	}
+}
+
+/* A device on a root bus is part of the CPU or the chipset, and has no slot to leave. */
+static void advise_switch(struct pp_remark *remark, const struct pp_machine *facts)
+{
+	const char *otherwise = ", or use an AMD Zen or a Xeon Scalable machine";
+
+	if (facts->kernel.virtual_machine)
+		otherwise = ", which in a guest may be a virtual one";
+	else if (pp_has_trusted_host(facts))
+		otherwise = ", or under host bridges that the kernel trusts";
+	pp_advise(remark, "put %s behind one PCIe switch%s",
+		  remark->peer->function->bridge ? "both devices" : "the GPU and a NIC or drive",
+		  otherwise);
 }
 
 static void describe_blocked(struct pp_remark *remark, const struct pp_machine *facts)
@@ -73,27 +105,45 @@ static void describe_blocked(struct pp_remark *remark, const struct pp_machine *
 	pp_say(remark, PP_STATUS_PROBLEM, "%s", path->turn ? "ACS redirects it to" : "it crosses");
 	append_host(remark, facts);
 	if (path->turn)
-		advise_acs(remark, "");
+		advise_acs(remark, facts, "");
+	else if (path->trusted_from)
+		pp_advise(remark, NEWER_KERNEL);
 	else if (path->only_within_host)
 		pp_advise(remark, "move both devices to slots of one CPU");
 	else
-		pp_advise(remark, "put both devices behind one PCIe switch, %s",
-			  "or use an AMD Zen or a Xeon Scalable machine");
-	if (!remark->by_kernel)
-		pp_explain(remark, "this goes by Linux 6.12's list of host bridges; %s",
-			   "to ask this kernel, load the module and use sudo");
+		advise_switch(remark, facts);
+	if (!remark->by_kernel && facts->kernel.p2pdma != PP_NO)
+		pp_explain(remark,
+			   "this goes by Linux 7.2's list of host bridges; to ask this kernel, %s",
+			   pp_way_to_ask_module(facts));
 }
 
 static void describe_undecided(struct pp_remark *remark, const struct pp_machine *facts)
 {
+	const struct pp_path *path = &remark->path;
+	char ask[sizeof(facts->as_root) + 64];
+
+	if (!path->turn || path->redirected == PP_YES) {
+		pp_say(remark, PP_STATUS_UNKNOWN, "%s",
+		       path->turn ? "ACS redirects it to" : "it crosses");
+		append_host(remark, facts);
+		pp_advise(remark, "to ask this kernel, %s; if it refuses, " NEWER_KERNEL,
+			  pp_way_to_ask_module(facts));
+		return;
+	}
+
 	pp_say(remark, PP_STATUS_UNKNOWN,
 	       "they meet at %s, but only root can see if ACS redirects to",
-	       remark->path.turn->address.text);
+	       path->turn->address.text);
 	append_host(remark, facts);
-	if (remark->path.redirecting_count)
-		advise_acs(remark, "run 'sudo peerprobe doctor'; if it does, ");
+	if (facts->stack.is_root)
+		snprintf(ask, sizeof(ask), "run this with CAP_SYS_ADMIN, outside any container");
 	else
-		pp_advise(remark, "run 'sudo peerprobe doctor'");
+		snprintf(ask, sizeof(ask), "run '%s doctor'", facts->as_root);
+	pp_advise(remark, "%s", ask);
+	pp_append(ask, sizeof(ask), "; if it does, ");
+	if (path->redirecting_count)
+		advise_acs(remark, facts, ask);
 }
 
 static bool refuse_peer(struct pp_remark *remark)
@@ -101,7 +151,9 @@ static bool refuse_peer(struct pp_remark *remark)
 	const struct pp_peer_facts *peer = remark->peer;
 	const char *driver = peer->function->driver.text;
 
-	if (*peer->refusal) {
+	if (pp_need_unquarantined(&peer->id)) {
+		pp_say_error(remark, PP_STATUS_PROBLEM, peerprobe_error());
+	} else if (*peer->refusal) {
 		pp_say_error(remark, PP_STATUS_PROBLEM, peer->refusal);
 	} else if (!*driver || pp_is_vfio(peer->function)) {
 		pp_say(remark, PP_STATUS_PROBLEM, "the peer %s",
@@ -122,6 +174,14 @@ static void judge_route(struct pp_remark *remark, const struct pp_machine *facts
 		return;
 	}
 
+	if (!strcmp(peer->card.text, remark->gpu->info.address.text)) {
+		pp_say(remark, PP_STATUS_UNKNOWN,
+		       "it is part of the GPU's own card, so its route says nothing of a real peer's");
+		pp_advise(remark, "name a DMA engine, a NIC or a drive, or leave out --peer");
+		remark->allowed = PP_UNKNOWN;
+		return;
+	}
+
 	/* A kernel without the option refuses all. The path shows what another would say. */
 	if (peer->distances && facts->kernel.p2pdma == PP_YES) {
 		int distance = peer->distances[remark->gpu - facts->gpus];
@@ -130,10 +190,13 @@ static void judge_route(struct pp_remark *remark, const struct pp_machine *facts
 		remark->allowed = distance == PP_UNREACHABLE ? PP_NO : PP_YES;
 		if (remark->allowed == PP_YES)
 			remark->path.distance = distance;
+		else if (remark->path.trusted_from &&
+			 (!remark->path.turn || remark->path.redirected == PP_YES))
+			remark->path.allowed = PP_NO;
 	}
 
 	if (remark->allowed == PP_YES)
-		describe_open(remark);
+		describe_open(remark, facts);
 	else if (remark->allowed == PP_NO)
 		describe_blocked(remark, facts);
 	else

@@ -6,17 +6,33 @@
 
 #define CLASS_PCI_BRIDGE 0x0604
 #define ACS_REDIRECTS (PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_EC)
+#define VENDOR_GOOGLE 0x1ae0
 
-/* The host bridges that Linux 6.12 trusts to forward peer traffic. All are Intel's. */
+/* The host bridges that Linux 7.2 trusts to forward peer traffic. */
 static const struct trusted_host {
+	uint16_t vendor;
 	uint16_t first;
 	uint16_t last;
 	bool only_within;
+	unsigned int since; /* an earlier kernel may have it as a stable update or a backport */
 } trusted_hosts[] = {
-	{ 0x3c00, 0x3c01, true }, /* Sandy Bridge-E */
-	{ 0x2f00, 0x2f01, true }, /* Haswell-E */
-	{ 0x2020, 0x2020 }, /* Skylake-E */
-	{ 0x2030, 0x2033 },	  { 0x09a2, 0x09a2 }, /* Xeons from Ice Lake on */
+	{ PP_VENDOR_INTEL, 0x3c00, 0x3c01, true }, /* Sandy Bridge-E */
+	{ PP_VENDOR_INTEL, 0x2f00, 0x2f01, true }, /* Haswell-E */
+	{ PP_VENDOR_INTEL, 0x2020, 0x2020 }, /* Skylake-E */
+	{ PP_VENDOR_INTEL, 0x2030, 0x2033 }, /* Skylake-E */
+	{ PP_VENDOR_INTEL, 0x09a2, 0x09a2 }, /* Xeons from Ice Lake on */
+	{ VENDOR_GOOGLE, 0x0000, 0xffff, .since = PP_LINUX(7, 1) },
+	/* A Xeon's accelerator is the first device on a root bus of its own. */
+	{ PP_VENDOR_INTEL, 0x0b25, 0x0b25, .since = PP_LINUX(7, 2) }, /* DSA */
+	{ PP_VENDOR_INTEL, 0x11fb, 0x11fb, .since = PP_LINUX(7, 2) }, /* DSA */
+	{ PP_VENDOR_INTEL, 0x1212, 0x1212, .since = PP_LINUX(7, 2) }, /* DSA */
+	{ PP_VENDOR_INTEL, 0x0cfe, 0x0cfe, .since = PP_LINUX(7, 2) }, /* IAA */
+	{ PP_VENDOR_INTEL, 0x1216, 0x1216, .since = PP_LINUX(7, 2) }, /* IAA */
+	{ PP_VENDOR_INTEL, 0x4940, 0x4940, .since = PP_LINUX(7, 2) }, /* QAT */
+	{ PP_VENDOR_INTEL, 0x4942, 0x4942, .since = PP_LINUX(7, 2) }, /* QAT */
+	{ PP_VENDOR_INTEL, 0x4944, 0x4944, .since = PP_LINUX(7, 2) }, /* QAT */
+	{ PP_VENDOR_INTEL, 0x4946, 0x4946, .since = PP_LINUX(7, 2) }, /* QAT */
+	{ PP_VENDOR_INTEL, 0x4948, 0x4948, .since = PP_LINUX(7, 2) }, /* QAT */
 };
 
 /* The first function on the root bus, if it is 00.0 or a root port. */
@@ -38,8 +54,8 @@ const struct pp_function *pp_host_bridge_of(const struct pp_machine *facts,
 static const struct trusted_host *find_trust(const struct pp_function *host)
 {
 	for (size_t i = 0; host && i < ARRAY_SIZE(trusted_hosts); i++)
-		if (host->vendor == PP_VENDOR_INTEL && host->device >= trusted_hosts[i].first &&
-		    host->device <= trusted_hosts[i].last)
+		if (host->vendor == trusted_hosts[i].vendor &&
+		    host->device >= trusted_hosts[i].first && host->device <= trusted_hosts[i].last)
 			return &trusted_hosts[i];
 	return NULL;
 }
@@ -48,12 +64,24 @@ static void check_host(const struct pp_machine *facts, struct pp_path *path,
 		       const struct pp_function *end, bool one_host)
 {
 	const struct trusted_host *trust = find_trust(pp_host_bridge_of(facts, end));
+	bool spans = trust && (one_host || !trust->only_within);
 
-	if (path->untrusted || facts->kernel.amd_zen ||
-	    (trust && (one_host || !trust->only_within)))
+	if (facts->kernel.amd_zen || (spans && facts->kernel.version >= trust->since))
+		return;
+	/* An end that no kernel trusts matters more than one that a later kernel does. */
+	if (path->untrusted && (spans || !path->trusted_from))
 		return;
 	path->untrusted = end;
-	path->only_within_host = trust;
+	path->only_within_host = trust && !spans;
+	path->trusted_from = spans ? trust->since : 0;
+}
+
+bool pp_has_trusted_host(const struct pp_machine *facts)
+{
+	for (size_t i = 0; i < facts->function_count; i++)
+		if (find_trust(&facts->functions[i]))
+			return true;
+	return false;
 }
 
 bool pp_is_under(const struct pp_function *function, const struct pp_function *top)
@@ -110,6 +138,8 @@ struct pp_path pp_path_between(const struct pp_machine *facts, const struct pp_f
 	check_host(facts, &path, peer, one_host);
 	if (path.untrusted)
 		path.allowed = path.turn ? -path.redirected : PP_NO;
+	if (path.allowed == PP_NO && path.trusted_from)
+		path.allowed = PP_UNKNOWN;
 	return path;
 }
 

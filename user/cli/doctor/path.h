@@ -17,6 +17,7 @@ struct pp_path {
 	size_t redirecting_count;
 	const struct pp_function *untrusted; /* an end whose host bridge is not trusted, or NULL */
 	bool only_within_host; /* it would be, if both ends were under it */
+	unsigned int trusted_from; /* the release from which it is for certain, or 0 */
 };
 
 struct pp_path pp_path_between(const struct pp_machine *facts, const struct pp_function *gpu,
@@ -25,6 +26,9 @@ struct pp_path pp_path_between(const struct pp_machine *facts, const struct pp_f
 /* The function by whose IDs the kernel knows the host bridge above @function, or NULL. */
 const struct pp_function *pp_host_bridge_of(const struct pp_machine *facts,
 					    const struct pp_function *function);
+
+/* Does the machine have any device that is on the kernel's list? */
+bool pp_has_trusted_host(const struct pp_machine *facts);
 
 /* Is @function @top itself, or anywhere below it? */
 bool pp_is_under(const struct pp_function *function, const struct pp_function *top);

@@ -76,6 +76,13 @@ static void take_symbol(struct pp_kernel_facts *kernel, const char *line)
 		kernel->p2pdma = strstr(line, " pci_p2pdma_distance_many\n") ? PP_YES : PP_NO;
 }
 
+/* It came with Linux 6.2, and so stands for all that the module needs of 6.1. */
+static void take_backport(struct pp_kernel_facts *kernel, const char *line)
+{
+	if (strstr(line, " dma_buf_map_attachment_unlocked\n"))
+		kernel->has_backports = true;
+}
+
 static void read_options(struct pp_machine *facts)
 {
 	static const struct {
@@ -129,6 +136,9 @@ void pp_read_kernel(struct pp_machine *facts)
 		     facts->root);
 	kernel->version = pp_linux_version_of(kernel->release);
 	read_options(facts);
+	snprintf(path, sizeof(path), "%s/proc/kallsyms", facts->root);
+	if (kernel->version < PP_OLDEST_KERNEL)
+		read_lines(kernel, path, take_backport);
 
 	snprintf(path, sizeof(path), "%s/proc/cpuinfo", facts->root);
 	read_lines(kernel, path, take_cpu);

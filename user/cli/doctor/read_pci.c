@@ -93,7 +93,7 @@ static void read_place(const struct pp_machine *facts, struct pp_function *funct
 static void read_function(const struct pp_machine *facts, struct pp_function *function)
 {
 	struct pp_pci_ids ids = pp_pci_ids(facts->root, function->address.text);
-	char directory[PATH_MAX];
+	char directory[PATH_MAX], node[16];
 
 	snprintf(directory, sizeof(directory), "%s" PP_PCI_DEVICES "/%s", facts->root,
 		 function->address.text);
@@ -101,9 +101,22 @@ static void read_function(const struct pp_machine *facts, struct pp_function *fu
 	function->device = ids.device;
 	function->class = ids.class;
 	function->acs = read_acs(directory);
+	pp_read_line(node, sizeof(node), "%s/numa_node", directory);
+	function->numa_node = (int)strtol(node, NULL, 10);
 	function->driver = pp_pci_driver_under(facts->root, function->address.text);
 	read_iommu(function, directory);
 	read_place(facts, function, directory);
+}
+
+static void read_drivers(struct pp_machine *facts)
+{
+	glob_t found;
+	size_t count = pp_find(facts, &found, "/sys/bus/pci/drivers/*");
+
+	for (size_t i = 0; i < count; i++)
+		pp_append(facts->pci_drivers, sizeof(facts->pci_drivers), " %s ",
+			  basename(found.gl_pathv[i]));
+	globfree(&found);
 }
 
 int pp_read_functions(struct pp_machine *facts)
@@ -124,5 +137,6 @@ int pp_read_functions(struct pp_machine *facts)
 	      pp_compare_functions);
 	for (size_t i = 0; i < facts->function_count; i++)
 		read_function(facts, &facts->functions[i]);
+	read_drivers(facts);
 	return 0;
 }

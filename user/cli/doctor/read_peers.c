@@ -22,12 +22,17 @@ static bool copies_memory(const struct pp_function *function)
 static void add_peer(struct pp_machine *facts, const struct pp_candidate *id)
 {
 	struct pp_text clients = pp_read_word(facts, "/sys/class/dma/%s/in_use", id->name);
+	struct pp_peer_facts *peer = &facts->peers[facts->peer_count++];
 
-	facts->peers[facts->peer_count++] = (struct pp_peer_facts){
+	*peer = (struct pp_peer_facts){
 		.function = pp_find_function(facts, id->address.text),
 		.id = *id,
 		.busy = strtol(clients.text, NULL, 10) > 0,
 	};
+	for (size_t i = 0; id->unlikely && i < facts->gpu_count; i++)
+		if (pp_pci_is_on_card(facts->root, id->address.text,
+				      facts->gpus[i].info.address.text))
+			peer->card = facts->gpus[i].info.address;
 }
 
 int pp_read_peers(struct pp_machine *facts)
@@ -71,6 +76,7 @@ static void read_queues(const struct pp_machine *facts, struct pp_dsa_facts *dsa
 		dsa->max_transfer = limit;
 		snprintf(dsa->kernel_queue.text, sizeof(dsa->kernel_queue.text), "%s", name);
 	}
+	dsa->kernel_queues = count;
 	globfree(&queues);
 }
 

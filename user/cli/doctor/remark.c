@@ -61,3 +61,10 @@ void pp_say_error(struct pp_remark *remark, enum pp_status status, const char *m
 	pp_say(remark, status, "%.*s", (int)(end ? end - message : (long)strlen(message)), message);
 	pp_advise(remark, "%s", end ? end + 2 : "look for the cause in 'sudo dmesg'");
 }
+
+const char *pp_way_to_ask_module(const struct pp_machine *facts)
+{
+	if (!facts->module.loaded)
+		return facts->stack.is_root ? "load the module" : "load the module and use sudo";
+	return facts->stack.is_root ? "mend what is said of the module" : "use sudo";
+}

@@ -139,7 +139,9 @@ static void print_answer(struct pp_page *page, json_object *summary)
 	if (problems)
 		pp_print(page, " Problems to fix: %" PRId64 "\n", problems);
 	else
-		pp_print(page, " Next: sudo peerprobe check\n");
+		pp_print(page, " Next: %s\n",
+			 pp_get(summary, "next") ? pp_get_text(summary, "next") :
+						   "sudo peerprobe check");
 }
 
 void pp_doctor_text(struct pp_page *page, json_object *report)

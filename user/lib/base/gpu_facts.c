@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
 #include <glob.h>
+#include <grp.h>
 #include <i915_drm.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
@@ -57,6 +59,22 @@ static bool read_i915_regions(int node, struct pp_gpu_facts *gpu)
 	return true;
 }
 
+/* It is 'video' in some distributions, and has no name in most containers. */
+static void read_group(const char *path, struct pp_text *name)
+{
+	struct group entry, *group = NULL;
+	struct stat status;
+	char room[4096];
+
+	if (stat(path, &status) || !status.st_gid || !(status.st_mode & S_IWGRP))
+		return;
+	getgrgid_r(status.st_gid, &entry, room, sizeof(room), &group);
+	if (group)
+		snprintf(name->text, sizeof(name->text), "%s", group->gr_name);
+	else
+		snprintf(name->text, sizeof(name->text), "%u", status.st_gid);
+}
+
 static void read_drm(const char *root, struct pp_gpu_facts *gpu)
 {
 	struct pp_text *name = &gpu->interface;
@@ -68,6 +86,7 @@ static void read_drm(const char *root, struct pp_gpu_facts *gpu)
 	node = open(path, O_RDWR | O_CLOEXEC);
 	if (node < 0) {
 		gpu->open_error = -errno;
+		read_group(path, &gpu->group);
 		return;
 	}
 	version = drmGetVersion(node);
@@ -120,6 +139,7 @@ bool pp_gpu_facts_read(const char *root, const char *address, struct pp_gpu_fact
 	info->kernel_driver = pp_pci_driver_under(root, address);
 	info->bar_size = pp_pci_memory_bar_size(root, address);
 	info->integrated = strstr(address, INTEGRATED_SLOT) == address;
+	gpu->bar_above_4g = pp_pci_is_above_4g(root, address);
 	gpu->interface = info->kernel_driver;
 
 	if (*node.text) {

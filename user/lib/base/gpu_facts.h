@@ -15,6 +15,8 @@ struct pp_gpu_facts {
 	struct pp_gpu_info info; /* named by its address unless Level Zero lists it */
 	struct pp_text render_node; /* or "" */
 	int open_error; /* of that node */
+	struct pp_text group; /* that may open it, if we may not; or "" */
+	bool bar_above_4g;
 	struct pp_text interface; /* the driver's name in DRM, or else in sysfs */
 	enum pp_i915_origin i915;
 	unsigned int tiles; /* with VRAM of their own, or 0 if unknown */

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "gpu_stack.h"
 #include "headroom.h"
 #include "linux_version.h"
+#include "sysfs.h"
 
 static void read_mask(struct pp_gpu_stack *stack)
 {
@@ -26,13 +29,26 @@ static void read_mask(struct pp_gpu_stack *stack)
 	}
 }
 
+void pp_gpu_stack_read_files(const char *root, struct pp_gpu_stack *stack)
+{
+	char word[16];
+
+	stack->distribution = pp_distribution(root);
+	pp_read_line(stack->boot_parameters, sizeof(stack->boot_parameters), "%s/proc/cmdline",
+		     root);
+	stack->xe_loaded = pp_read_line(word, sizeof(word), "%s/sys/module/xe/initstate", root);
+	pp_read_line(word, sizeof(word), "%s/sys/module/i915/taint", root);
+	stack->out_of_tree_i915_loaded = strchr(word, 'O');
+}
+
 void pp_gpu_stack_read(struct pp_gpu_stack *stack)
 {
 	*stack = (struct pp_gpu_stack){
 		.linux_version = pp_linux_version(),
-		.distribution = pp_distribution(""),
+		.is_root = !geteuid(),
 		.short_of_fds = pp_is_short_of_fds(),
 		.short_of_address_space = pp_is_short_of_address_space(0),
 	};
+	pp_gpu_stack_read_files("", stack);
 	read_mask(stack);
 }

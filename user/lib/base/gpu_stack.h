@@ -9,6 +9,11 @@
 struct pp_gpu_stack {
 	unsigned int linux_version;
 	enum pp_distribution distribution;
+	char boot_parameters[2048];
+	bool xe_loaded;
+	bool out_of_tree_i915_loaded;
+
+	bool is_root;
 	bool short_of_fds;
 	bool short_of_address_space;
 	char mask[96]; /* the variable that hides GPUs, as "NAME=VALUE", or "" */
@@ -21,6 +26,8 @@ struct pp_gpu_stack {
 	struct pp_text runtime_version; /* or "" */
 };
 
+/* Only what is true of every process, from the files under @root, which is "" for "/". */
+void pp_gpu_stack_read_files(const char *root, struct pp_gpu_stack *stack);
 void pp_gpu_stack_read(struct pp_gpu_stack *stack);
 
 #endif

@@ -79,6 +79,17 @@ uint64_t pp_pci_memory_bar_size(const char *root, const char *address)
 	return largest;
 }
 
+bool pp_pci_is_above_4g(const char *root, const char *address)
+{
+	struct bar bars[STANDARD_BARS];
+
+	read_bars(root, address, bars);
+	for (int i = 0; i < STANDARD_BARS; i++)
+		if (bars[i].start >= 4 * GIB)
+			return true;
+	return false;
+}
+
 uint64_t pp_pci_bar_start(const char *address, unsigned int bar)
 {
 	struct bar bars[STANDARD_BARS];
@@ -121,6 +132,20 @@ struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char 
 			if (!strcmp(over_a.text, over_b.text))
 				return over_a;
 	return over_a;
+}
+
+/* An Arc card has a switch of its own, which is told from the machine's by its vendor. */
+bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu)
+{
+	struct pp_text port = bridge_above(root, gpu), top = bridge_above(root, port.text), common;
+
+	if (!strncmp(address, gpu, strcspn(gpu, ".") + 1))
+		return true;
+	if (!*bridge_above(root, top.text).text ||
+	    pp_pci_ids(root, top.text).vendor != pp_pci_ids(root, gpu).vendor)
+		return false;
+	common = pp_pci_common_bridge(root, address, gpu);
+	return !strcmp(common.text, top.text) || !strcmp(common.text, port.text);
 }
 
 bool pp_pci_share_switch(const char *a, const char *b)

@@ -26,6 +26,9 @@ struct pp_text pp_pci_driver_under(const char *root, const char *address);
 /* The size of its largest prefetchable BAR that has an address, or 0. */
 uint64_t pp_pci_memory_bar_size(const char *root, const char *address);
 
+/* Does some BAR lie there? That shows that the firmware's Above 4G Decoding is on. */
+bool pp_pci_is_above_4g(const char *root, const char *address);
+
 /* Where a BAR starts, or 0. */
 uint64_t pp_pci_bar_start(const char *address, unsigned int bar);
 
@@ -34,6 +37,9 @@ struct pp_text pp_pci_parent(const char *path);
 
 /* The lowest bridge that both functions are under, or "" if only a host bridge joins them. */
 struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char *b);
+
+/* Is the function at @address part of the graphics card of @gpu, as its HDMI audio is? */
+bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu);
 
 /* Are both behind one PCIe switch, or as near as that? False if either is unknown. */
 bool pp_pci_share_switch(const char *a, const char *b);

@@ -15,3 +15,18 @@ const char *pp_package_name(enum pp_distribution distribution, enum pp_package p
 {
 	return names[distribution][package];
 }
+
+struct pp_phrase pp_kernel_headers_name(enum pp_distribution distribution, const char *release)
+{
+	static const char *const stems[] = {
+		[PP_OTHER_DISTRIBUTION] = "the headers of Linux ",
+		[PP_DEBIAN] = "linux-headers-",
+		[PP_RHEL] = "kernel-devel-",
+		[PP_FEDORA] = "kernel-devel-",
+		[PP_SUSE] = "the kernel-default-devel of Linux ",
+	};
+	struct pp_phrase name = {};
+
+	pp_append(name.text, sizeof(name.text), "%s%s", stems[distribution], release);
+	return name;
+}

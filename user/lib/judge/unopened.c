@@ -12,6 +12,8 @@
 
 #define XE_DRIVES_BATTLEMAGE PP_LINUX(6, 12)
 
+#define UNBOUND "it has no kernel driver"
+
 #define unopened(gpu, format, ...)                                         \
 	pp_fail(-ENODEV, "Level Zero did not open the GPU at %s: " format, \
 		(gpu)->info.address.text, ##__VA_ARGS__)
@@ -24,7 +26,7 @@ static bool is_battlemage(const struct pp_gpu_facts *gpu)
 	return gpu->info.device_id >> 8 == 0xe2;
 }
 
-static bool is_max_series(const struct pp_gpu_facts *gpu)
+bool pp_is_max_series(const struct pp_gpu_facts *gpu)
 {
 	return gpu->info.device_id >> 8 == 0x0b;
 }
@@ -61,22 +63,33 @@ static const char *runtime_package(const struct pp_gpu_stack *stack)
 	return pp_package_name(stack->distribution, PP_PACKAGE_RUNTIME);
 }
 
+/* A distribution that backports xe keeps its kernel's old number. */
+static int explain_old_kernel(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack)
+{
+	bool runtime_will_do = *stack->runtime_version.text &&
+			       !runtime_is_before(stack, KNOWS_BATTLEMAGE);
+
+	return unopened(gpu, UNBOUND ", and Battlemage needs the xe of Linux 6.12; %s%s",
+			"boot a kernel that is as new, or has that backported",
+			runtime_will_do ? "" : ", and install Intel's runtime 24.31 or later");
+}
+
 static int explain_unbound(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack)
 {
-	const char *lead = "it has no kernel driver";
-
-	if (is_max_series(gpu))
-		return unopened(gpu, "%s; install Intel's out-of-tree i915, which Max cards need",
-				lead);
+	if (pp_is_max_series(gpu) && stack->out_of_tree_i915_loaded)
+		return unopened(gpu, UNBOUND "; see in 'sudo dmesg' why i915 did not take it");
+	if (pp_is_max_series(gpu))
+		return unopened(gpu, UNBOUND "; " PP_INSTALL_INTELS_I915);
 	if (is_battlemage(gpu) && stack->linux_version < XE_DRIVES_BATTLEMAGE)
-		return unopened(gpu, "%s, and Battlemage needs the xe of Linux 6.12; %s%s", lead,
-				"boot a kernel that is as new, or has that backported",
-				*stack->runtime_version.text &&
-						!runtime_is_before(stack, KNOWS_BATTLEMAGE) ?
-					"" :
-					", and install Intel's runtime 24.31 or later");
-	return unopened(gpu, "%s; run 'sudo modprobe xe', and see in dmesg if it wants %s=%04x, %s",
-			lead, "firmware or xe.force_probe", gpu->info.device_id,
+		return explain_old_kernel(gpu, stack);
+	if (strstr(stack->boot_parameters, "nomodeset"))
+		return unopened(gpu, UNBOUND "; boot without nomodeset");
+	if (stack->xe_loaded && strstr(stack->boot_parameters, "xe.force_probe="))
+		return unopened(gpu, UNBOUND "; see in 'sudo dmesg' why xe did not take it");
+	return unopened(gpu,
+			UNBOUND
+			"; %ssee in 'sudo dmesg' if xe wants firmware or xe.force_probe=%04x, %s",
+			stack->xe_loaded ? "" : "run 'sudo modprobe xe', and ", gpu->info.device_id,
 			"or else boot a newer kernel");
 }
 
@@ -120,20 +133,25 @@ static int need_access(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack
 		int err;
 		const char *remedy;
 	} remedies[] = {
-		{ -EACCES, "join the group 'render', or use sudo" },
+		{ -EACCES, "use sudo" },
 		{ -ENOENT, "give the container '--device /dev/dri', or mount devtmpfs" },
 		{ -EPERM, "ask for the GPU when starting the job or container" },
 		{ -EMFILE, "raise 'ulimit -n'" },
 	};
 	const char *remedy = "look for the cause in 'sudo dmesg'";
+	char join[64] = "";
 
 	if (!gpu->open_error)
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
 		if (remedies[i].err == gpu->open_error)
 			remedy = remedies[i].remedy;
-	return unopened(gpu, "cannot open %s (%s); %s", gpu->render_node.text,
-			strerror(-gpu->open_error), remedy);
+	if (gpu->open_error == -EACCES && stack->is_root)
+		remedy = "run it outside the user namespace or security policy that confines root";
+	else if (gpu->open_error == -EACCES && *gpu->group.text)
+		pp_append(join, sizeof(join), "join the group '%s', or ", gpu->group.text);
+	return unopened(gpu, "cannot open %s (%s); %s%s", gpu->render_node.text,
+			strerror(-gpu->open_error), join, remedy);
 }
 
 /* A library that is there fails to load when a limit is reached. */
@@ -164,14 +182,23 @@ static int need_newer_runtime(const struct pp_gpu_facts *gpu, const struct pp_gp
 			stack->runtime_version.text, subject, runtime_package(stack), release);
 }
 
+struct pp_phrase pp_bar_remedy(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack)
+{
+	struct pp_phrase remedy = {};
+
+	pp_append(remedy.text, sizeof(remedy.text), "enable Resizable BAR%s in the firmware%s",
+		  gpu->bar_above_4g ? "" : " and Above 4G Decoding",
+		  strstr(stack->boot_parameters, "realloc") ? "" : ", or boot with pci=realloc");
+	return remedy;
+}
+
 static int need_whole_bar(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack)
 {
 	if (!is_under_xe(gpu) || gpu->info.bar_size >= gpu->info.vram_size ||
 	    runtime_is_before(stack, REFUSES_SMALL_BAR))
 		return 0;
 	return unopened(gpu, "the runtime refuses a BAR (%s) that is smaller than the VRAM; %s",
-			pp_size_text(gpu->info.bar_size).text,
-			"enable Resizable BAR and Above 4G Decoding in the firmware");
+			pp_size_text(gpu->info.bar_size).text, pp_bar_remedy(gpu, stack).text);
 }
 
 /* What is certain to stop the runtime comes first, and what only may comes last. */

@@ -8,6 +8,9 @@
 
 #include "base/gpu_facts.h"
 #include "base/gpu_stack.h"
+#include "base/wording.h"
+
+#define PP_INSTALL_INTELS_I915 "install Intel's out-of-tree i915, which Max cards need"
 
 /* For a GPU that Level Zero does not list. It always fails. */
 int pp_explain_unopened(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack);
@@ -25,5 +28,10 @@ int pp_need_all_opened(const struct pp_gpu_facts *gpus, size_t count,
 
 /* Is the runtime known to be too old for a GPU under xe? */
 bool pp_runtime_lacks_xe(const struct pp_gpu_stack *stack);
+
+bool pp_is_max_series(const struct pp_gpu_facts *gpu);
+
+/* For a BAR that is too small: those of the cures that are not in effect yet. */
+struct pp_phrase pp_bar_remedy(const struct pp_gpu_facts *gpu, const struct pp_gpu_stack *stack);
 
 #endif

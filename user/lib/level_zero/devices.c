@@ -38,7 +38,7 @@ static uint64_t vram_size(ze_device_handle_t device)
 }
 
 /* Intel's UUID ends with the tile's number plus 1, which ZE_AFFINITY_MASK does not change. */
-static int tile_number(const ze_device_properties_t *properties)
+int pp_ze_tile_number(const ze_device_properties_t *properties)
 {
 	const uint8_t *uuid = properties->uuid.id;
 
@@ -62,7 +62,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 		return;
 
 	device.max_allocation = properties.maxMemAllocSize;
-	device.tile = tile_number(&properties);
+	device.tile = pp_ze_tile_number(&properties);
 	pp_ze.zeDeviceGetSubDevices(handle, &device.tiles, NULL);
 	snprintf(info->model, sizeof(info->model), "%s", properties.name);
 	info->device_id = properties.deviceId;

@@ -17,6 +17,11 @@ struct pp_ze_device {
 /* Find a device by a name as peerprobe_gpu_open() takes it, with the same errors. */
 int pp_ze_find_device(const char *name, struct pp_ze_device *device);
 
+#ifndef PP_NO_LEVEL_ZERO
+/* Which tile of its card the device is, or -1 for a whole card. */
+int pp_ze_tile_number(const ze_device_properties_t *properties);
+#endif
+
 /**
  * pp_gpus_all_opened() - initialise Level Zero, and see that it left no discrete Intel GPU out
  *

@@ -6,11 +6,12 @@
 #include <string.h>
 
 #include "base/pci.h"
-#include "base/sysfs.h"
+#include "base/wording.h"
 #include "candidates.h"
 
-#define PCI_CLASS_DISPLAY 0x03
-#define PCI_CLASS_BRIDGE 0x06
+#define CLASS_AUDIO 0x0401
+#define CLASS_HD_AUDIO 0x0403
+#define QUARANTINED "/sys/class/misc/peerprobe/quarantined"
 
 static const char *const patterns[] = {
 	[PP_PEER_CHANNEL] = "/sys/class/dma/*",
@@ -18,16 +19,59 @@ static const char *const patterns[] = {
 	[PP_PEER_FUNCTION] = PP_PCI_DEVICES "/*",
 };
 
-/* A bridge does no DMA, a GPU is no peer of itself, and a device needs a driver. */
-static bool is_unlikely_peer(const char *directory)
+/*
+ * A bridge does no DMA, a GPU is no peer of itself, and a device needs a driver. Audio is often a
+ * graphics card's, which a virtual machine may show anywhere.
+ */
+static bool is_unlikely_peer(const char *root, const char *address)
 {
-	unsigned long class;
-	char line[16];
+	unsigned int class = pp_pci_ids(root, address).class;
 
-	pp_read_line(line, sizeof(line), "%s/class", directory);
-	class = strtoul(line, NULL, 16) >> 16;
-	return class == PCI_CLASS_DISPLAY || class == PCI_CLASS_BRIDGE ||
-	       !pp_read_link_name(line, sizeof(line), "%s/driver", directory);
+	return class >> 8 == PP_BASE_CLASS_DISPLAY || class >> 8 == PP_BASE_CLASS_BRIDGE ||
+	       class == CLASS_AUDIO || class == CLASS_HD_AUDIO ||
+	       !*pp_pci_driver_under(root, address).text;
+}
+
+/* They are nearer than any real peer, and have a route even where the kernel refuses all others. */
+static void mark_parts_of_cards(const char *root, struct pp_candidates *list)
+{
+	struct pp_candidate *end = list->items + list->count;
+
+	for (const struct pp_candidate *gpu = list->items; gpu < end; gpu++) {
+		if (pp_pci_ids(root, gpu->address.text).class >> 8 != PP_BASE_CLASS_DISPLAY)
+			continue;
+		for (struct pp_candidate *other = list->items; other < end; other++)
+			if (!other->unlikely && other->type == PP_PEER_FUNCTION)
+				other->unlikely = pp_pci_is_on_card(root, other->address.text,
+								    gpu->address.text);
+	}
+}
+
+/* What hangs one channel is likely to hang its whole engine. */
+static void mark_engine(struct pp_candidates *list, struct pp_candidate *channel)
+{
+	channel->quarantined = true;
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->items[i].address.text, channel->address.text))
+			list->items[i].unlikely = true;
+}
+
+static void mark_quarantined(const char *root, struct pp_candidates *list)
+{
+	char path[PATH_MAX], name[sizeof(list->items->name)];
+	FILE *names;
+
+	snprintf(path, sizeof(path), "%s" QUARANTINED, root);
+	names = fopen(path, "re");
+	if (!names)
+		return;
+	while (fgets(name, sizeof(name), names)) {
+		*strchrnul(name, '\n') = '\0';
+		for (size_t i = 0; i < list->count; i++)
+			if (!strcmp(list->items[i].name, name))
+				mark_engine(list, &list->items[i]);
+	}
+	fclose(names);
 }
 
 static int add_matches(const char *root, struct pp_candidates *list, enum pp_peer_type type)
@@ -48,7 +92,7 @@ static int add_matches(const char *root, struct pp_candidates *list, enum pp_pee
 
 		snprintf(candidate.name, sizeof(candidate.name), "%s", basename(found.gl_pathv[i]));
 		candidate.unlikely = type == PP_PEER_FUNCTION &&
-				     is_unlikely_peer(found.gl_pathv[i]);
+				     is_unlikely_peer(root, candidate.address.text);
 		/* Software NICs such as rxe have no PCI function. */
 		if (*candidate.address.text)
 			items[list->count++] = candidate;
@@ -78,8 +122,11 @@ int pp_candidates_list(const char *root, struct pp_candidates *list)
 			return err;
 		}
 	}
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), compare);
+	if (!list->count)
+		return 0;
+	qsort(list->items, list->count, sizeof(*list->items), compare);
+	mark_parts_of_cards(root, list);
+	mark_quarantined(root, list);
 	return 0;
 }
 
@@ -88,10 +135,21 @@ int pp_unknown_peer(const struct pp_candidates *list, const char *name)
 	char valid[256] = "";
 
 	for (size_t i = 0, shown = 0; i < list->count && shown < 8; i++)
-		if (list->items[i].type != PP_PEER_FUNCTION && ++shown)
+		if (list->items[i].type != PP_PEER_FUNCTION && !list->items[i].quarantined &&
+		    ++shown)
 			pp_append(valid, sizeof(valid), "%s, ", list->items[i].name);
 	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
 		       valid, *valid ? "or " : "");
+}
+
+int pp_need_unquarantined(const struct pp_candidate *candidate)
+{
+	if (!candidate->quarantined)
+		return 0;
+	return pp_fail(
+		-EBUSY,
+		"%s is quarantined, since a copy never finished; unbind the driver of %s and bind it again",
+		candidate->name, candidate->address.text);
 }
 
 int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])
@@ -106,5 +164,8 @@ int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])
 		if (list.items[i].type != PP_PEER_FUNCTION && seen++ == index)
 			snprintf(name, PEERPROBE_NAME_SIZE, "%s", list.items[i].name);
 	free(list.items);
-	return seen > index ? 0 : pp_fail(-ENOENT, "there are only %zu channels and NICs", seen);
+	if (seen > index)
+		return 0;
+	return pp_fail(-ENOENT, "there %s only %s", seen == 1 ? "is" : "are",
+		       pp_counted(seen, "channel or NIC", "channels and NICs").text);
 }

@@ -17,4 +17,7 @@ int pp_candidates_list(const char *root, struct pp_candidates *list);
 /* Fail with -ENOENT, and a message that lists the valid names. */
 int pp_unknown_peer(const struct pp_candidates *list, const char *name);
 
+/* 0, or -EBUSY with a message that says how to recover the channel. */
+int pp_need_unquarantined(const struct pp_candidate *candidate);
+
 #endif

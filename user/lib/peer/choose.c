@@ -25,8 +25,9 @@ const struct pp_mover *pp_choose_mover(enum pp_peer_type type, enum pp_engine en
 int pp_peer_open_candidate(const struct pp_candidate *candidate, enum pp_engine engine,
 			   struct peerprobe_peer **peer)
 {
-	return pp_peer_create(candidate, pp_choose_mover(candidate->type, engine),
-			      &pp_table_witness, peer);
+	return pp_need_unquarantined(candidate) ?:
+		       pp_peer_create(candidate, pp_choose_mover(candidate->type, engine),
+				      &pp_table_witness, peer);
 }
 
 /* An address stands for the first of its channels that works, or else for the function. */
@@ -42,6 +43,19 @@ static int open_named(const struct pp_candidates *list, const char *name, enum p
 		    !strcmp(list->items[i].address.text, address.text))
 			err = pp_peer_open_candidate(&list->items[i], engine, peer);
 	return err > 0 ? pp_unknown_peer(list, name) : err;
+}
+
+static const char *reason_for(const struct peerprobe_peer *best, const struct pp_candidates *list)
+{
+	bool is_channel = best->id.type == PP_PEER_CHANNEL;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i].quarantined)
+			return is_channel ?
+				       "the nearest DMA channel whose engine has not hung" :
+				       "a DMA engine has hung (see doctor); the nearest device";
+	return is_channel ? "the nearest DMA channel" :
+			    "no DMA channel is free; the nearest device";
 }
 
 static int open_best(const struct pp_candidates *list, const char *gpu, enum pp_engine engine,
@@ -75,9 +89,7 @@ static int open_best(const struct pp_candidates *list, const char *gpu, enum pp_
 	if (!best)
 		return pp_fail(-ENOENT, "no device here can be a peer; %s",
 			       "enable a DMA engine, or load the driver of a NIC or NVMe drive");
-	best->chosen_because = best->id.type == PP_PEER_CHANNEL ?
-				       "the nearest DMA channel" :
-				       "no DMA channel is free; the nearest device";
+	best->chosen_because = reason_for(best, list);
 	*chosen = best;
 	return 0;
 }

@@ -17,6 +17,7 @@ struct pp_candidate {
 	char name[64];
 	struct pp_text address;
 	bool unlikely; /* it is the peer only if it is named */
+	bool quarantined; /* a channel that the module refuses to use, since it hung */
 };
 
 /* What its requests have shown so far. */
