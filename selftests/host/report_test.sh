@@ -241,6 +241,16 @@ test_low_memory_is_named_and_changes_no_result() {
 	with_little_memory 0 diff "$saved/check.json" long.json --format json
 }
 
+test_run_that_cannot_store_its_report_is_incomplete() {
+	local limit=$((6 << 20)) words
+	mapfile -t words < <(seq 50000)
+	until grep -qs 'parts of the report are missing: out of memory' err; do
+		((limit += 1 << 20))
+		run 2 prlimit --as=$limit peerprobe trace --format ktap -- true "${words[@]}" >/dev/null
+	done
+	has out '^not ok [0-9]+ complete$'
+}
+
 test_stopped_trace_is_saved_as_incomplete() {
 	run 143 peerprobe trace -o run.json -- sh -c 'kill -TERM $PPID; exec sleep 60'
 	holds '.complete == false and .program_status == 143' run.json
