@@ -74,6 +74,7 @@ test_module_that_is_installed_is_not_to_be_installed() {
 	refuses 'not loaded; run .*make install' peerprobe check
 
 	# The lab's kernels enforce no signature, but they do refuse a module of another kernel.
+	echo 'peerprobe-lab: expect version magic' >/dev/kmsg
 	mkdir -p "root$directory"
 	LC_ALL=C sed 's/\(vermagic=[^ ]* \)SMP/\1XXX/' /run/peerprobe-lab/modules/peerprobe.ko \
 		>"root$directory/peerprobe.ko"
@@ -101,15 +102,8 @@ test_module_that_is_installed_is_not_to_be_installed() {
 test_engine_that_hung_is_avoided_until_doctors_steps_recover_it() {
 	local small=(--memory udmabuf --size 4K --attach dynamic --format json)
 	echo 'peerprobe-lab: expect is quarantined' >/dev/kmsg
-	echo 1 | tee /sys/kernel/debug/simdma/*/stall
-	# A killed transfer is quarantined after a short grace, and not after the whole time-out.
-	peerprobe check "${small[@]}" >/dev/null &
-	until grep -qsE 'pp_copy_dma|wait_for_progress' /proc/$!/task/*/stack; do
-		kill -0 $!
-		sleep 0.1
-	done
-	kill -KILL $!
-	wait $! || true
+	echo 1 >/sys/kernel/debug/simdma/stall
+	run 1 peerprobe check "${small[@]}"
 	is /sys/class/misc/peerprobe/quarantined dma0chan0
 
 	run 1 peerprobe doctor -o doctor.json

@@ -79,6 +79,24 @@ test_crash_loses_no_result() {
 	kill -SEGV "$runner"
 	ends_with crashed
 	has out 'died of SIGSEGV'
+	lacks out 'ulimit'
+}
+
+# dies_of SIGNAL REGEX
+dies_of() {
+	start
+	kill -"$1" "$runner"
+	ends_with crashed
+	has out "$2"
+	rm err
+}
+
+test_crash_names_the_resource_that_may_have_run_out() {
+	dies_of KILL 'if memory ran out'
+	ulimit -v $((64 << 20))
+	dies_of ABRT "raise 'ulimit -v'"
+	ulimit -n 60
+	dies_of ABRT "raise 'ulimit -n'"
 }
 
 test_stop_signal_ends_the_run_without_a_failure() {
