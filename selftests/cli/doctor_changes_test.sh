@@ -74,7 +74,6 @@ test_module_that_is_installed_is_not_to_be_installed() {
 	refuses 'not loaded; run .*make install' peerprobe check
 
 	# The lab's kernels enforce no signature, but they do refuse a module of another kernel.
-	echo 'peerprobe-lab: expect version magic' >/dev/kmsg
 	mkdir -p "root$directory"
 	LC_ALL=C sed 's/\(vermagic=[^ ]* \)SMP/\1XXX/' /run/peerprobe-lab/modules/peerprobe.ko \
 		>"root$directory/peerprobe.ko"
@@ -84,7 +83,9 @@ test_module_that_is_installed_is_not_to_be_installed() {
 	# shellcheck disable=SC2064
 	trap "umount $directory; insmod /run/peerprobe-lab/modules/peerprobe.ko" EXIT
 	refuses 'installed, but only root can load it; use sudo' setpriv --reuid 65534 peerprobe check
+	echo 'peerprobe-lab: expect version magic' >/dev/kmsg
 	refuses 'installed, but does not load \(.*Exec format error\); build' peerprobe check
+	echo 'peerprobe-lab: expect version magic' >/dev/kmsg
 	run 0 peerprobe bench --size 64K
 	has out 'no peer was measured: .*installed, but does not load'
 
