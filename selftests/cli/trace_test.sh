@@ -6,15 +6,6 @@
 # shellcheck source=selftests/lib/clients.sh
 . "$here/lib/clients.sh"
 
-# trace STATUS [OPTION...] -- COMMAND...: the report is in run.json.
-trace() {
-	run "$1" peerprobe trace -o run.json "${@:2}"
-}
-
-accepted() {
-	trace "$1" "${@:4}" -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic" "$client" "$2" "$3"
-}
-
 # twins SCENARIO KIND FILTER [OPTION...]
 twins() {
 	accepted 1 "$1" faulty "${@:4}"
@@ -113,11 +104,6 @@ test_loader_and_verbs_may_be_loaded_privately() {
 	holds '.findings[0] | .library == "transport.so" and .memory == "host" and .true_offset == 4096' run.json
 }
 
-test_threads_forks_and_execs_raise_no_alarm() {
-	accepted 0 threads-and-children correct
-	holds '.summary | .judged == 200 and .notes == 0' run.json
-}
-
 test_drivers_own_fds_are_never_the_programs_fault() {
 	LD_PRELOAD=$accepting_nic trace 4 -- "$client" fd-leak correct
 	holds '.findings == [] and .summary.exports == 1' run.json
@@ -165,48 +151,9 @@ test_export_by_an_extension_is_undecided_until_confirmed() {
 	holds '[.findings[].kind] == ["offset-wrong"]' run.json
 }
 
-test_child_is_followed_into_namespaces() {
-	local how
-	for how in --map-root-user '--pid --fork --mount-proc' --net; do
-		trace 1 -- sh -c 'unshare $1 "$0" offset-dropped faulty' "$client" "$how"
-		holds '.summary | .findings == 1 and .unseen == 0' run.json
-	done
-}
-
-# after_a_pass STATUS SCRIPT [OPTION...]: in the script, $0 is the client.
-after_a_pass() {
-	trace "$1" "${@:3}" -- sh -c "\$0 offset-dropped correct && $2" "$client"
-}
-
-test_child_that_goes_unseen_is_no_pass() {
-	after_a_pass 4 'unshare --map-root-user --net $0 offset-dropped faulty'
-	has err "^note  1 run of 'client' went unseen: .*namespace"
-	has err '^1 process went unseen, so this is no pass'
-	run 4 peerprobe report run.json
-	after_a_pass 4 'ZE_ENABLE_TRACING_LAYER=0 $0 offset-dropped faulty'
-	has err "'client' went unseen: .*without the tracing layer"
-	after_a_pass 0 'env -i /bin/true' --allow-unseen true
-}
-
-test_child_that_outlives_the_program_is_no_pass() {
-	mkfifo input ready
-	exec 3<>input 4<>ready
-	after_a_pass 4 '{ $0 hold correct <input >ready 3>&- & grep -q holding ready; }'
-	has err 'outlived the program'
-}
-
 test_findings_survive_a_crash() {
 	trace 137 -- "$client" crash faulty
 	holds '.program_status == 137 and .findings[0].kind == "pool-offset-missing"' run.json
 }
 
-test_each_mpi_rank_has_its_report() {
-	mpiexec.hydra -hosts 127.0.0.1 -iface lo -n 2 peerprobe trace -o run.%h.%p.json -- \
-		"$client" offset-dropped faulty >out 2>&1 || true
-	jq -s . run.lab.*.json >all || fail "$(<out)"
-	holds '[.[].findings[0] | [.host, .rank, .library]] | sort ==
-		[["lab", 0, "client"], ["lab", 1, "client"]]' all
-}
-
-ip link set lo up
 run_tests

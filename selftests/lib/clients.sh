@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2016
 # For tests that run the clients of selftests/cli/clients on a software NIC.
 
 require_lab
@@ -20,4 +20,14 @@ hold_buffer() {
 	local word
 	coproc holder { "$client" "${1:-hold}" correct; }
 	while read -r word PID FD <&"${holder[0]}" && [ "$word" != holding ]; do :; done
+}
+
+# trace STATUS [OPTION...] -- COMMAND...: the report is in run.json.
+trace() {
+	run "$1" peerprobe trace -o run.json "${@:2}"
+}
+
+# accepted STATUS SCENARIO VARIANT [OPTION...]: trace the client on a NIC that accepts dma-bufs.
+accepted() {
+	trace "$1" "${@:4}" -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic" "$client" "$2" "$3"
 }
