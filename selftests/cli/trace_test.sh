@@ -113,7 +113,7 @@ test_drivers_own_fds_are_never_the_programs_fault() {
 }
 
 test_number_in_an_opaque_handle_is_not_the_receivers() {
-	hold_buffer hold-high
+	start_holder hold-high
 	accepted 1 leak-beside-an-import faulty <handle
 	holds '[.findings[].kind] == ["fd-leak"]' run.json
 	accepted 0 leak-beside-an-import correct <handle

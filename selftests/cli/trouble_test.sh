@@ -22,7 +22,7 @@ start() {
 
 # ends_with KIND: as its one failure, in a report that has what went before.
 ends_with() {
-	run 1 wait $check
+	run 1 wait "$check"
 	holds "(.complete | not) and .summary.failed == 1 and .summary.passed > 0 and
 		.results[-1].kind == \"$1\" and all(.results[]; .kind != \"resource-exhausted\")" run.json
 	run 1 peerprobe report run.json

@@ -15,11 +15,15 @@ if [ ! -e /sys/class/infiniband/rxe0 ]; then
 	rdma link add rxe0 type rxe netdev nic
 fi
 
-# hold_buffer [SCENARIO]: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
-hold_buffer() {
+# start_holder SCENARIO: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
+start_holder() {
 	local word
-	coproc holder { "$client" "${1:-hold}" correct; }
+	coproc holder { "$client" "$1" correct; }
 	while read -r word PID FD <&"${holder[0]}" && [ "$word" != holding ]; do :; done
+}
+
+hold_buffer() {
+	start_holder hold
 }
 
 # trace STATUS [OPTION...] -- COMMAND...: the report is in run.json.

@@ -49,7 +49,8 @@ static int explain(int pid, int fd, int error)
 {
 	if (error == EPERM || error == EACCES || error == ENOSYS)
 		return explain_denial(pid);
-	return pp_fail(-error, "cannot take fd %d from process %d: %s", fd, pid, pp_strerror(-error));
+	return pp_fail(-error, "cannot take fd %d from process %d: %s", fd, pid,
+		       pp_strerror(-error));
 }
 
 int pp_pidfd_take(int pid, int fd)
