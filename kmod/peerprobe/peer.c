@@ -293,6 +293,7 @@ ssize_t pp_peers_show_quarantined(char *page)
 
 static bool belongs_to(struct pp_peer *peer, struct device *dev)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a peer leaves the list before it is freed */
 	return peer->dev == dev || peer->chan_dev == dev;
 }
 

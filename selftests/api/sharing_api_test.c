@@ -203,13 +203,13 @@ static int carry(FIXTURE_DATA(sharing) * self, const uint8_t *content)
 {
 	struct peerprobe_ipc_handle handle;
 	void *memory, *opened;
+	int err = peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, 3 << 20, &memory);
 
-	return peerprobe_alloc(self->gpu, PEERPROBE_MEMORY_DEVICE, 0, 3 << 20, &memory) ?:
-		       peerprobe_copy(self->gpu, memory, content, PAGE)			?:
-		       peerprobe_ipc_get(self->context, memory, &handle)		?:
-		       peerprobe_ipc_open(self->context, self->device, &handle, handle.fd, &opened) ?:
-		       peerprobe_copy(self->gpu, out, opened, PAGE) ?:
-		       peerprobe_ipc_close(self->context, opened);
+	err = err ?: peerprobe_copy(self->gpu, memory, content, PAGE);
+	err = err ?: peerprobe_ipc_get(self->context, memory, &handle);
+	err = err ?: peerprobe_ipc_open(self->context, self->device, &handle, handle.fd, &opened);
+	err = err ?: peerprobe_copy(self->gpu, out, opened, PAGE);
+	return err ?: peerprobe_ipc_close(self->context, opened);
 }
 
 TEST_F(sharing, carried_fd_stays_out_of_the_runtimes_cache)

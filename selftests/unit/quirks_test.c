@@ -104,6 +104,7 @@ TEST(handles_of_every_layout_are_read)
 
 TEST(localised_handle_names_our_fd_and_no_process)
 {
+	static const char localised[64] = { 9, [9] = 0x12 };
 	char handle[64];
 
 	memcpy(handle, legacy, sizeof(handle));
@@ -121,7 +122,7 @@ TEST(localised_handle_names_our_fd_and_no_process)
 	/* As 26.09 and 26.14 have it, whose cache any pid but 0 leads into. */
 	memcpy(handle, opaque_without_copy, sizeof(handle));
 	pp_ze_handle_localise(handle, 100, 9);
-	EXPECT_EQ(0, memcmp(handle, (char[64]){ 9, [9] = 0x12 }, sizeof(handle)));
+	EXPECT_EQ(0, memcmp(handle, localised, sizeof(handle)));
 }
 
 TEST_HARNESS_MAIN

@@ -80,6 +80,8 @@ static bool is_served(const struct pp_trace_owner *owner, int wrong)
 	if (!child) {
 		char *text = getenv("PEERPROBE_TRACE_LOG");
 
+		if (!text)
+			abort();
 		text[1] = '?';
 		if (wrong >= 0)
 			strrchr(text, ',')[1 + wrong] = 'x';

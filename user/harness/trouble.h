@@ -12,8 +12,8 @@
 void pp_blame_limits(struct pp_result *result);
 
 /*
- * For a case that did not pass. If the GPU or the peer is lost, the case becomes that failure, and the last.
- * @roll may be NULL.
+ * For a case that did not pass. If the GPU or the peer is lost, the case becomes that failure,
+ * and the last. @roll may be NULL.
  */
 void pp_blame_machine(const struct pp_roll *roll, const struct pp_route *route,
 		      const struct pp_workspace *workspace, struct pp_result *result);

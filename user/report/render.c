@@ -40,7 +40,7 @@ char *pp_render(const struct pp_report_ops *ops, json_object *report, enum pp_fo
 	if (!page.stream)
 		return NULL;
 	page.style.colour &= format == PP_FORMAT_TEXT;
-	/* Neither a memory stream nor json-c's printer has another way to say that it dropped text. */
+	/* Only errno tells that a memory stream or json-c's printer has dropped text. */
 	errno = 0;
 	renderers[format](&page, ops, report);
 	failed = errno == ENOMEM || pp_json_losses() != losses;

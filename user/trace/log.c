@@ -64,15 +64,15 @@ void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *re
 {
 	bool is_finding = record->finding.verdict == PP_FAIL;
 	struct pp_trace_list *list = is_finding ? &log->findings : &log->notes;
-	struct pp_trace_tally *first_of_family = NULL;
+	int first_of_family = -1;
 	uint64_t key = key_of(record);
 
 	pp_trace_count(log, is_finding ? PP_COUNT_FINDINGS : PP_COUNT_NOTES);
-	for (size_t i = 0; i < PP_TRACE_RECORDS; i++) {
+	for (int i = 0; i < PP_TRACE_RECORDS; i++) {
 		struct pp_trace_tally *tally = &list->tallies[i];
 		uint64_t found = __atomic_load_n(&tally->key, __ATOMIC_RELAXED);
 
-		if (!found && first_of_family && i >= OPEN_TO_ALL)
+		if (!found && first_of_family >= 0 && i >= OPEN_TO_ALL)
 			break;
 		if (!found && __atomic_compare_exchange_n(&tally->key, &found, key, false,
 							  __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -83,11 +83,11 @@ void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *re
 			__atomic_fetch_add(&tally->repeats, 1, __ATOMIC_RELAXED);
 			return;
 		}
-		if (!first_of_family && family_of(found) == family_of(key))
-			first_of_family = tally;
+		if (first_of_family < 0 && family_of(found) == family_of(key))
+			first_of_family = i;
 	}
-	if (first_of_family)
-		__atomic_fetch_add(&first_of_family->unlisted, 1, __ATOMIC_RELAXED);
+	if (first_of_family >= 0)
+		__atomic_fetch_add(&list->tallies[first_of_family].unlisted, 1, __ATOMIC_RELAXED);
 }
 
 /* The entry of @program, which is made if @add. The last entry is for all that find no room. */
@@ -95,7 +95,8 @@ static struct pp_trace_awaited *find_awaited(struct pp_trace_awaited *awaited, c
 					     bool add)
 {
 	const struct pp_trace_awaited *last = awaited + PP_TRACE_PROGRAMS - 1;
-	uint32_t key = hash_text(HASH_START, basename(program)) ?: 1;
+	const char *name = basename(program);
+	uint32_t key = hash_text(HASH_START, name) ?: 1;
 
 	for (; awaited < last; awaited++) {
 		uint32_t found = __atomic_load_n(&awaited->key, __ATOMIC_RELAXED);
@@ -104,7 +105,7 @@ static struct pp_trace_awaited *find_awaited(struct pp_trace_awaited *awaited, c
 			return NULL;
 		if (!found && __atomic_compare_exchange_n(&awaited->key, &found, key, false,
 							  __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-			strncpy(awaited->name, basename(program), sizeof(awaited->name) - 1);
+			memcpy(awaited->name, name, strnlen(name, sizeof(awaited->name) - 1));
 			break;
 		}
 		if (found == key)

@@ -35,7 +35,7 @@ struct runner {
 	char error[1024];
 };
 
-static int start(struct runner *runner, const struct pp_check_options *wanted)
+static int fork_runner(struct runner *runner, const struct pp_check_options *wanted)
 {
 	int sockets[2], parent = getpid();
 
@@ -93,7 +93,7 @@ static bool receive(struct runner *runner)
 	else if (*packet == RUNNER_RESULT)
 		add_result(runner, parse(packet + 1));
 	else
-		runner->last_packet = *packet;
+		runner->last_packet = (unsigned char)*packet;
 	if (*packet == RUNNER_ERROR)
 		pp_append(runner->error, sizeof(runner->error), "%s", packet + 1);
 	return true;
@@ -207,7 +207,7 @@ int collect_results(const struct pp_check_options *wanted, struct progress *prog
 {
 	struct runner runner = { &wanted->roll, progress };
 	struct pp_result end = { .name = "run", .memory = "device", .engine = PP_ENGINE_CPU };
-	int err = start(&runner, wanted);
+	int err = fork_runner(&runner, wanted);
 	bool well;
 
 	if (err)

@@ -104,8 +104,7 @@ static void choose_nearest_function(struct pp_machine *facts, const struct pp_fu
 		struct pp_path path;
 		int rank;
 
-		if (!strcmp(function->address.text, gpu->address.text) ||
-		    facts->peers[i].id.unlikely || pp_is_vfio(function))
+		if (function == gpu || facts->peers[i].id.unlikely || pp_is_vfio(function))
 			continue;
 		path = pp_path_between(facts, gpu, function);
 		rank = path.distance + (path.allowed == PP_NO) * 2 * PP_MAX_PATH;

@@ -128,9 +128,9 @@ static void advise_xe(struct pp_remark *remark, const struct pp_machine *facts,
 		pp_advise(remark, "%sboot a later kernel, since this one ignores '%s'", first,
 			  taken);
 	else
-		pp_advise(remark, "%suse xe: boot %swith '%s %s'", first,
+		pp_advise(remark, "%suse xe: boot%s with '%s %s'", first,
 			  facts->kernel.version < FIRST_WITH_XE && !stack->xe_loaded ?
-				  "a kernel that has it (Linux 6.8 or later) " :
+				  " a kernel that has it (Linux 6.8 or later)" :
 				  "",
 			  taken, given);
 }

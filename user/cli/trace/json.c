@@ -32,8 +32,8 @@ static const char *const blind_spots[] = {
 	"mlx5dv_devx_umem_reg_ex(), and NICs that are not driven by libibverbs, such as Slingshot",
 	"registrations whose iova is not the pointer, as with zero-based addressing",
 	"memory from OpenCL or another API than Level Zero",
-	"without --confirm, exports other than zeMemGetAllocProperties() and zeMemGetIpcHandle(), "
-	"such as zeIntelMemGetHandleForAddressRange()",
+	("without --confirm, exports other than zeMemGetAllocProperties() and zeMemGetIpcHandle(), "
+	 "such as zeIntelMemGetHandleForAddressRange()"),
 	"programs that another host or a daemon starts, or that begin after this one has ended",
 };
 
@@ -112,7 +112,8 @@ static void add_note(json_object *report, const struct pp_trace_record *note,
 
 /* @add each record of @list. Returns how many of the @total these do not stand for. */
 static uint64_t add_records(json_object *report, const struct pp_trace_list *list, uint64_t total,
-			    typeof(add_note) *add)
+			    void (*add)(json_object *report, const struct pp_trace_record *record,
+					struct pp_trace_tally tally))
 {
 	struct pp_trace_record record;
 
@@ -204,15 +205,15 @@ void pp_trace_cases(json_object *cases, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *findings = pp_get(report, "findings");
 	int64_t status = pp_get_number(report, "program_status");
+	const char *verdict = pp_trace_is_conclusive(summary) ? "pass" : "skip";
 	char unseen[64] = "";
 
 	if (pp_get_number(summary, "unseen"))
 		pp_append(unseen, sizeof(unseen), ", but %s went unseen",
 			  pp_counted(pp_get_number(summary, "unseen"), "process", "processes")
 				  .text);
-	pp_add_case(cases, "judged", pp_trace_is_conclusive(summary) ? "pass" : "skip",
-		    "registrations judged: %" PRId64 "%s", pp_get_number(summary, "judged"),
-		    unseen);
+	pp_add_case(cases, "judged", verdict, "registrations judged: %" PRId64 "%s",
+		    pp_get_number(summary, "judged"), unseen);
 	pp_add_finding_cases(cases, findings);
 	/* A process can die between counting a finding and writing it. */
 	if (pp_get_number(summary, "findings") && !pp_length(findings))

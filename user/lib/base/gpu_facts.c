@@ -66,7 +66,7 @@ static void read_group(const char *path, struct pp_text *name)
 	struct stat status;
 	char room[4096];
 
-	if (stat(path, &status) || !status.st_gid || !(status.st_mode & S_IWGRP))
+	if (stat(path, &status) || !status.st_gid || !(status.st_mode & 0020))
 		return;
 	getgrgid_r(status.st_gid, &entry, room, sizeof(room), &group);
 	if (group)
@@ -119,7 +119,7 @@ static enum pp_i915_origin read_i915_origin(const char *root, const char *addres
 {
 	char taint[16];
 
-	if (*find_file(root, address, "drm/card*/prelim_uapi_version").text)
+	if (find_file(root, address, "drm/card*/prelim_uapi_version").text[0])
 		return PP_I915_INTEL;
 	pp_read_line(taint, sizeof(taint), "%s/sys/module/i915/taint", root);
 	return strchr(taint, 'O') ? PP_I915_OTHER : PP_I915_UPSTREAM;
@@ -146,7 +146,7 @@ bool pp_gpu_facts_read(const char *root, const char *address, struct pp_gpu_fact
 		snprintf(gpu->render_node.text, sizeof(gpu->render_node.text), "/dev/dri/%s",
 			 node.text);
 		read_drm(root, gpu);
-	} else if (*find_file(root, address, "physfn").text) {
+	} else if (find_file(root, address, "physfn").text[0]) {
 		return false; /* a virtual function that is meant for a guest */
 	}
 	if (!strcmp(gpu->interface.text, "i915"))

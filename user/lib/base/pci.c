@@ -141,7 +141,7 @@ bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu)
 
 	if (!strncmp(address, gpu, strcspn(gpu, ".") + 1))
 		return true;
-	if (!*bridge_above(root, top.text).text ||
+	if (!bridge_above(root, top.text).text[0] ||
 	    pp_pci_ids(root, top.text).vendor != pp_pci_ids(root, gpu).vendor)
 		return false;
 	common = pp_pci_common_bridge(root, address, gpu);
@@ -150,5 +150,5 @@ bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu)
 
 bool pp_pci_share_switch(const char *a, const char *b)
 {
-	return *pp_pci_common_bridge("", a, b).text;
+	return pp_pci_common_bridge("", a, b).text[0];
 }

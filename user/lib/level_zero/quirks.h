@@ -36,7 +36,7 @@ struct pp_pools pp_ze_pools(const char *version);
 /* What becomes of plain device memory. Memory that is allocated for export is never compressed. */
 enum pp_compression {
 	PP_NOT_COMPRESSED,
-	/* An IPC handle decompresses it. So does an export, except in a pool whose start is free. */
+	/* An IPC handle decompresses it. So does an export, unless its pool's start is free. */
 	PP_COMPRESSED_UNTIL_SHARED,
 	PP_STAYS_COMPRESSED,
 };

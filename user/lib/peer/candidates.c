@@ -29,7 +29,7 @@ static bool is_unlikely_peer(const char *root, const char *address)
 
 	return class >> 8 == PP_BASE_CLASS_DISPLAY || class >> 8 == PP_BASE_CLASS_BRIDGE ||
 	       class == CLASS_AUDIO || class == CLASS_HD_AUDIO ||
-	       !*pp_pci_driver_under(root, address).text;
+	       !pp_pci_driver_under(root, address).text[0];
 }
 
 /* They are nearer than any real peer, and have a route even where the kernel refuses all others. */
@@ -140,16 +140,6 @@ int pp_unknown_peer(const struct pp_candidates *list, const char *name)
 			pp_append(valid, sizeof(valid), "%s, ", list->items[i].name);
 	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
 		       valid, *valid ? "or " : "");
-}
-
-int pp_need_unquarantined(const struct pp_candidate *candidate)
-{
-	if (!candidate->quarantined)
-		return 0;
-	return pp_fail(
-		-EBUSY,
-		"%s is quarantined, since a copy never finished; unbind the driver of %s and bind it again",
-		candidate->name, candidate->address.text);
 }
 
 int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])

@@ -107,8 +107,8 @@ INTERPOSED int execvp(const char *file, char *const argv[])
 	return exec_search(file, argv, environ);
 }
 
-static int exec_list(typeof(execve) *exec, const char *program, const char *first, va_list rest,
-		     bool has_environment)
+static int exec_list(int (*exec)(const char *program, char *const argv[], char *const envp[]),
+		     const char *program, const char *first, va_list rest, bool has_environment)
 {
 	size_t count = 1;
 	va_list counted;
