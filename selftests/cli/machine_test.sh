@@ -16,11 +16,22 @@ test_iommu_mode_is_reported() {
 	holds ".machine | .iommu == \"$mode\" and .simulated and .devices[0].address == \"${gpu##*/}\""
 }
 
+# The runtime never pools on a Max.
+untested_pools() {
+	if [ "$(</sys/module/simgpu/parameters/model)" = max ]; then
+		echo '[["device", "skip"], ["host", "skip"]]'
+	else
+		echo '[]'
+	fi
+}
+
 expect_peer_access() {
 	holds '[.results[] | select(.verdict == "pass" and .engine == "dma" and .placement == "vram")] |
 		length >= 40'
-	holds 'all(.results[]; (.verdict == "skip") ==
+	holds 'all(.results[] | select(.name | contains("/offsets") | not); (.verdict == "skip") ==
 		(.memory == "shared" or (.memory == "device" and .attach == "static")))'
+	holds "[.results[] | select(.name | contains(\"/offsets\")) | [.memory, .verdict]] ==
+		$(untested_pools)"
 	holds '.machine.peers[0] | .name == "dma0chan0" and .distance == 4'
 }
 
