@@ -129,14 +129,16 @@ test_without_level_zero_the_other_exporters_are_tested() {
 	diff <(declared) <(exports build/lib/libpeerprobe.so)
 	refuses 'built without Level Zero; install libze-dev' build/bin/peerprobe trace -- true
 
-	run 0 build/bin/peerprobe-lab --strict --timeout 300 -- sh -ec '
+	run 1 build/bin/peerprobe-lab --strict --timeout 300 -- sh -ec '
 		cd build/kselftest
 		./run_kselftest.sh -t peerprobe:transfer_test -t peerprobe:fence_test >&2
+		peerprobe check --size 4K --memory udmabuf,xe/movable >&2
 		peerprobe check --size 4K --format json'
 	has err '^ok 1 selftests: peerprobe: transfer_test$'
 	has err '^ok 2 selftests: peerprobe: fence_test$'
 	holds 'any(.results[]; .verdict == "pass" and .memory == "udmabuf")'
-	has out 'built without Level Zero'
+	holds '[.results[] | select(.verdict == "fail") | [.kind, .reason]] |
+		length == 1 and .[0][0] == "gpu-unavailable" and (.[0][1] | test("built without Level Zero"))'
 }
 
 test_dkms_takes_an_old_kernel_only_with_backports() {
@@ -153,7 +155,7 @@ test_dkms_takes_an_old_kernel_only_with_backports() {
 test_missing_package_is_named() {
 	run 2 "${make[@]}" -C "$top" O="$PWD/build" CPPFLAGS=-nostdinc LEVEL_ZERO=y
 	has err 'apt-get install .*libjson-c-dev.*libze-dev'
-	mkdir bin && ln -s "$(command -v false)" bin/dnf
+	mkdir bin && ln -s "$(type -P false)" bin/dnf
 	run 2 env PATH="$PWD/bin" CC=dnf "$top/user/packaging/check-build-tools.sh" y
 	has err 'dnf install glibc-devel json-c-devel .*level-zero-devel$'
 	run 2 "${make[@]}" -C "$top" install-module DESTDIR="$PWD"
