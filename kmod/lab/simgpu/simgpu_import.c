@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The dma-buf importer. The engine is the CPU, so it does what the hardware
- * would: it takes the DMA addresses that the exporter mapped for this device
- * and follows them through the device's IOMMU domain. That reaches any
- * exporter's memory, with or without pages.
- */
+/* The dma-buf importer. */
 
 #include <linux/dma-buf.h>
-#include <linux/io.h>
-#include <linux/iommu.h>
-#include <linux/mm.h>
 
 #include <drm/drm_drv.h>
 
+#include "lab/follow.h"
 #include "simgpu_bo.h"
 
 static void release_run(const struct simgpu_extent *extent)
@@ -20,57 +13,18 @@ static void release_run(const struct simgpu_extent *extent)
 	memunmap(extent->cpu);
 }
 
-static int append_run(struct simgpu_store *store, struct simgpu_extent *run)
+static int append_run(void *context, const struct lab_run *run)
 {
-	run->io = region_intersects(run->phys, run->size, IORESOURCE_SYSTEM_RAM, IORES_DESC_NONE) ==
-		  REGION_DISJOINT;
-	run->cpu = memremap(run->phys, run->size, run->io ? MEMREMAP_WC : MEMREMAP_WB);
-	if (!run->cpu)
-		return -ENOMEM;
-
-	cond_resched();
-	return simgpu_store_append(store, run);
-}
-
-/* Adds a page to @run, after moving @run to @store if the page does not continue it. */
-static int append_page(struct simgpu_store *store, struct simgpu_extent *run, phys_addr_t phys)
-{
-	int err = 0;
-
-	if (!phys || !PAGE_ALIGNED(phys))
-		return -EFAULT;
-
-	if (phys != run->phys + run->size) {
-		if (run->size)
-			err = append_run(store, run);
-		*run = (struct simgpu_extent){ .phys = phys };
-	}
-	run->size += PAGE_SIZE;
-	return err;
-}
-
-static int resolve_table(struct device *dev, struct sg_table *table, struct simgpu_store *store)
-{
-	struct iommu_domain *domain = iommu_get_domain_for_dev(dev);
-	bool translated = domain && iommu_is_dma_domain(domain);
-	struct simgpu_extent run = {};
-	struct scatterlist *sg;
-	unsigned int i;
-	int err;
+	struct simgpu_store *store = context;
+	struct simgpu_extent extent = {
+		.size = run->size,
+		.phys = run->phys,
+		.cpu = run->cpu,
+		.io = run->io,
+	};
 
 	store->release = release_run;
-	for_each_sgtable_dma_sg(table, sg, i) {
-		dma_addr_t addr = sg_dma_address(sg), end = addr + sg_dma_len(sg);
-
-		for (; addr < end; addr += PAGE_SIZE) {
-			phys_addr_t phys = translated ? iommu_iova_to_phys(domain, addr) : addr;
-
-			err = append_page(store, &run, phys);
-			if (err)
-				return err;
-		}
-	}
-	return run.size ? append_run(store, &run) : 0;
+	return simgpu_store_append(store, &extent);
 }
 
 int simgpu_import_map(struct simgpu_bo *bo)
@@ -90,9 +44,7 @@ int simgpu_import_map(struct simgpu_bo *bo)
 	ret = dma_resv_wait_timeout(bo->base.resv, DMA_RESV_USAGE_KERNEL, true,
 				    MAX_SCHEDULE_TIMEOUT);
 	if (ret >= 0)
-		ret = resolve_table(attach->dev, table, &bo->store);
-	if (!ret && bo->store.size < bo->base.size)
-		ret = -EFAULT;
+		ret = lab_follow_table(attach->dev, table, bo->base.size, append_run, &bo->store);
 	if (ret)
 		simgpu_import_unmap(bo);
 	return ret;
