@@ -20,6 +20,7 @@ endif
 ifeq ($(LEVEL_ZERO),y)
 LEFT_OUT := %/no_level_zero.c
 TRACER := $(O)/lib/peerprobe/trace.so
+LAB_NIC := $(O)/lib/peerprobe/lab-nic.so
 else ifeq ($(LEVEL_ZERO),n)
 # The files named no_level_zero.c stand in for these.
 LEFT_OUT := $(filter-out %/compression.c %/fds.c %/handle.c %/quirks.c %/take_fd.c \
@@ -41,6 +42,7 @@ INTERNAL_OBJECTS := $(filter-out $(MAIN_OBJECT) $(PRELOAD_OBJECTS), \
 	$(call objects_under,user/harness user/report user/trace user/cli))
 LAB_OBJECTS := $(call objects,user/lab/*.c)
 INIT_OBJECTS := $(call objects,user/lab/guest/*.c user/lab/protocol.c)
+LAB_NIC_OBJECTS := $(call objects,user/lab/provider/*.c)
 
 # Our own programs and tests link the archive, which has the internal functions too.
 STATIC_LIB := $(O)/obj/libpeerprobe.a
@@ -89,11 +91,14 @@ $(O)/lib/peerprobe/trace.so: $(PRELOAD_OBJECTS) $(STATIC_LIB)
 	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections -z defs -ldl -pthread)
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \
-		$(O)/lib/peerprobe/lab-init $(LAB_DATA) $(O)/share/peerprobe/kmod
+		$(O)/lib/peerprobe/lab-init $(LAB_NIC) $(LAB_DATA) $(O)/share/peerprobe/kmod
 	$(call link)
 
 $(O)/lib/peerprobe/lab-init: $(INIT_OBJECTS)
 	$(call link,-static -s)
+
+$(O)/lib/peerprobe/lab-nic.so: $(LAB_NIC_OBJECTS)
+	$(call link,-shared -s -z defs -ldl)
 
 $(O)/share/peerprobe/lab/%: user/lab/scripts/%
 	@mkdir -p $(@D)

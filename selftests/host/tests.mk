@@ -51,8 +51,8 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 COUNT := -O0 -g --coverage -fprofile-update=atomic
 COUNT_AT_EXIT := -Xlinker --wrap=_exit $(abspath $(O))/coverage/exit.o
 
-# The guest's init is static, and never exits.
-$(O)/lib/peerprobe/lab-init $(INIT_OBJECTS): \
+# The guest's init is static, and never exits. The NIC's provider is in every program of a guest.
+$(O)/lib/peerprobe/lab-init $(INIT_OBJECTS) $(LAB_NIC) $(LAB_NIC_OBJECTS): \
 	override CFLAGS := $(filter-out -fsanitize=% --coverage,$(CFLAGS))
 
 # The suites of jobs.txt that each target runs. 'test' and 'test-rest' together are 'test-all'.

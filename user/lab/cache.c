@@ -30,6 +30,23 @@ static void __attribute__((noreturn)) run_prepare(const struct lab *lab, int res
 	die("cannot run %s (%s); run 'make' or install peerprobe again", script, strerror(errno));
 }
 
+static void choose_initramfs(struct lab *lab)
+{
+	lab->initramfs = format_string("%s/initramfs%s.cpio", lab->boot, lab->nic ? "-nic" : "");
+	if (lab->nic && access(lab->initramfs, F_OK))
+		die("--nic: this kernel cannot have the NIC; leave out --kernel, or build Linux %s",
+		    "6.17 or later with RDMA_RXE, INFINIBAND_USER_ACCESS, VETH and no DEBUG_VIRTUAL");
+}
+
+static void require_nic_provider(const struct lab *lab)
+{
+	char *path = format_string("%s/" NIC_PROVIDER, lab->prefix);
+
+	if (access(path, R_OK))
+		die("--nic: %s is missing; build peerprobe with Level Zero and libibverbs", path);
+	free(path);
+}
+
 void prepare_cache(struct lab *lab)
 {
 	char program[PATH_MAX];
@@ -39,6 +56,8 @@ void prepare_cache(struct lab *lab)
 	if (!realpath("/proc/self/exe", program) || pipe(result))
 		die("cannot find my own files: %s", strerror(errno));
 	snprintf(lab->prefix, sizeof(lab->prefix), "%s", dirname(dirname(program)));
+	if (lab->nic)
+		require_nic_provider(lab);
 
 	script = fork();
 	if (!script)
@@ -52,6 +71,7 @@ void prepare_cache(struct lab *lab)
 		die("preparing the guest was cut short; run again to repair the cache");
 	*strchrnul(lab->boot, '\n') = '\0';
 	close(result[0]);
+	choose_initramfs(lab);
 }
 
 /* Named after the host's boot, since a new host kernel deserves another try. */

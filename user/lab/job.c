@@ -116,6 +116,8 @@ static void send_job(const struct lab *lab, int port)
 			  lab->shares[i].writable ? FRAME_SHARE_WRITABLE : FRAME_SHARE_READ_ONLY,
 			  lab->shares[i].path);
 	send_text(port, FRAME_DIRECTORY, lab->directory);
+	if (lab->nic)
+		frame_send(port, FRAME_NIC, NULL, 0);
 	send_start(lab, port);
 }
 

@@ -55,6 +55,7 @@ struct lab {
 	enum accelerator accelerator;
 	unsigned int timeout;
 	const char *kernel_log;
+	bool nic;
 	bool strict;
 	bool prepare_only;
 	char **command; /* NULL for a shell */
@@ -64,7 +65,8 @@ struct lab {
 	int share_count;
 
 	char prefix[PATH_MAX]; /* has bin/ and lib/ */
-	char boot[PATH_MAX]; /* has vmlinuz, initramfs.cpio, root and modules */
+	char boot[PATH_MAX]; /* has vmlinuz, root and modules */
+	char *initramfs;
 };
 
 /* A running QEMU. */

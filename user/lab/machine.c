@@ -57,7 +57,7 @@ static void add_core(const struct lab *lab, bool kvm)
 		add("-device", "intel-iommu,aw-bits=48,intremap=off");
 
 	add("-kernel", "%s/vmlinuz", lab->boot);
-	add("-initrd", "%s/initramfs.cpio", lab->boot);
+	add("-initrd", "%s", lab->initramfs);
 	/*
 	 * maxcpus: before 8.1, QEMU can run stale code while another CPU patches it, as the kernel
 	 * does all through its boot. Init starts the second CPU. The last three only save time.
@@ -122,7 +122,7 @@ static void add_devices_under_test(const struct lab *lab)
 	    "file.locking=off,cache=unsafe");
 	add("-device", "nvme,bus=slot%d,drive=scratch,serial=simdma,mdts=9,max_ioqpairs=4", slot);
 
-	/* Stands for a NIC: a function under its own driver, with no DMA channel. */
+	/* Stands for a NIC, or carries that of --nic. It has its own driver and no DMA channel. */
 	slot = add_slot(lab);
 	add("-device", "virtio-rng-pci,bus=slot%d,iommu_platform=on", slot);
 

@@ -26,6 +26,7 @@ static const char usage[] =
 	"  --gpu arc|max            the model that Intel's runtime is shown\n"
 	"  --gpus N                 how many GPUs, 1 to 4\n"
 	"  --vram SIZE              of each GPU: 2G, or a power of two from 256M to 64G\n"
+	"  --nic                    add rxe0, a software RDMA device that takes dma-bufs\n"
 	"  --kernel default|6.12|6.1|debug|DIR\n"
 	"                           Debian's newest, Debian 12's, one with every checker on,\n"
 	"                           or the one that was built in DIR\n"
@@ -46,6 +47,7 @@ static const char usage[] =
 static const struct option options[] = { { "gpu", required_argument, NULL, 'g' },
 					 { "gpus", required_argument, NULL, 'n' },
 					 { "vram", required_argument, NULL, 'v' },
+					 { "nic", no_argument, NULL, 'N' },
 					 { "kernel", required_argument, NULL, 'k' },
 					 { "runtime", required_argument, NULL, 'r' },
 					 { "iommu", required_argument, NULL, 'i' },
@@ -218,6 +220,9 @@ static void apply(struct lab *lab, int key, const char *name)
 	case 'v':
 		lab->vram = vram_size();
 		break;
+	case 'N':
+		lab->nic = true;
+		break;
 	case 'k':
 		lab->kernel = parse_kernel();
 		break;
@@ -276,6 +281,9 @@ void parse_options(struct lab *lab, int argc, char **argv)
 
 	if (lab->fault && !strcmp(lab->kernel, "6.1"))
 		die("--fault: Linux 6.1 has no simulated GPU; choose another --kernel");
+	/* Whether a kernel in a directory can have it shows only when the modules are built. */
+	if (lab->nic && lab->kernel[0] != '/' && strcmp(lab->kernel, "default"))
+		die("--nic: the kernel '%s' cannot have the NIC; leave out --kernel", lab->kernel);
 	if (optind < argc)
 		lab->command = argv + optind;
 	if (!lab->timeout)

@@ -18,6 +18,9 @@
 /* The other shares are numbered in the order of their frames. */
 #define TAG_SHARE "share%d"
 
+/* The user-space half of the NIC, under the prefix. */
+#define NIC_PROVIDER "lib/peerprobe/lab-nic.so"
+
 enum frame_type {
 	/* To the guest, describing the job. Text includes its NUL. */
 	FRAME_ARGUMENT,
@@ -26,6 +29,7 @@ enum frame_type {
 	FRAME_SHARE_READ_ONLY,
 	FRAME_SHARE_WRITABLE,
 	FRAME_DIRECTORY,
+	FRAME_NIC, /* empty */
 	FRAME_START, /* struct terminal */
 	/* To the guest, while the job runs. */
 	FRAME_STDIN, /* one for each FRAME_STDIN_WANTED; empty at the end of input */

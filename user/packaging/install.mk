@@ -26,7 +26,7 @@ FILES_headers = $(call into,include,$(wildcard user/include/*.h)) \
 	$(call manuals,$(filter %.3,$(MAN_PAGES))) \
 	$(call into,share/doc/peerprobe/examples,$(wildcard user/examples/*.c))
 FILES_lab = $(call into,bin,$(O)/bin/peerprobe-lab) \
-	$(call into,lib/peerprobe,$(O)/lib/peerprobe/lab-init) \
+	$(call into,lib/peerprobe,$(O)/lib/peerprobe/lab-init $(LAB_NIC)) \
 	$(call into,share,$(O)/share/peerprobe) \
 	$(call manuals,$(filter $(FOR_THE_LAB),$(MAN_PAGES))) \
 	$(call into,share/bash-completion/completions,$(filter $(FOR_THE_LAB),$(COMPLETIONS)))

@@ -7,6 +7,8 @@
 
 #include "../protocol.h"
 
+#define LAB_DIR "/run/peerprobe-lab"
+
 /* A NULL-terminated list that grows. */
 struct strings {
 	char **items;
@@ -19,6 +21,7 @@ struct job {
 	struct strings shares;
 	unsigned long writable_shares;
 	const char *directory;
+	bool nic;
 	struct terminal terminal;
 };
 
@@ -33,6 +36,9 @@ void mount_kernel_file_systems(void);
 void load_modules(const struct strings *options, bool until_port);
 void start_second_cpu(void);
 void enter_root(const struct job *job);
+
+/* nic.c */
+void start_nic(void);
 
 /* command.c */
 int run_command(const struct job *job, int kernel_log);

@@ -99,6 +99,9 @@ static void receive_job(struct job *job)
 		case FRAME_DIRECTORY:
 			job->directory = keep(frame.data);
 			break;
+		case FRAME_NIC:
+			job->nic = true;
+			break;
 		case FRAME_START:
 			memcpy(&job->terminal, frame.data, sizeof(job->terminal));
 			return;
@@ -126,6 +129,8 @@ int main(void)
 	receive_job(&job);
 	load_modules(&job.module_options, false);
 	enter_root(&job);
+	if (job.nic)
+		start_nic();
 	start_second_cpu();
 	sethostname("lab", strlen("lab"));
 

@@ -16,7 +16,6 @@
 #include "guest.h"
 
 #define NEW_ROOT "/new"
-#define LAB_DIR "/run/peerprobe-lab"
 #define NINE_P "trans=virtio,version=9p2000.L,msize=512000,access=any"
 
 static void make_directories(const char *path)

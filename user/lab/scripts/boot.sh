@@ -14,37 +14,53 @@ need_namespace
 echo "lab: building the modules for Linux $release"
 logged "the modules do not build for Linux $release" "$scripts/modules.sh" "$kernel" "$source" "$work"
 
+# add_modules 'STOCK...' OURS...: put these, and all that they need, in ./modules.
+add_modules() {
+	local name directory path needed
+	for name in "${@:2}"; do
+		[ "$name" = peerprobe ] && directory=$work || directory=$work/lab
+		cp "$directory/$name/$name.ko" modules/
+	done
+	mapfile -t needed < <({
+		tr ' ' '\n' <<<"$1"
+		in_tree "$tree" "$PWD/modules" sh -c 'modinfo -F depends /mnt/*.ko' | tr , '\n'
+	} | grep -vxFf <(printf '%s\n' "${@:2}" ''))
+
+	# Stock modules first, in dependency order. Unpacking them here spares the emulated CPU.
+	in_tree "$tree" "$kernel" modprobe -d /mnt -S "$release" -a --show-depends "${needed[@]}" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r path; do
+		name=$(basename "$path" .xz)
+		xz -dcf "$kernel${path#/mnt}" >"modules/$name"
+		echo "${name%.ko}"
+	done >modules/order
+	printf '%s\n' "${@:2}" >>modules/order
+}
+
+# make_initramfs NAME 'STOCK...' OURS...
+make_initramfs() {
+	mkdir -p "$partial"/initramfs/{dev,modules}
+	cd "$partial/initramfs"
+	cp "$init" init
+	add_modules "${@:2}"
+	find . | cpio --quiet -o -H newc -R 0:0 >"../$1"
+	cd "$partial"
+	rm -r initramfs
+	sync "$1"
+}
+
 rm -rf "$partial"
-mkdir -p "$partial"/initramfs/{dev,modules}
-cp "$init" "$partial/initramfs/init"
-cd "$partial/initramfs"
+stock='virtio_pci virtio_console 9pnet_virtio 9p overlay'
+mapfile -t ours < <(sed -E 's#.*/##; s/\.k?o$//; /^simnic$/d' "$work/modules.order")
+make_initramfs initramfs.cpio "$stock" "${ours[@]}"
+# A second one, so that a guest without --nic need not unpack the RDMA modules.
+if grep -q simnic "$work/modules.order"; then
+	make_initramfs initramfs-nic.cpio "$stock veth ib_uverbs rdma_rxe" "${ours[@]}" simnic
+fi
 
-mapfile -t ours < <(sed -E 's#.*/##; s/\.k?o$//' "$work/modules.order")
-for name in "${ours[@]}"; do
-	[ "$name" = peerprobe ] && directory=$work || directory=$work/lab
-	cp "$directory/$name/$name.ko" modules/
-done
-mapfile -t needed < <(in_tree "$tree" "$PWD/modules" sh -c 'modinfo -F depends /mnt/*.ko' |
-	tr , '\n' | grep -vxFf <(printf '%s\n' "${ours[@]}" ''))
-
-# Stock modules first, in dependency order. Unpacking them here spares the emulated CPU.
-in_tree "$tree" "$kernel" modprobe -d /mnt -S "$release" -a --show-depends \
-	virtio_pci virtio_console 9pnet_virtio 9p overlay "${needed[@]}" |
-	awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r path; do
-	name=$(basename "$path" .xz)
-	xz -dcf "$kernel${path#/mnt}" >"modules/$name"
-	echo "${name%.ko}"
-done >modules/order
-printf '%s\n' "${ours[@]}" >>modules/order
-
-find . | cpio --quiet -o -H newc -R 0:0 >../initramfs.cpio
-cd "$partial"
-rm -r initramfs
 ln -s "../${tree##*/}" root
 ln -s "../${kernel##*/}/usr/lib/modules" modules
 ln -s "modules/$release/vmlinuz" vmlinuz
 ln -s "../${work##*/}" objects
-sync initramfs.cpio
 mv "$partial" "$boot"
 # Other checkouts may be booting theirs, so keep the latest few.
 find "$cache" -maxdepth 1 -name 'boot-*' -printf '%T@ %p\n' | sort -rn | tail -n +17 |
