@@ -62,6 +62,11 @@ static inline struct dma_buf_attachment *dma_buf_attach_for_locked_use(struct dm
 #define CLASS_CALLBACK_PARAMETERS(dev) struct device *dev, struct class_interface *interface
 #endif
 
+/* Before this flag, usage statistics always had the key. */
+#ifndef HAVE_GEM_OBJECT_ACTIVE
+#define DRM_GEM_OBJECT_ACTIVE 0
+#endif
+
 #ifndef HAVE_NAMED_CHANNELS
 #define dma_async_device_channel_register(device, chan, name) \
 	dma_async_device_channel_register(device, chan)

@@ -33,6 +33,12 @@ static_assert(sizeof(dma_async_device_channel_register(NULL, NULL, NULL)));
 MODULE_IMPORT_NS("NAME");
 #endif
 
+/* 6.14 */
+#ifdef PROBE_GEM_OBJECT_ACTIVE
+#include <drm/drm_gem.h>
+static_assert(DRM_GEM_OBJECT_ACTIVE);
+#endif
+
 /* 7.1 */
 #ifdef PROBE_INVALIDATE_MAPPINGS
 static_assert(sizeof_field(struct dma_buf_attach_ops, invalidate_mappings));

@@ -14,10 +14,7 @@
 #include <linux/scatterlist.h>
 #include <linux/sizes.h>
 
-/* QEMU's ivshmem-plain. */
-#define LAB_GPU_VENDOR PCI_VENDOR_ID_REDHAT_QUMRANET
-#define LAB_GPU_DEVICE 0x1110
-#define LAB_GPU_VRAM_BAR 2
+#include "hardware.h"
 
 /* Short enough for one entry of a scatterlist. */
 #define LAB_RUN_MAX SZ_1G
@@ -44,7 +41,7 @@ static inline bool lab_run_is_vram(const struct lab_run *run)
 	struct resource range = DEFINE_RES_MEM(run->phys, run->size);
 	struct pci_dev *gpu = NULL;
 
-	while ((gpu = pci_get_device(LAB_GPU_VENDOR, LAB_GPU_DEVICE, gpu))) {
+	while ((gpu = pci_get_device(LAB_VENDOR, LAB_GPU_DEVICE, gpu))) {
 		if (resource_contains(&gpu->resource[LAB_GPU_VRAM_BAR], &range)) {
 			pci_dev_put(gpu);
 			return true;

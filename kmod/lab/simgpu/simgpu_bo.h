@@ -69,7 +69,8 @@ int simgpu_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma);
 void simgpu_mmap_zap(struct simgpu_bo *bo);
 int simgpu_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 
-extern const struct dma_buf_ops simgpu_dmabuf_ops;
+bool simgpu_acts_as_an_i915(void);
+struct drm_gem_object *simgpu_exported_object(struct dma_buf *dmabuf);
 struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags);
 
 bool simgpu_range_holds(u64 start, u64 end, u64 offset, u64 *len);
@@ -94,5 +95,7 @@ void simgpu_compress_forget(struct simgpu_bo *bo);
 struct drm_gem_object *simgpu_import(struct drm_device *drm, struct dma_buf *dmabuf);
 int simgpu_import_map(struct simgpu_bo *bo);
 void simgpu_import_unmap(struct simgpu_bo *bo);
+
+void simgpu_show_fdinfo(struct drm_printer *printer, struct drm_file *file);
 
 #endif

@@ -22,8 +22,6 @@
 #include "simgpu_queue.h"
 #include "simgpu_vm.h"
 
-#define SIMGPU_PCI_DEVICE_IVSHMEM 0x1110
-
 static char *model = "arc";
 module_param(model, charp, 0444);
 MODULE_PARM_DESC(model, "Product to present: arc (default) or max");
@@ -74,12 +72,17 @@ static const struct drm_ioctl_desc simgpu_ioctls[] = {
 	SIMGPU_IOCTL(WAIT_USER_FENCE, simgpu_fence_wait_ioctl),
 };
 
-DEFINE_DRM_GEM_FOPS(simgpu_fops);
+static const struct file_operations simgpu_fops = {
+	.owner = THIS_MODULE,
+	DRM_GEM_FOPS,
+	.show_fdinfo = drm_show_fdinfo,
+};
 
 static const struct drm_driver simgpu_drm_driver = {
 	.driver_features = DRIVER_GEM | DRIVER_RENDER,
 	.open = simgpu_open,
 	.postclose = simgpu_postclose,
+	.show_fdinfo = simgpu_show_fdinfo,
 	.gem_prime_import = simgpu_import,
 	.ioctls = simgpu_ioctls,
 	.num_ioctls = ARRAY_SIZE(simgpu_ioctls),
@@ -98,8 +101,8 @@ static void simgpu_destroy_workqueue(struct drm_device *drm, void *wq)
 
 static int simgpu_device_init(struct simgpu_device *gpu, struct pci_dev *pdev)
 {
-	phys_addr_t base = pci_resource_start(pdev, SIMGPU_VRAM_BAR);
-	u64 size = pci_resource_len(pdev, SIMGPU_VRAM_BAR);
+	phys_addr_t base = pci_resource_start(pdev, LAB_GPU_VRAM_BAR);
+	u64 size = pci_resource_len(pdev, LAB_GPU_VRAM_BAR);
 	unsigned int tile;
 	int err;
 
@@ -131,7 +134,7 @@ static int simgpu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	err = pcim_enable_device(pdev);
 	if (err)
 		return err;
-	err = pcim_request_region(pdev, SIMGPU_VRAM_BAR, KBUILD_MODNAME);
+	err = pcim_request_region(pdev, LAB_GPU_VRAM_BAR, KBUILD_MODNAME);
 	if (err)
 		return err;
 
@@ -164,7 +167,7 @@ static void simgpu_remove(struct pci_dev *pdev)
 
 /* No MODULE_DEVICE_TABLE: an ivshmem device must not autoload this driver. */
 static const struct pci_device_id simgpu_pci_ids[] = {
-	{ PCI_DEVICE(PCI_VENDOR_ID_REDHAT_QUMRANET, SIMGPU_PCI_DEVICE_IVSHMEM) }, {}
+	{ PCI_DEVICE(LAB_VENDOR, LAB_GPU_DEVICE) }, {}
 };
 
 static struct pci_driver simgpu_pci_driver = {

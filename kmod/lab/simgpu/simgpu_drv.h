@@ -14,9 +14,9 @@
 #include <drm/drm_file.h>
 #include <drm/xe_drm.h>
 
+#include "lab/hardware.h"
 #include "simgpu_store.h"
 
-#define SIMGPU_VRAM_BAR 2
 #define SIMGPU_MAX_TILES 2
 #define SIMGPU_CLOCK_HZ 19200000
 #define SIMGPU_MAX_PRIORITY 2

@@ -51,7 +51,7 @@ static int attach_as_i915(struct simgpu_bo *bo, struct dma_buf_attachment *attac
 	return err ? -EOPNOTSUPP : 0;
 }
 
-static bool acts_as_an_i915(void)
+bool simgpu_acts_as_an_i915(void)
 {
 	return acts_as("i915") || acts_as("intel-i915");
 }
@@ -68,7 +68,7 @@ static int simgpu_dmabuf_attach(struct dma_buf *dmabuf, struct dma_buf_attachmen
 	routed = pci_p2pdma_distance(pdev, attach->dev, false) >= 0;
 	drm_dev_exit(idx);
 
-	if (acts_as_an_i915())
+	if (simgpu_acts_as_an_i915())
 		return attach_as_i915(bo, attach, routed);
 	if (acts_as("vfio-pci") &&
 	    (!attach->importer_ops || !attach->importer_ops->invalidate_mappings))
@@ -95,7 +95,7 @@ static bool all_importers_are_peers(struct dma_buf *dmabuf)
 
 static int place(struct simgpu_bo *bo, bool for_peer)
 {
-	if (acts_as_an_i915())
+	if (simgpu_acts_as_an_i915())
 		return simgpu_bo_populate(bo);
 	if (!for_peer)
 		return simgpu_bo_move_to_system(bo);
@@ -169,7 +169,7 @@ static void simgpu_dmabuf_release(struct dma_buf *dmabuf)
 	drm_gem_dmabuf_release(dmabuf);
 }
 
-const struct dma_buf_ops simgpu_dmabuf_ops = {
+static const struct dma_buf_ops simgpu_dmabuf_ops = {
 	.attach = simgpu_dmabuf_attach,
 	.pin = simgpu_dmabuf_pin,
 	.unpin = simgpu_dmabuf_unpin,
@@ -189,6 +189,12 @@ static const struct dma_buf_ops unpinnable_ops = {
 	.release = simgpu_dmabuf_release,
 };
 
+/* The object behind @dmabuf, or NULL if another driver exported it. */
+struct drm_gem_object *simgpu_exported_object(struct dma_buf *dmabuf)
+{
+	return dmabuf->ops->release == simgpu_dmabuf_release ? dmabuf->priv : NULL;
+}
+
 struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags)
 {
 	struct dma_buf_export_info info = {
@@ -202,7 +208,7 @@ struct dma_buf *simgpu_export(struct drm_gem_object *obj, int flags)
 
 	if (bo->private_to)
 		return ERR_PTR(-EPERM);
-	if (acts_as_an_i915())
+	if (simgpu_acts_as_an_i915())
 		info.exp_name = "i915";
 	if (acts_as("i915"))
 		info.ops = &unpinnable_ops;

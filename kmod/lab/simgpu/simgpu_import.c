@@ -108,10 +108,10 @@ put_bo:
 
 struct drm_gem_object *simgpu_import(struct drm_device *drm, struct dma_buf *dmabuf)
 {
-	struct drm_gem_object *obj = dmabuf->priv;
+	struct drm_gem_object *obj = simgpu_exported_object(dmabuf);
 	int idx;
 
-	if (dmabuf->ops == &simgpu_dmabuf_ops && obj->dev == drm) {
+	if (obj && obj->dev == drm) {
 		drm_gem_object_get(obj);
 		return obj;
 	}

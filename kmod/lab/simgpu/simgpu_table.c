@@ -96,7 +96,7 @@ static struct piece find_piece(struct simgpu_bo *bo, const struct simfault *faul
 	piece.memory.size = min(len, extent->offset + extent->size - offset);
 	if (piece.struck && fault->kind == SIMFAULT_OUTSIDE_BAR)
 		piece.memory.start += pci_resource_len(to_pci_dev(bo->base.dev->dev),
-						       SIMGPU_VRAM_BAR);
+						       LAB_GPU_VRAM_BAR);
 	return piece;
 }
 

@@ -10,12 +10,11 @@
 #include <linux/module.h>
 #include <linux/pci.h>
 
+#include "lab/hardware.h"
 #include "simnic.h"
 
 /* Any other rxe device stays as it is, so that a test can have one that refuses dma-bufs. */
 #define SIMNIC_NAME "rxe0"
-/* The spare function is a virtio-rng. */
-#define SIMNIC_PCI_DEVICE 0x1044
 
 static int simnic_adopt(struct ib_device *ibdev)
 {
@@ -25,7 +24,7 @@ static int simnic_adopt(struct ib_device *ibdev)
 	if (ibdev->ops.driver_id != RDMA_DRIVER_RXE || strcmp(dev_name(&ibdev->dev), SIMNIC_NAME))
 		return -EOPNOTSUPP;
 
-	function = pci_get_device(PCI_VENDOR_ID_REDHAT_QUMRANET, SIMNIC_PCI_DEVICE, NULL);
+	function = pci_get_device(LAB_VENDOR, LAB_NIC_DEVICE, NULL);
 	err = function ? device_move(&ibdev->dev, &function->dev, DPM_ORDER_NONE) : -ENODEV;
 	pci_dev_put(function);
 	if (err) {
