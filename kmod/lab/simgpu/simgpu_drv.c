@@ -166,9 +166,8 @@ static void simgpu_remove(struct pci_dev *pdev)
 }
 
 /* No MODULE_DEVICE_TABLE: an ivshmem device must not autoload this driver. */
-static const struct pci_device_id simgpu_pci_ids[] = {
-	{ PCI_DEVICE(LAB_VENDOR, LAB_GPU_DEVICE) }, {}
-};
+static const struct pci_device_id simgpu_pci_ids[] = { { PCI_DEVICE(LAB_VENDOR, LAB_GPU_DEVICE) },
+						       {} };
 
 static struct pci_driver simgpu_pci_driver = {
 	.name = KBUILD_MODNAME,

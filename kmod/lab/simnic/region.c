@@ -18,6 +18,11 @@
  */
 static_assert(IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) && !IS_ENABLED(CONFIG_DEBUG_VIRTUAL));
 
+/* rxe keeps 16 bytes for each page of an MR in one kmalloc(), and the kernel warns beyond this. */
+#define MAX_PAGES (SZ_1G / PAGE_SIZE)
+/* What fits at any offset within a page. */
+#define MAX_LENGTH (SZ_1G - PAGE_SIZE)
+
 /**
  * struct region - what lies behind one MR
  * @link: in the list of regions
@@ -39,6 +44,8 @@ struct region {
 static LIST_HEAD(regions);
 static DEFINE_MUTEX(regions_lock);
 static int (*rxe_dereg_mr)(struct ib_mr *mr, struct ib_udata *udata);
+static int (*rxe_query_device)(struct ib_device *ibdev, struct ib_device_attr *attr,
+			       struct ib_udata *udata);
 
 static void region_add(struct region *region)
 {
@@ -147,8 +154,10 @@ static struct ib_mr *simnic_reg_dmabuf(struct ib_pd *pd, u64 offset, u64 length,
 
 	/* The core has trimmed the table to the pages around the range. */
 	pages = PFN_UP(offset + length) - PFN_DOWN(offset);
-	err = lab_follow_table(function, &import->umem.sgt_append.sgt, PFN_PHYS(pages), append_run,
-			       region);
+	err = pages > MAX_PAGES ? -EINVAL : 0;
+	if (!err)
+		err = lab_follow_table(function, &import->umem.sgt_append.sgt, PFN_PHYS(pages),
+				       append_run, region);
 	if (!err)
 		err = make_mr(region, pd, pages, iova, access);
 	if (err) {
@@ -173,10 +182,22 @@ static int simnic_dereg(struct ib_mr *mr, struct ib_udata *udata)
 	return err;
 }
 
+static int simnic_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			       struct ib_udata *udata)
+{
+	int err = rxe_query_device(ibdev, attr, udata);
+
+	attr->max_mr_size = MAX_LENGTH;
+	return err;
+}
+
 /* uverbs looks an operation up at each call. @ibdev's parent is the function that imports. */
 void simnic_add_dmabuf_ops(struct ib_device *ibdev)
 {
 	rxe_dereg_mr = ibdev->ops.dereg_mr;
+	rxe_query_device = ibdev->ops.query_device;
 	ibdev->ops.dereg_mr = simnic_dereg;
+	ibdev->ops.query_device = simnic_query_device;
+	ibdev->attrs.max_mr_size = MAX_LENGTH;
 	ibdev->ops.reg_user_mr_dmabuf = simnic_reg_dmabuf;
 }

@@ -37,7 +37,7 @@ static void *from_libibverbs(const char *name)
 static struct ibv_mr *reg_dmabuf(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
 				 int fd, int access)
 {
-	int (*command)(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd,
+	int (*command)(struct ibv_pd * pd, uint64_t offset, size_t length, uint64_t iova, int fd,
 		       int access, struct ibv_mr *mr, void *driver_attributes);
 	struct ibv_mr *mr;
 	int err;
