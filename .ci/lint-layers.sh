@@ -11,7 +11,7 @@ trap 'rm -f "$scratch"' EXIT
 library='base judge level_zero exporters peer claim'
 declare -A may_include=(
 	[base]='' [judge]=base [level_zero]='base judge' [exporters]=base
-	[peer]='base judge' [claim]='base judge level_zero peer'
+	[peer]='base judge level_zero exporters' [claim]='base judge level_zero peer'
 	[harness]=$library [report]='base judge' [trace]=$library
 	[cli]="$library harness report trace" [lab]=base [examples]=''
 )

@@ -116,12 +116,12 @@ TEST(large_allocation_is_taken_whole_unless_offsets_are_named)
 	struct pp_plan plan = {}, named = {};
 
 	ASSERT_EQ(0, pp_plan_complete(&plan));
-	EXPECT_EQ(7, pp_plan_ranges(&plan, 256 * MIB, ranges));
-	ASSERT_EQ(2, pp_plan_ranges(&plan, 12 * GIB, ranges));
+	EXPECT_EQ(7, pp_plan_ranges(&plan, NULL, 256 * MIB, ranges));
+	ASSERT_EQ(2, pp_plan_ranges(&plan, NULL, 12 * GIB, ranges));
 	EXPECT_EQ(12 * GIB, ranges[0].length);
 	EXPECT_TRUE(ranges[1].constant);
 	ASSERT_EQ(0, pp_plan_add_offsets(&named, "1,2,3") ?: pp_plan_complete(&named));
-	EXPECT_EQ(3, pp_plan_ranges(&named, 12 * GIB, ranges));
+	EXPECT_EQ(3, pp_plan_ranges(&named, NULL, 12 * GIB, ranges));
 }
 
 static void repeat_a_page(const struct peerprobe_range *range, uint8_t *staged)

@@ -72,6 +72,11 @@ int pp_dmabuf_size(int fd, uint64_t *size)
 	return pp_dmabuf_identify(fd, size) ? 0 : -EBADF;
 }
 
+struct pp_text pp_dmabuf_exporter(int fd)
+{
+	return (struct pp_text){ "drm" };
+}
+
 static bool fake_has(const struct fake_dmabuf *dmabuf, enum fake_fault kind)
 {
 	return fault.kind == kind && dmabuf->device;

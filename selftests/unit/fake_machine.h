@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A machine made of files under a temporary root, and a libdrm for its render nodes, each of which
+ * A machine made of files under a temporary root, and an ioctl() for its render nodes, each of which
  * is a file that holds "DRIVER TILES BYTES-PER-TILE". Any failure to build one aborts the test.
  */
 #ifndef FAKE_MACHINE_H
@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xf86drm.h>
@@ -189,19 +190,6 @@ static struct render_node read_node(int fd)
 	return node;
 }
 
-drmVersion *drmGetVersion(int fd)
-{
-	static struct render_node node;
-	static struct _drmVersion version = { .name = node.driver };
-
-	node = read_node(fd);
-	return &version;
-}
-
-void drmFreeVersion(drmVersionPtr version)
-{
-}
-
 static void answer_xe(struct render_node node, struct drm_xe_device_query *query)
 {
 	struct drm_xe_query_mem_regions *list = (void *)(uintptr_t)query->data;
@@ -233,11 +221,21 @@ static void answer_i915(struct render_node node, struct drm_i915_query *query)
 	}
 }
 
-int drmIoctl(int fd, unsigned long number, void *request)
+int ioctl(int fd, unsigned long number, ...)
 {
 	struct render_node node = read_node(fd);
+	struct drm_version *version;
+	va_list arguments;
+	void *request;
 
-	if (!strcmp(node.driver, "xe") && number == DRM_IOCTL_XE_DEVICE_QUERY)
+	va_start(arguments, number);
+	request = va_arg(arguments, void *);
+	va_end(arguments);
+	version = request;
+
+	if (number == DRM_IOCTL_VERSION)
+		snprintf(version->name, version->name_len, "%s", node.driver);
+	else if (!strcmp(node.driver, "xe") && number == DRM_IOCTL_XE_DEVICE_QUERY)
 		answer_xe(node, request);
 	else if (!strcmp(node.driver, "i915") && number == DRM_IOCTL_I915_QUERY)
 		answer_i915(node, request);

@@ -212,9 +212,10 @@ static struct pp_gpu_info fake_gpu_info = {
 static struct pp_route fake_route(enum fake_witness witness)
 {
 	static const struct pp_witness witnesses[] = {
-		[WITH_TABLE] = { true, .look = fake_look_at_table, .placement = fake_placement,
-				 .detach = fake_detach },
-		[WITHOUT_TABLE] = { false, .look = fake_look, .placement = fake_placement },
+		[WITH_TABLE] = { "table", true, .look = fake_look_at_table,
+				 .placement = fake_placement, .detach = fake_detach },
+		[WITHOUT_TABLE] = { "accounting", false, .look = fake_look,
+				    .placement = fake_placement },
 	};
 	struct pp_route route = { &fake_gpu_info, NULL, 4, PP_LINUX(7, 2), false, ~0U, "fake0" };
 

@@ -13,7 +13,9 @@
 static uint8_t dmabuf[SIZE], staging[LANES * PP_LANE_SIZE];
 static const struct pp_mover mover;
 static struct peerprobe_peer peer = { .mover = &mover, .limits = { 1, SIZE }, .staging = staging };
-static struct peerprobe_import import = { .peer = &peer, .size = SIZE, .was_read = true };
+static struct peerprobe_import import = {
+	.peer = &peer, .size = SIZE, .binding.region.length = SIZE, .was_read = true
+};
 static const struct pp_pattern pattern = { 7, 2 };
 
 static struct {

@@ -18,6 +18,7 @@
  * @text: Set to its value.
  * @size: Set to its value, which is a number of bytes.
  * @choice: Set to the index of its value in @choices. It may point to an enum.
+ * @first: Is added to that index.
  * @parse: Called with its value. Returns a negative errno with a message to refuse that.
  */
 struct pp_option {
@@ -30,6 +31,7 @@ struct pp_option {
 	const char **text;
 	uint64_t *size;
 	unsigned int *choice;
+	unsigned int first;
 	int (*parse)(const char *value);
 };
 

@@ -68,7 +68,9 @@ void pp_report_put_peer(json_object *item, const struct peerprobe_peer *peer,
 	pp_put_text(item, "driver", peer->driver.text);
 	pp_put_text(item, "engine", pp_engine_names[peer->mover->engine]);
 	pp_put_text(item, "iommu", pp_iommu_names[peer->iommu]);
-	pp_put_number(item, "max_segment", pp_known(peer->max_segment));
+	pp_put_text(item, "witness", peer->witness ? peer->witness->name : NULL);
+	pp_put_number(item, "max_segment",
+		      (struct pp_optional){ pp_peer_has_table(peer), peer->max_segment });
 	pp_put_number(item, "distance", distance);
 	pp_put_text(item, "chosen_because", peer->chosen_because);
 }

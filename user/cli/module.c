@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "exit.h"
 #include "module.h"
 #include "peer/module.h"
 
@@ -35,7 +34,7 @@ static int explain_refusal(const char *complaint)
 		       complaint, remedy);
 }
 
-int try_to_load_module(void)
+static int try_to_load_module(void)
 {
 	char line[256], complaint[sizeof(line)] = "";
 	bool is_installed = false;
@@ -63,8 +62,12 @@ int try_to_load_module(void)
 		       "mount devtmpfs, or give the container '--device /dev/peerprobe'");
 }
 
-void load_module_if_installed(void)
+const char *load_module_if_installed(void)
 {
-	if (try_to_load_module())
-		die("%s", peerprobe_error());
+	static char cause[512];
+
+	if (!try_to_load_module())
+		return NULL;
+	snprintf(cause, sizeof(cause), "%s", peerprobe_error());
+	return cause;
 }

@@ -84,7 +84,7 @@ static void apply(const struct pp_option *option)
 	if (result < 0)
 		die("--%s: %s", option->name, peerprobe_error());
 	if (option->choice)
-		*option->choice = result;
+		*option->choice = option->first + result;
 }
 
 /* A wrapper's default may be overruled, but nobody should think that both were tested. */

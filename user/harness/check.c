@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: MIT
-/* Choose and open the devices of a check. */
+/* Open the GPUs of a check, and run its plan on each route. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "check.h"
 #include "level_zero/gpu.h"
-#include "peer/candidates.h"
 #include "peer/choose.h"
-#include "peer/module.h"
-#include "peer/session.h"
+#include "peer/own_movers.h"
+#include "peer/route.h"
+#include "peers.h"
 #include "stream.h"
-
-static void leave_out(struct pp_check *check, const char *why)
-{
-	pp_append(check->left_out, sizeof(check->left_out), "%s%s", *check->left_out ? ". " : "",
-		  why);
-}
 
 static const struct pp_gpu_info *gpu_of(const struct pp_workspace *workspace)
 {
@@ -102,65 +96,13 @@ static void open_other_gpus(struct pp_check *check)
 			continue;
 		if (open_gpu(workspace, name)) {
 			pp_set_error("%s was left out: %s", name, peerprobe_error());
-			leave_out(check, peerprobe_error());
+			pp_check_leave_out(check, peerprobe_error());
 			close_workspace(workspace);
 			continue;
 		}
 		workspace->gpu->device.info.chosen_because = "--full tries every GPU";
 		check->workspace_count++;
 	}
-}
-
-static int open_main_peer(struct pp_check *check, const struct pp_check_options *options)
-{
-	struct peerprobe_peer *peer;
-	int err = pp_peer_open(options->peer, gpu_of(check->workspaces)->address.text,
-			       options->engine, &peer);
-
-	if (err == -ENOENT && *check->no_gpu && !check->workspaces->gpu && !options->peer)
-		return pp_fail(-ENODEV, "%s", check->no_gpu);
-	/* To our callers, -ENODEV is about the GPU. */
-	if (err)
-		return err == -ENODEV ? -ENOENT : err;
-	check->peers[check->peer_count++] = peer;
-	if (options->engine && peer->mover->engine != options->engine)
-		return pp_fail(-ENOENT, "%s has no %s; choose another --peer, or --engine %s",
-			       peer->id.name,
-			       options->engine == PP_ENGINE_DMA ? "DMA channel" : "such engine",
-			       pp_engine_names[peer->mover->engine]);
-	return 0;
-}
-
-/* A DMA pass proves that engine's route only, and the NIC's is what users care about. */
-static int open_other_peers(struct pp_check *check, enum pp_engine engine)
-{
-	struct pp_candidates list;
-	int err = pp_candidates_list("", &list);
-
-	if (err)
-		return err;
-	for (size_t i = 0; i < list.count; i++) {
-		const struct pp_candidate *candidate = &list.items[i];
-		bool nic = candidate->type == PP_PEER_NIC;
-		struct peerprobe_peer *peer;
-
-		if ((!nic && !(check->plan.full && candidate->type == PP_PEER_CHANNEL)) ||
-		    !strcmp(candidate->name, check->peers[0]->id.name))
-			continue;
-		if (check->peer_count == PP_MAX_PEERS ||
-		    (check->peer_count + 1) * check->workspace_count > PP_MAX_ROUTES) {
-			leave_out(check, "there are too many peers for one run; name the rest");
-			break;
-		}
-		if (pp_peer_open_candidate(candidate, engine, &peer)) {
-			leave_out(check, peerprobe_error());
-			continue;
-		}
-		peer->chosen_because = nic ? "an RDMA NIC" : "--full tries every channel";
-		check->peers[check->peer_count++] = peer;
-	}
-	free(list.items);
-	return 0;
 }
 
 static int make_staging(struct pp_check *check)
@@ -180,28 +122,57 @@ static int isolate(struct pp_check *check, const char *affinity_mask)
 	return setenv("ZE_AFFINITY_MASK", affinity_mask, true) ? pp_no_memory() : 0;
 }
 
+/* The size that these give a pool is the runtime's default, in MiB. */
+static int force_pools(struct pp_check *check)
+{
+	check->plan.pools_forced = true;
+	pp_plan_only_pooled(&check->plan);
+	if (setenv("NEOReadDebugKeys", "1", true) ||
+	    setenv("EnableDeviceUsmAllocationPool", "2", false) ||
+	    setenv("EnableHostUsmAllocationPool", "2", false))
+		return pp_no_memory();
+	return 0;
+}
+
+static void add_route(struct pp_check *check, const struct pp_workspace *workspace,
+		      struct peerprobe_peer *peer)
+{
+	const struct peerprobe_gpu *mover = pp_peer_gpu(peer);
+	struct pp_route *route = &check->routes[check->route_count];
+
+	if (mover && !strcmp(gpu_of(workspace)->address.text, peer->id.address.text))
+		return;
+	*route = pp_route_between(gpu_of(workspace), peer);
+	if (mover && workspace->gpu)
+		route->link = pp_gpu_link_to(mover, workspace->gpu);
+	check->route_count++;
+}
+
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options)
 {
 	int err;
 
-	*check = (struct pp_check){ .plan = options->plan, .roll = options->roll };
-	err = pp_plan_complete(&check->plan) ?: pp_module_check();
+	memset(check, 0, sizeof(*check));
+	check->plan = options->plan;
+	check->roll = options->roll;
+	err = pp_plan_complete(&check->plan) ?: pp_need_some_mover();
 	if (!err && options->affinity_mask)
 		err = isolate(check, options->affinity_mask);
+	if (!err && options->force_pools)
+		err = force_pools(check);
 	err = err ?: open_main_gpu(check, options->device);
 	if (!err && check->plan.full && !options->device)
 		open_other_gpus(check);
-	err = err ?: open_main_peer(check, options);
-	if (!err && !options->peer)
-		err = open_other_peers(check, options->engine);
+	err = err ?: pp_check_open_peers(check, options, gpu_of(check->workspaces)->address.text);
+	if (err == -ENOPKG && options->why_no_module)
+		pp_set_error("%s", options->why_no_module);
 	err = err ?: make_staging(check);
 
 	for (size_t i = 0; i < check->peer_count; i++)
 		pp_roll_add(&check->roll, check->peers[i]->id.address.text);
 	for (size_t i = 0; !err && i < check->workspace_count; i++)
 		for (size_t j = 0; j < check->peer_count; j++)
-			check->routes[check->route_count++] =
-				pp_route_between(gpu_of(&check->workspaces[i]), check->peers[j]);
+			add_route(check, &check->workspaces[i], check->peers[j]);
 	return err;
 }
 
@@ -213,46 +184,58 @@ void pp_check_fini(struct pp_check *check)
 		close_workspace(&check->workspaces[--check->workspace_count]);
 }
 
-static bool run_sources(const struct pp_matrix *matrix)
+static bool run_plan(struct pp_matrix matrix, struct pp_plan plan)
 {
-	const struct pp_values *sources = &matrix->plan->sources;
-
-	for (size_t i = 0; i < sources->count; i++)
-		if (!pp_matrix_run(matrix, &pp_sources[sources->items[i]]))
+	matrix.plan = &plan;
+	for (size_t i = 0; i < plan.sources.count; i++)
+		if (!pp_matrix_run(&matrix, &pp_sources[plan.sources.items[i]]))
 			return false;
 	return true;
 }
 
-static bool run_route(struct pp_check *check, size_t index, pp_result_fn *record, void *context)
+static bool run_briefly(const struct pp_matrix *matrix, const struct pp_plan *plan)
 {
-	const struct pp_route *route = &check->routes[index];
-	struct pp_workspace *workspace = &check->workspaces[index / check->peer_count];
-	struct pp_plan plan = check->plan;
-	struct pp_matrix matrix = { &plan, route, workspace, "", record, context, &check->roll };
+	const struct peerprobe_peer *peer = matrix->route->peer;
+
+	if (peer->id.type != PP_PEER_NIC)
+		return run_plan(*matrix, pp_plan_for_pair(plan));
+	if (pp_peer_has_table(peer) && !run_plan(*matrix, pp_plan_for_mappings(plan)))
+		return false;
+	return pp_plan_is_by_attach_mode(plan, peer) ||
+	       run_plan(*matrix, pp_plan_for_registrations(plan));
+}
+
+static bool run_route(struct pp_check *check, const struct pp_route *route, pp_result_fn *record,
+		      void *context)
+{
+	struct pp_matrix matrix = { NULL,   route,   check->workspaces, "",
+				    record, context, &check->roll };
 	bool go_on;
 
-	if (!index)
-		return run_sources(&matrix);
-	plan = route->peer->id.type == PP_PEER_NIC ? pp_plan_for_nic(&plan) :
-						     pp_plan_for_pair(&plan);
-	if (workspace == check->workspaces) {
+	if (route == check->routes)
+		return run_plan(matrix, check->plan);
+	if (gpu_of(check->workspaces) == route->gpu) {
 		snprintf(matrix.suffix, sizeof(matrix.suffix), "@%s", route->peer->id.name);
-		return run_sources(&matrix);
+		return run_briefly(&matrix, &check->plan);
 	}
 
+	while (gpu_of(matrix.workspace) != route->gpu)
+		matrix.workspace++;
 	snprintf(matrix.suffix, sizeof(matrix.suffix), "@%s,%s", route->gpu->name.text,
 		 route->peer->id.name);
 	/* It is too late to fork others. */
-	workspace->workers = check->workspaces->workers;
-	go_on = run_sources(&matrix);
-	workspace->workers = NULL;
+	matrix.workspace->workers = check->workspaces->workers;
+	go_on = run_briefly(&matrix, &check->plan);
+	matrix.workspace->workers = NULL;
 	return go_on;
 }
 
 bool pp_check_run(struct pp_check *check, pp_result_fn *record, void *context)
 {
-	for (size_t i = 0; i < check->route_count; i++)
-		if (!run_route(check, i, record, context))
+	for (size_t i = 0; i < check->route_count; i++) {
+		if (!run_route(check, &check->routes[i], record, context))
 			return false;
+		pp_peer_spare_staging(check->routes[i].peer);
+	}
 	return true;
 }

@@ -14,7 +14,15 @@ struct pp_check_options {
 	const char *peer;
 	enum pp_engine engine; /* or none, for the best */
 	const char *affinity_mask; /* that isolates @device, to test its pools alone; or NULL */
+	bool force_pools; /* for the same purpose, where the peer is a GPU that must stay in sight */
+	const char *why_no_module; /* if it is installed and did not load; or NULL */
 	struct pp_roll roll; /* of the GPUs, from before Level Zero was started */
+};
+
+/* A NIC or GPU that cannot move data here. */
+struct pp_refusal {
+	char peer[64]; /* "" if it is not known which one was meant */
+	char message[384]; /* "cause; remedy" */
 };
 
 /* The devices of one run. The first of each is the main one, on which the whole plan runs. */
@@ -24,7 +32,9 @@ struct pp_check {
 	size_t workspace_count;
 	struct peerprobe_peer *peers[PP_MAX_PEERS];
 	size_t peer_count;
-	/* Every GPU with every peer. */
+	struct pp_refusal refusals[PP_MAX_PEERS];
+	size_t refusal_count;
+	/* Every GPU with every peer that is not on its own card. */
 	struct pp_route routes[PP_MAX_ROUTES];
 	size_t route_count;
 	struct pp_roll roll;
@@ -33,9 +43,11 @@ struct pp_check {
 	bool unopened_gpu; /* and the kernel has one on which they should */
 	/* Devices that could not be used, in sentences. */
 	char left_out[512];
+	/* Why the main peer has no table, or "". */
+	char no_table[384];
 };
 
-/* -ENODEV means that nothing can run, as no_gpu explains. Call pp_check_fini() either way. */
+/* -ENODEV means that nothing can run, as no_gpu or a refusal explains. Call pp_check_fini() either way. */
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
 

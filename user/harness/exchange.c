@@ -44,6 +44,17 @@ static bool transfer_failed(struct exchange *exchange, enum pp_kind kind, int er
 	return false;
 }
 
+/* A NIC is given only what the case's way makes of the bytes from @start to @end. */
+static int bind_range(const struct exchange *exchange, const struct pp_way *way, uint64_t start,
+		      uint64_t end)
+{
+	const struct pp_rig *rig = exchange->rig;
+
+	return pp_import_bind(exchange->import, rig->location.fd,
+			      pp_way_region(way, exchange->import->size, exchange->base + start,
+					    end - start, (uintptr_t)rig->target.pointer + start));
+}
+
 /* The dma-buf's own mmap is a third path, which tells a wrong table from a wrong offset. */
 static bool cpu_finds_it_in_place(const struct exchange *exchange)
 {
@@ -84,7 +95,8 @@ static bool find_true_base(const struct exchange *exchange, struct pp_optional h
 	if (target->pattern.constant || target->size < PROOF_BYTES ||
 	    exchange->rig->part_end - exchange->rig->part_start < target->size)
 		return false;
-	if (pp_search_pattern(exchange->import, target->pattern, target->size, hint, base) <= 0 ||
+	if (bind_range(exchange, &(struct pp_way){}, 0, 0) ||
+	    pp_search_pattern(exchange->import, target->pattern, target->size, hint, base) <= 0 ||
 	    *base == exchange->base)
 		return false;
 	guard.expected = pp_pattern_inverse(target->pattern);
@@ -161,12 +173,13 @@ static bool check_table(const struct exchange *exchange, struct pp_result *resul
 }
 
 /* Another program may have filled the VRAM since the buffer was made. */
-static bool judge_fallback(const struct exchange *exchange, struct pp_result *result)
+static bool judge_fallback(const struct exchange *exchange, enum peerprobe_attach attach,
+			   struct pp_result *result)
 {
 	const struct pp_buffer *target = &exchange->rig->target;
 	const struct pp_source_ops *ops = target->source->ops;
 
-	pp_route_judge_fallback(exchange->route, result->attach, &result->finding);
+	pp_route_judge_fallback(exchange->route, attach, &result->finding);
 	if (result->finding.verdict == PP_FAIL && ops->check_room &&
 	    ops->check_room(target) == -ENOMEM)
 		pp_found_skip(&result->finding, PP_RESOURCE_EXHAUSTED, NULL,
@@ -175,23 +188,65 @@ static bool judge_fallback(const struct exchange *exchange, struct pp_result *re
 	return false;
 }
 
+static enum peerprobe_attach likely_attach(const struct peerprobe_import *import,
+					   const struct pp_result *result)
+{
+	return pp_likely_attach(pp_peer_attach_mode(import->peer, result->way.attach));
+}
+
+static bool judge_refusal(const struct exchange *exchange, enum peerprobe_attach attach, int err,
+			  struct pp_result *result)
+{
+	return pp_route_judge_refusal(exchange->route,
+				      pp_rig_is_vram(exchange->rig, exchange->route), attach,
+				      exchange->import->failed_stage, err, &result->finding);
+}
+
+static void note_placement(const struct exchange *exchange, struct pp_result *result)
+{
+	result->placement = pp_import_placement(exchange->import, exchange->base + result->offset,
+						result->length);
+	result->placement_evidence = pp_placement_evidence(exchange->import->peer,
+							   result->placement);
+}
+
+static bool check_placement(const struct exchange *exchange, enum peerprobe_attach attach,
+			    struct pp_result *result)
+{
+	note_placement(exchange, result);
+	if (pp_rig_is_vram(exchange->rig, exchange->route) &&
+	    result->placement & PP_PLACEMENT_SYSTEM && !exchange->evicted)
+		return judge_fallback(exchange, attach, result);
+	return true;
+}
+
+/* What the witness sees. A device is never sent along a table that is known to be wrong. */
 static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 {
 	struct peerprobe_import *import = exchange->import;
-	bool vram = pp_rig_is_vram(exchange->rig, exchange->route);
 	int err = pp_import_refresh(import);
 
 	if (err)
-		return pp_route_judge_refusal(exchange->route, vram, result->attach,
-					      import->failed_stage, err, &result->finding);
+		return judge_refusal(exchange, result->way.attach, err, result);
+	note_placement(exchange, result);
+	/* Without an attachment, nothing has yet asked the exporter to place the buffer. */
+	if (!pp_import_has_table(import))
+		return true;
+	return check_table(exchange, result) &&
+	       check_placement(exchange, result->way.attach, result);
+}
 
-	result->placement = pp_import_placement(import, exchange->base + result->offset,
-						result->length);
-	if (pp_import_has_table(import) && !check_table(exchange, result))
-		return false;
-	if (vram && result->placement & PP_PLACEMENT_SYSTEM && !exchange->evicted)
-		return judge_fallback(exchange, result);
-	return true;
+static bool bind_and_read(struct exchange *exchange, uint64_t start, uint64_t end,
+			  struct pp_result *result)
+{
+	struct peerprobe_import *import = exchange->import;
+	int err = bind_range(exchange, &result->way, start, end);
+
+	result->region = import->binding.region;
+	if (err)
+		return judge_refusal(exchange, likely_attach(import, result), err, result);
+	return check_placement(exchange, likely_attach(import, result), result) &&
+	       verify_read(exchange, start, end, result);
 }
 
 static bool peer_reads(struct exchange *exchange, struct pp_result *result)
@@ -201,10 +256,10 @@ static bool peer_reads(struct exchange *exchange, struct pp_result *result)
 
 	/* A few bytes could match by chance, and a write is to follow: look around them too. */
 	if (result->length < CONTEXT_BYTES &&
-	    !verify_read(exchange, start - pp_min(start - rig->part_start, CONTEXT_BYTES),
-			 pp_min(end + CONTEXT_BYTES, rig->part_end), result))
+	    !bind_and_read(exchange, start - pp_min(start - rig->part_start, CONTEXT_BYTES),
+			   pp_min(end + CONTEXT_BYTES, rig->part_end), result))
 		return false;
-	return verify_read(exchange, start, end, result);
+	return bind_and_read(exchange, start, end, result);
 }
 
 static bool peer_writes(struct exchange *exchange, struct pp_result *result)
@@ -241,7 +296,9 @@ static void attempt(struct exchange *exchange, struct pp_result *read, struct pp
 	write->offset_proved = read->offset_proved;
 	write->segments = read->segments;
 	write->longest_segment = read->longest_segment;
+	write->region = read->region;
 	write->placement = read->placement;
+	write->placement_evidence = read->placement_evidence;
 	write->numa_node = read->numa_node;
 	write->finding = read->finding;
 	if (passed)
@@ -260,12 +317,24 @@ void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const stru
 	do
 		attempt(&exchange, read, write);
 	while (exchange.moved && ++attempts < MAX_ATTEMPTS);
+
+	/* A mover that maps only when it copies may drive the buffer out each time. */
+	if (exchange.moved && !check_placement(&exchange, likely_attach(import, read), read) &&
+	    write)
+		write->finding = read->finding;
 }
 
 bool pp_exchange_reread(struct pp_rig *rig, struct peerprobe_import *import,
 			const struct pp_route *route, struct pp_result *read)
 {
 	struct exchange exchange = { rig, import, route, rig->location.offset, .evicted = true };
+	int attempts = 0;
+	bool right;
 
-	return check_mapping(&exchange, read) && peer_reads(&exchange, read);
+	do {
+		exchange.moved = false;
+		read->finding = (struct pp_finding){};
+		right = check_mapping(&exchange, read) && peer_reads(&exchange, read);
+	} while (exchange.moved && ++attempts < MAX_ATTEMPTS);
+	return right;
 }

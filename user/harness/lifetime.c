@@ -13,13 +13,37 @@ struct move {
 static int attach(const struct move *move, enum peerprobe_attach mode,
 		  struct peerprobe_import *fresh)
 {
-	return pp_import_init(fresh, move->route->peer, move->rig->location.fd,
-			      move->route->gpu->address.text, mode, PEERPROBE_IMPORT_MAY_MOVE);
+	return pp_import_attach(fresh, move->route->peer, move->rig->location.fd,
+				move->route->gpu->address.text, mode, PEERPROBE_IMPORT_MAY_MOVE);
 }
 
 static bool reads_right(const struct move *move)
 {
 	return pp_exchange_reread(move->rig, move->import, move->route, move->result);
+}
+
+/*
+ * The module's attachment has followed a move, which says nothing of a device's own. The old place
+ * may still hold the old bytes, so the device has to find new ones.
+ */
+static bool device_follows(const struct move *move)
+{
+	struct pp_finding *finding = &move->result->finding;
+	struct pp_optional attach = move->result->attach;
+	bool dynamic = attach.known && attach.value == PEERPROBE_ATTACH_DYNAMIC;
+
+	if (attach.known && !dynamic)
+		return pp_found_fault(
+			finding, PP_MOVED_WHILE_PINNED,
+			"a second attachment moved the buffer, although %s had pinned it",
+			move->result->peer);
+	if (!pp_rig_rewrite(&move->rig->target, 0, finding))
+		return false;
+	if (reads_right(move) || finding->kind != PP_DATA_STALE)
+		return finding->verdict == PP_PASS;
+	return pp_found_fault(finding, dynamic ? PP_MOVE_NOT_NOTIFIED : PP_MOVED_WHILE_PINNED,
+			      "the buffer moved, and %s still reads its old place",
+			      move->result->peer);
 }
 
 /* A fresh attachment shows where the buffer really is. The import's table is still its old one. */
@@ -32,7 +56,7 @@ static bool follows(const struct move *move, const struct peerprobe_import *fres
 	if (pp_table_same_memory(&import->table, &fresh->table))
 		return reads_right(move);
 
-	if (move->result->attach == PEERPROBE_ATTACH_PINNED)
+	if (move->result->way.attach == PEERPROBE_ATTACH_PINNED)
 		pp_found_fault(
 			finding, PP_MOVED_WHILE_PINNED,
 			"a second attachment moved the buffer, although the first had pinned it");
@@ -40,7 +64,8 @@ static bool follows(const struct move *move, const struct peerprobe_import *fres
 		pp_found_fault(finding, PP_MOVE_NOT_NOTIFIED,
 			       "the buffer moved, and the dynamic attachment was not told");
 	else
-		return reads_right(move);
+		return import->peer->mover->attaches_itself ? device_follows(move) :
+							      reads_right(move);
 
 	if (import->table.run_count && fresh->table.run_count)
 		pp_add_detail(finding,
@@ -104,7 +129,8 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 	generation = import->generation;
 	if (!evict(&move) || !invite_back(&move))
 		return;
-	if (result->attach == PEERPROBE_ATTACH_DYNAMIC && import->generation == generation)
+	if (result->way.attach == PEERPROBE_ATTACH_DYNAMIC && import->generation == generation &&
+	    pp_likely_attach(result->attach) == PEERPROBE_ATTACH_DYNAMIC)
 		pp_found_skip(finding, PP_KIND_NONE, "see that nothing else pins the buffer",
 			      "the exporter could not be made to move the buffer");
 }

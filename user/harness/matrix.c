@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Walk a plan for one source: size x part x attach mode x range x direction. */
+/* Walk a plan for one source: size x part x way x range x direction. */
 #include <stdio.h>
 #include <string.h>
 
@@ -10,16 +10,20 @@
 #include "known.h"
 #include "lifetime.h"
 #include "matrix.h"
-#include "peer/session.h"
+#include "peer/route.h"
 #include "trouble.h"
 
 static bool record(const struct pp_matrix *matrix, struct pp_result *result)
 {
-	pp_append(result->name, sizeof(result->name), "%s%s", matrix->suffix,
-		  result->isolated ? "@alone" : "");
+	/* No remedy may ask for another mode of a device that chooses its own. */
+	enum peerprobe_attach attach = matrix->route->attaches_itself ? PEERPROBE_ATTACH_DYNAMIC :
+									result->way.attach;
+
+	pp_append(result->name, sizeof(result->name), "%s%s%s", matrix->suffix,
+		  result->isolated ? "@alone" : "", result->pools_forced ? "@pools" : "");
 	if (result->finding.verdict != PP_PASS)
 		pp_blame_machine(matrix->roll, matrix->route, matrix->workspace, result);
-	pp_fit_remedy(&(struct pp_setting){ matrix->route, result->engine, result->attach,
+	pp_fit_remedy(&(struct pp_setting){ matrix->route, result->engine, attach,
 					    result->placement, result->size,
 					    !strcmp(result->style, "export") },
 		      &result->finding);
@@ -42,8 +46,7 @@ static struct pp_result describe(const struct pp_result *common, const struct pp
 
 	snprintf(where, sizeof(where), "+%" PRIu64, range->offset);
 	snprintf(result.name, sizeof(result.name), "%s/%s/%s/%s/%s", result.memory, result.style,
-		 pp_size_word(result.size).text, pp_attach_names[result.attach],
-		 range->name ?: where);
+		 pp_size_word(result.size).text, result.way.name, range->name ?: where);
 	if (direction)
 		pp_append(result.name, sizeof(result.name), "/%s", direction);
 	if (result.part.known)
@@ -56,7 +59,7 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 		       struct peerprobe_import *import, const struct pp_result *common)
 {
 	struct pp_range ranges[PP_MAX_VALUES + 1];
-	size_t count = pp_plan_ranges(matrix->plan, common->size, ranges);
+	size_t count = pp_plan_ranges(matrix->plan, &common->way, common->size, ranges);
 	uint64_t start = rig->part_start, end = rig->part_end ?: common->size;
 	bool patterns_passed = true;
 
@@ -92,7 +95,7 @@ static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
 			 struct peerprobe_import *import, const struct pp_result *common)
 {
 	bool named = common->finding.verdict == PP_PASS && rig->target.source->ops->movable &&
-		     common->attach != PEERPROBE_ATTACH_STATIC && !matrix->plan->read_only;
+		     common->way.attach != PEERPROBE_ATTACH_STATIC && !matrix->plan->read_only;
 	struct pp_result move = describe_whole(rig, common, "move", "read");
 	struct pp_result unmap = describe_whole(rig, common, "unmap", NULL);
 
@@ -101,31 +104,42 @@ static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
 		if (!record(matrix, &move))
 			return false;
 	}
-	if (import->bound)
+	if (import->attached)
 		pp_check_unmap(import, &unmap);
 	return (!named && unmap.finding.verdict != PP_FAIL) || record(matrix, &unmap);
 }
 
-static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
-			    struct pp_result common)
+static bool can_take(const struct peerprobe_peer *peer, const struct pp_rig *rig,
+		     const struct pp_way *way, struct pp_finding *finding)
+{
+	const struct peerprobe_gpu *user = rig->target.gpu;
+
+	if (!peer->mover->attaches_itself && !(peer->limits.attach_modes & 1U << way->attach))
+		return pp_found_skip(finding, PP_KIND_NONE, "choose another --attach",
+				     "%s cannot make a %s attachment", peer->id.name, way->name);
+	if (peer->mover->engine == PP_ENGINE_GPU && user &&
+	    !strcmp(peerprobe_gpu_address(user), peer->id.address.text))
+		return pp_found_skip(finding, PP_KIND_NONE, "choose another --peer",
+				     "%s would check its own work: it also writes this memory",
+				     peer->id.name);
+	return true;
+}
+
+static bool run_way(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result common)
 {
 	const struct pp_route *route = matrix->route;
 	struct peerprobe_import import = {};
 	bool go_on;
 
 	if (common.finding.verdict == PP_PASS &&
-	    !(route->peer->limits.attach_modes & 1U << common.attach))
-		pp_found_skip(&common.finding, PP_KIND_NONE, "choose another --attach",
-			      "%s cannot make a %s attachment", common.peer,
-			      pp_attach_names[common.attach]);
-	if (common.finding.verdict == PP_PASS) {
-		int err = pp_import_init(&import, route->peer, rig->location.fd,
-					 route->gpu->address.text, common.attach,
-					 PEERPROBE_IMPORT_MAY_MOVE);
+	    can_take(route->peer, rig, &common.way, &common.finding)) {
+		int err = pp_import_attach(&import, route->peer, rig->location.fd,
+					   route->gpu->address.text, common.way.attach,
+					   PEERPROBE_IMPORT_MAY_MOVE);
 
 		common.exporter = import.exporter;
 		if (err)
-			pp_route_judge_refusal(route, pp_rig_is_vram(rig, route), common.attach,
+			pp_route_judge_refusal(route, pp_rig_is_vram(rig, route), common.way.attach,
 					       import.failed_stage, err, &common.finding);
 	}
 	go_on = run_ranges(matrix, rig, &import, &common) &&
@@ -136,8 +150,8 @@ static bool run_attach_mode(const struct pp_matrix *matrix, struct pp_rig *rig,
 
 static bool run_part(struct pp_matrix matrix, struct pp_rig *rig, struct pp_result common)
 {
-	const struct pp_values *modes = &matrix.plan->attach_modes;
 	struct pp_gpu_info owner = {};
+	const struct pp_way *way;
 	struct pp_route route;
 
 	if (common.finding.verdict == PP_PASS) {
@@ -152,9 +166,10 @@ static bool run_part(struct pp_matrix matrix, struct pp_rig *rig, struct pp_resu
 		matrix.route = &route;
 	}
 
-	for (size_t i = 0; i < modes->count; i++) {
-		common.attach = modes->items[i];
-		if (!run_attach_mode(&matrix, rig, common))
+	for (size_t i = 0; (way = pp_plan_way(matrix.plan, matrix.route->peer, i)); i++) {
+		common.way = *way;
+		common.attach = pp_peer_attach_mode(matrix.route->peer, way->attach);
+		if (!run_way(&matrix, rig, common))
 			return false;
 	}
 	return true;
@@ -189,13 +204,18 @@ static bool run_cycles(const struct pp_matrix *matrix, struct pp_rig *rig, struc
 static struct pp_result describe_source(const struct pp_matrix *matrix,
 					const struct pp_source *source)
 {
+	const struct peerprobe_peer *peer = matrix->route->peer;
+
 	return (struct pp_result){
 		.memory = source->memory,
 		.style = source->style,
 		.gpu = matrix->route->gpu->name.text,
-		.peer = matrix->route->peer->id.name,
-		.engine = matrix->route->peer->mover->engine,
+		.peer = peer->id.name,
+		.attach = pp_peer_attach_mode(peer, PEERPROBE_ATTACH_DYNAMIC),
+		.second_attachment = peer->mover->attaches_itself && pp_peer_has_table(peer),
+		.engine = peer->mover->engine,
 		.isolated = matrix->plan->isolated,
+		.pools_forced = matrix->plan->pools_forced,
 	};
 }
 
@@ -268,7 +288,7 @@ bool pp_matrix_run(const struct pp_matrix *whole, const struct pp_source *source
 
 	matrix.plan = &plan;
 	for (size_t i = 0; i < plan.sizes.count; i++)
-		if (pp_plan_ranges(&plan, plan.sizes.items[i], ranges) &&
+		if (pp_plan_ranges(&plan, NULL, plan.sizes.items[i], ranges) &&
 		    !run_allocation(&matrix, source, plan.sizes.items[i], &pooling))
 			return false;
 	if (pooling.shared && !pooling.with_offset && !strcmp(source->style, "pooled") &&

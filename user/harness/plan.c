@@ -214,6 +214,7 @@ struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_so
 	/* Attaching is the exporter's business, and plain allocations have tried Level Zero's. */
 	if (plan->default_attach_modes && ops->needs_gpu)
 		own.attach_modes.count = 1;
+	own.one_way = ops->needs_gpu || ops->movable;
 	/* A static attachment would evict it, which the move cases do on purpose. */
 	if (plan->default_attach_modes && ops->movable)
 		own.attach_modes.count = 2;
@@ -242,26 +243,58 @@ struct pp_plan pp_plan_for_pair(const struct pp_plan *plan)
 	return pair;
 }
 
-struct pp_plan pp_plan_for_nic(const struct pp_plan *plan)
+struct pp_plan pp_plan_for_mappings(const struct pp_plan *plan)
 {
 	struct pp_plan nic = pp_plan_for_pair(plan);
 
 	nic.sizes.items[0] = pp_plan_largest_size(plan);
 	nic.read_only = true;
+	nic.by_attach_mode = true;
 	return nic;
 }
 
-size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
+/* The smallest size is the likeliest to lie in a pool. */
+struct pp_plan pp_plan_for_registrations(const struct pp_plan *plan)
+{
+	const struct pp_values *sizes = plan->default_sizes ? &default_sizes : &plan->sizes;
+	struct pp_plan nic = pp_plan_for_pair(plan);
+
+	for (size_t i = 0; i < sizes->count; i++)
+		nic.sizes.items[0] = pp_min(nic.sizes.items[0], sizes->items[i]);
+	return nic;
+}
+
+bool pp_plan_is_by_attach_mode(const struct pp_plan *plan, const struct peerprobe_peer *peer)
+{
+	return !peer->mover->attaches_itself ||
+	       (pp_peer_has_table(peer) && (plan->by_attach_mode || !plan->default_attach_modes));
+}
+
+const struct pp_way *pp_plan_way(const struct pp_plan *plan, const struct peerprobe_peer *peer,
+				 size_t index)
+{
+	const struct pp_values *modes = &plan->attach_modes;
+	const struct pp_way *own = peer->id.type == PP_PEER_GPU ? pp_gpu_ways : pp_nic_ways;
+
+	if (pp_plan_is_by_attach_mode(plan, peer))
+		return index < modes->count ? &pp_module_ways[modes->items[index]] : NULL;
+	return own[index].name && !(index && plan->one_way) ? &own[index] : NULL;
+}
+
+size_t pp_plan_ranges(const struct pp_plan *plan, const struct pp_way *way, uint64_t size,
 		      struct pp_range ranges[PP_MAX_VALUES + 1])
 {
+	bool is_variant = way && way->only_offset.known;
 	struct pp_values offsets = {};
 	size_t count = 0;
 
 	for (size_t i = 0; i < plan->offsets.count; i++)
 		if (plan->offsets.items[i] == PP_LAST_BYTE || plan->offsets.items[i] < size)
 			add(&offsets, pp_min(plan->offsets.items[i], size - 1));
+	if (plan->default_offsets && is_variant)
+		offsets = (struct pp_values){ { pp_min(way->only_offset.value, size - 1) }, 1 };
 	if (plan->default_offsets && size > LARGEST_SWEPT)
-		offsets = (struct pp_values){ { 0 }, 1 };
+		offsets = (struct pp_values){ { 0 }, !is_variant };
 
 	for (; count < offsets.count; count++) {
 		uint64_t offset = offsets.items[count], length = size - offset;
@@ -271,7 +304,7 @@ size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
 			length -= TAIL_GUARD;
 		ranges[count] = (struct pp_range){ offset, length };
 	}
-	if (plan->constant_fill)
+	if (plan->constant_fill && !is_variant)
 		ranges[count++] = (struct pp_range){ 0, size, true, "fill" };
 	return count;
 }

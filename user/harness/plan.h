@@ -4,6 +4,7 @@
 #define PP_PLAN_H
 
 #include "harness/sources/source.h"
+#include "way.h"
 
 #define PP_MAX_VALUES 64
 /* As an offset: the allocation's last byte, whatever its size. */
@@ -24,6 +25,9 @@ struct pp_plan {
 	bool read_only;
 	bool constant_fill;
 	bool isolated; /* its runtime has been made to see one GPU, so that it pools */
+	bool pools_forced; /* or has been told to pool although it sees several */
+	bool one_way; /* of a NIC's ways, the first is enough */
+	bool by_attach_mode; /* take the module's ways, whatever moves the data */
 	/* Which were left empty. A source may have defaults of its own for those. */
 	bool default_sources, default_sizes, default_offsets, default_attach_modes;
 };
@@ -57,11 +61,21 @@ struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_so
 /* The few cases that show whether one more pair of GPU and peer works, within @plan. */
 struct pp_plan pp_plan_for_pair(const struct pp_plan *plan);
 
-/* The few cases that show what mapping a NIC would get, within @plan. */
-struct pp_plan pp_plan_for_nic(const struct pp_plan *plan);
+/* The few cases that show what mapping a NIC gets in each attach mode, within @plan. */
+struct pp_plan pp_plan_for_mappings(const struct pp_plan *plan);
 
-/* The ranges to try in an allocation of @size. Returns how many. */
-size_t pp_plan_ranges(const struct pp_plan *plan, uint64_t size,
+/* The few that show whether it takes each way of registering. */
+struct pp_plan pp_plan_for_registrations(const struct pp_plan *plan);
+
+/* Are @peer's cases named after the module's attach modes? */
+bool pp_plan_is_by_attach_mode(const struct pp_plan *plan, const struct peerprobe_peer *peer);
+
+/* The @index-th way to try with @peer, or NULL past the last. */
+const struct pp_way *pp_plan_way(const struct pp_plan *plan, const struct peerprobe_peer *peer,
+				 size_t index);
+
+/* The ranges to try in an allocation of @size, in @way or else in any. Returns how many. */
+size_t pp_plan_ranges(const struct pp_plan *plan, const struct pp_way *way, uint64_t size,
 		      struct pp_range ranges[PP_MAX_VALUES + 1]);
 
 /* Would a pool hold more than one of these? If not, their offset is always 0. */

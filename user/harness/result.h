@@ -4,6 +4,7 @@
 
 #include "base/evidence.h"
 #include "judge/finding.h"
+#include "way.h"
 
 /* One case of a check, or with a size of 0 a verdict on the run. The strings are borrowed. */
 struct pp_result {
@@ -13,10 +14,13 @@ struct pp_result {
 	const char *direction;
 	const char *gpu;
 	const char *peer;
-	enum peerprobe_attach attach;
+	struct pp_way way;
+	struct pp_optional attach; /* how the mover attaches, as far as that is known */
+	bool second_attachment; /* the table is not that of the mover's own */
 	enum pp_engine engine;
 	bool constant;
 	bool isolated; /* the runtime saw no other GPU */
+	bool pools_forced; /* it was told to pool, although it saw several */
 	uint64_t size; /* of the allocation */
 	uint64_t offset; /* of the range in it */
 	uint64_t length;
@@ -31,13 +35,21 @@ struct pp_result {
 	struct pp_optional claimed_offset; /* if the source gave another */
 	bool offset_proved;
 	const char *exporter;
+	struct pp_region region; /* if its way has an extent; empty until it was registered */
 	struct pp_optional segments;
 	struct pp_optional longest_segment;
 	enum pp_placement placement;
+	const char *placement_evidence;
 	struct pp_optional numa_node;
 	struct pp_finding finding;
 	const char *known_fault; /* of the runtime, which this failure is; or NULL */
 	bool ends_run; /* no later case could work */
 };
+
+/* A driver whose mode is not known may pin, as most do. */
+static inline enum peerprobe_attach pp_likely_attach(struct pp_optional attach)
+{
+	return attach.known ? attach.value : PEERPROBE_ATTACH_PINNED;
+}
 
 #endif

@@ -61,11 +61,16 @@ static bool peer_is_lost(const struct pp_roll *roll, const struct peerprobe_peer
 	else if (peer->state == PP_PEER_GONE)
 		pp_found_fault(finding, PP_PEER_LOST, "the driver of %s has taken it away",
 			       peer->id.name);
+	else if (peer->state == PP_PEER_DOWN)
+		pp_found_fault(finding, PP_PEER_LOST, "the port of %s has gone down",
+			       peer->id.name);
 	else if (peer->state == PP_PEER_HUNG)
 		pp_found_fault(finding, PP_PEER_LOST, "%s has hung, with a copy unfinished",
 			       peer->id.name);
 	else
 		return false;
+	if (peer->state == PP_PEER_DOWN)
+		finding->remedy = "bring the port up, and run again";
 	return true;
 }
 

@@ -371,13 +371,41 @@ int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE]);
  * @peer: Receives the peer, for peerprobe_peer_close().
  *
  * If the peer is not a DMA channel, buffers are still mapped for it, but the CPU
- * moves the data.
+ * moves the data. To have a NIC or a GPU move it, use peerprobe_peer_open_engine().
  *
  * Return: 0; -ENOPKG if the module is not loaded; -EPERM; -EPROTO if it has
  * another ABI version; -ENOENT if there is no such peer; -EBUSY if @name is a
  * channel that hung and is quarantined; or an error of PEERPROBE_SET_PEER.
  */
 int peerprobe_peer_open(const char *name, const char *gpu, struct peerprobe_peer **peer);
+
+/**
+ * peerprobe_peer_open_engine() - borrow a peer device, and say what is to move the data
+ * @name: As for peerprobe_peer_open(), or a GPU ("gpu1"). With NULL, the library takes
+ *	the nearest device that @engine can drive.
+ * @gpu: The PCI address of the GPU whose memory the peer is for, or NULL. Without it,
+ *	the library may choose that very GPU as the peer.
+ * @engine: "dma", "rdma", "gpu" or "cpu". NULL takes the first of those that works,
+ *	but never "cpu" for a NIC or GPU that is given by its own name.
+ * @peer: Receives the peer, for peerprobe_peer_close().
+ *
+ * "rdma" and "gpu" need neither the module nor root. Where the module can be opened,
+ * it makes a second attachment for the same device, which shows the segment table.
+ *
+ * Return: 0; -EOPNOTSUPP if the NIC or GPU cannot move data on this machine; -EINVAL
+ * for an unknown engine; -ENOENT if @engine cannot drive @name; or an error of
+ * peerprobe_peer_open().
+ */
+int peerprobe_peer_open_engine(const char *name, const char *gpu, const char *engine,
+			       struct peerprobe_peer **peer);
+
+/**
+ * peerprobe_peer_engine() - what moves this peer's data
+ * @peer: The peer.
+ *
+ * Return: "dma", "rdma", "gpu" or "cpu", in a static string.
+ */
+const char *peerprobe_peer_engine(const struct peerprobe_peer *peer);
 
 /**
  * peerprobe_peer_close() - give the peer back
@@ -399,7 +427,8 @@ const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
  * @fd: The dma-buf. It stays the caller's, and may be closed afterwards.
  * @gpu: The PCI address of the GPU in whose VRAM the buffer may lie. With NULL,
  *	transfers can reach only system memory.
- * @attach: Dynamic, pinned or static.
+ * @attach: How the module attaches: dynamic, pinned or static. A NIC or GPU that moves
+ *	the data itself attaches as its driver chooses.
  * @flags: PEERPROBE_IMPORT_* bits. A pinned import for a peer under the efa or bnxt_en
  *	driver always has PEERPROBE_IMPORT_IRREVOCABLE, as that NIC's own would.
  * @import: Receives the import, for peerprobe_release().
@@ -409,6 +438,63 @@ const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
 int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,
 		     enum peerprobe_attach attach, unsigned int flags,
 		     struct peerprobe_import **import);
+
+/**
+ * define PEERPROBE_REGISTER_MAY_MOVE - go on even if the exporter could migrate the buffer
+ */
+#define PEERPROBE_REGISTER_MAY_MOVE (1U << 0)
+
+/**
+ * define PEERPROBE_REGISTER_LOCAL_KEY - a NIC uses the region's local key, not its remote one
+ */
+#define PEERPROBE_REGISTER_LOCAL_KEY (1U << 1)
+
+/**
+ * struct peerprobe_registration - what a program would give to ibv_reg_dmabuf_mr()
+ * @fd: The dma-buf. It stays the caller's, and may be closed afterwards.
+ * @flags: PEERPROBE_REGISTER_* bits.
+ * @offset: Where in the dma-buf the region starts.
+ * @length: In bytes.
+ * @iova: The address that a NIC gives the first byte. It must lie in its page as @offset does.
+ * @gpu: As for peerprobe_import().
+ * @reserved: Zero.
+ */
+struct peerprobe_registration {
+	int fd;
+	unsigned int flags;
+	uint64_t offset;
+	uint64_t length;
+	uint64_t iova;
+	const char *gpu;
+	uint64_t reserved[4];
+};
+
+/**
+ * peerprobe_register() - as peerprobe_import(), for one region of a dma-buf
+ * @peer: The peer. A NIC registers exactly this region; any other maps the whole dma-buf.
+ * @wanted: The region. Transfers must stay within it, and their offsets still count
+ *	from the start of the dma-buf.
+ * @import: Receives the import, for peerprobe_release().
+ *
+ * Return: 0; -ERANGE if the region passes the end; -EACCES if the buffer could be
+ * migrated; -EOPNOTSUPP if the peer has no route to it; or another error of
+ * peerprobe_import() or ibv_reg_dmabuf_mr().
+ */
+int peerprobe_register(struct peerprobe_peer *peer, const struct peerprobe_registration *wanted,
+		       struct peerprobe_import **import);
+
+/**
+ * peerprobe_import_placement() - where the imported bytes lie now
+ * @import: The import.
+ * @placement: Receives "vram", "system" or "mixed" in a static string, or NULL if that
+ *	is not known. Without the module, it is right only if the import was given
+ *	the GPU that exported the dma-buf.
+ * @evidence: Receives "table", "accounting" or NULL likewise.
+ *
+ * Return: 0, or an error of PEERPROBE_MAP.
+ */
+int peerprobe_import_placement(struct peerprobe_import *import, const char **placement,
+			       const char **evidence);
 
 /**
  * peerprobe_release() - unmap and detach
@@ -422,7 +508,8 @@ void peerprobe_release(struct peerprobe_import *import);
  * @runs: Receives an array that the import owns until the next call on it.
  * @count: Receives its length.
  *
- * Return: 0, or an error of PEERPROBE_MAP.
+ * Return: 0; -EOPNOTSUPP if the peer was opened without the module; or an error of
+ * PEERPROBE_MAP.
  */
 int peerprobe_import_runs(struct peerprobe_import *import, const struct peerprobe_run **runs,
 			  size_t *count);
@@ -549,7 +636,8 @@ enum peerprobe_evidence {
  * @remedy: A static string, or NULL.
  * @peer_got: If the peer reached other bytes of this process, a pointer to them.
  * @peer_got_base: The start of their allocation.
- * @engine: The mover that read the dma-buf, "dma" or "cpu"; NULL if nothing did.
+ * @engine: The mover that read the dma-buf, as peerprobe_peer_engine() names it; NULL if
+ *	nothing did.
  * @placement: Where the claimed range lay: "vram", "system" or "mixed"; or NULL.
  * @reason: One sentence.
  * @reserved: Zero.
@@ -578,7 +666,8 @@ struct peerprobe_verdict {
 
 /**
  * peerprobe_verify() - find out by content whether a claim is true
- * @peer: The peer that reads the dma-buf. NULL borrows the default peer for this call.
+ * @peer: The peer that reads the dma-buf. NULL borrows the one that
+ *	peerprobe_peer_open() would choose, for this call.
  * @claim: The claim. Work that writes its memory should have finished.
  * @flags: PEERPROBE_VERIFY_* bits. With none, memory is only read.
  * @verdict: Receives the judgement. A wrong claim is a verdict, not an error.

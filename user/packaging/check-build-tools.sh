@@ -34,10 +34,8 @@ if command -v "${CC%% *}" >/dev/null; then
 	header json-c/json.h libjson-c-dev json-c-devel libjson-c-devel
 	header libdrm/drm.h libdrm-dev libdrm-devel libdrm-devel
 	header dlpack/dlpack.h libdlpack-dev dlpack-devel dlpack-devel
-	if [ "$1" = y ]; then
-		header infiniband/verbs.h libibverbs-dev rdma-core-devel rdma-core-devel
-		header $level_zero
-	fi
+	header infiniband/verbs.h libibverbs-dev rdma-core-devel rdma-core-devel
+	[ "$1" != y ] || header $level_zero
 else
 	missing=" gcc"
 fi

@@ -60,8 +60,8 @@ void pp_html_element(struct pp_page *page, const char *tag, const char *format, 
 }
 
 /* What the text format has for this part, so that the two never disagree. */
-static void print_as_text(struct pp_page *page, const char *class, json_object *item,
-			  void (*print)(struct pp_page *page, json_object *item))
+void pp_html_as_text(struct pp_page *page, const char *class, json_object *item,
+		     void (*print)(struct pp_page *page, json_object *item))
 {
 	struct pp_page inner = { page->stream, { .verbose = true }, .markup = true };
 
@@ -119,8 +119,8 @@ static void print_failures(struct pp_page *page, json_object *group)
 		pp_print(page, "\">");
 		pp_html_element(page, "h4", "%s", pp_get_text(finding, "name"));
 		if (pp_get_number(finding, "size"))
-			print_as_text(page, "dim", finding, print_allocation);
-		print_as_text(page, "why", finding, print_explanation);
+			pp_html_as_text(page, "dim", finding, print_allocation);
+		pp_html_as_text(page, "why", finding, print_explanation);
 		pp_html_page_map(page, finding);
 		pp_print(page, "</article>\n");
 	}
@@ -135,7 +135,7 @@ static void print_skips(struct pp_page *page, json_object *group)
 	pp_print(page, "<div class=\"panel\">");
 	pp_html_element(page, "p class=\"skip\"", "%zu skipped%s%s", pp_length(group),
 			pp_get(first, "kind") ? ": " : "", pp_get_text(first, "kind"));
-	print_as_text(page, "why", first, print_explanation);
+	pp_html_as_text(page, "why", first, print_explanation);
 	pp_print(page, "</div>\n");
 }
 
@@ -191,13 +191,13 @@ void pp_render_html(struct pp_page *page, const struct pp_report_ops *ops, json_
 	print_head(page, report);
 	print_title(page, report, totals);
 	if (ops->html.summary) {
-		print_as_text(page, "summary", report, ops->html.summary);
-		print_as_text(page, "panel", report, print_machine);
+		pp_html_as_text(page, "summary", report, ops->html.summary);
+		pp_html_as_text(page, "panel", report, print_machine);
 	}
 	if (ops->html.pictures)
 		ops->html.pictures(page, report);
 	if (!ops->html.summary)
-		print_as_text(page, "panel wide", report, ops->text);
+		pp_html_as_text(page, "panel wide", report, ops->text);
 	if (ops->html.findings)
 		print_findings(page, cases, totals);
 	pp_print(page, "</body></html>\n");

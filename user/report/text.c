@@ -18,11 +18,12 @@ static void print_peer(struct pp_page *page, const char *prefix, json_object *pe
 	pp_print(page, "%sPeer    %s  ", prefix, pp_get_text(peer, "name"));
 	if (!pp_text_is(peer, "address", pp_get_text(peer, "name")))
 		pp_print(page, "%s  ", pp_get_text(peer, "address"));
-	pp_print(page, "%s, ", pp_get_text(peer, "driver"));
+	pp_print(page, "%s", pp_get_text(peer, "driver"));
 	if (pp_get(peer, "distance"))
-		pp_print(page, "distance %" PRId64, pp_get_number(peer, "distance"));
-	else
-		pp_print(page, "no route");
+		pp_print(page, ", distance %" PRId64, pp_get_number(peer, "distance"));
+	else if (!pp_text_is(peer, "witness",
+			     "accounting")) /* only the module can ask the kernel */
+		pp_print(page, ", no route");
 	pp_print(page, " (%s)\n", pp_get_text(peer, "chosen_because"));
 }
 

@@ -144,6 +144,7 @@ unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct
 						    (int64_t)facts->dmabuf_size };
 	record->engine = facts->engine;
 	record->placement = facts->placement;
+	record->by_table = facts->by_table;
 	record->proved = facts->evidence == PEERPROBE_EVIDENCE_CONTENT;
 	if (record->proved)
 		counters |= 1 << PP_COUNT_CONFIRMED;

@@ -19,7 +19,7 @@ enum pp_trace_counter {
 	PP_COUNT_EXPORTS,
 	PP_COUNT_JUDGED,
 	PP_COUNT_CONFIRMED,
-	PP_COUNT_PEER_TO_PEER, /* confirmed by DMA in VRAM */
+	PP_COUNT_PEER_TO_PEER, /* confirmed by a device, in VRAM */
 	PP_COUNT_UNDECIDED,
 	PP_COUNT_FINDINGS,
 	PP_COUNT_NOTES,
@@ -45,6 +45,7 @@ struct pp_trace_record {
 	bool proved;
 	enum pp_engine engine;
 	enum pp_placement placement;
+	uint8_t by_table; /* else the accounting gave the placement */
 };
 
 /* A family is the records of one kind, from one call in one library. */
@@ -78,6 +79,7 @@ struct pp_trace_awaited {
 struct pp_trace_log {
 	char key[PP_TRACE_KEY_SIZE]; /* random, and known to the traced processes alone */
 	bool confirm;
+	uint8_t engine; /* an enum pp_engine */
 	char peer[64];
 	uint64_t counters[PP_COUNTERS];
 	struct pp_trace_awaited awaited[PP_STAGES][PP_TRACE_PROGRAMS];

@@ -42,9 +42,10 @@ struct pp_transfer_point {
 };
 
 struct pp_import_point {
-	enum peerprobe_attach attach;
+	struct pp_optional attach;
 	uint64_t size;
 	uint64_t attach_ns, pin_ns, map_ns, unmap_ns;
+	bool in_one_call; /* by a device that attaches itself; @attach_ns is then all three */
 };
 
 /* Start with zeros, and @go_on. What was measured before an error stays. */

@@ -44,12 +44,14 @@ static const struct pp_option options[] = {
 	  .text = &request.check.device },
 	{ "peer", "PEER", "The device that imports the memory: " PEER_FORMS ".",
 	  .text = &request.check.peer },
+	ENGINE_OPTION(request.check.engine),
 	{}
 };
 
 static void complete_request(char *const *named)
 {
-	request.insists |= *named || request.check.device || request.check.peer;
+	request.insists |= *named || request.check.device || request.check.peer ||
+			   request.check.engine;
 	for (int part = 0; part < PARTS; part++)
 		request.parts[part] = !*named;
 	for (; *named; named++) {
@@ -93,7 +95,8 @@ static int bench_main(struct invocation *call)
 	output_prepare(&call->output);
 	catch_stop_signals();
 	if (request.parts[TRANSFER] || request.parts[IMPORT]) {
-		unready = try_to_load_module() ?: pp_stand_open(&stand, &request.check);
+		request.check.why_no_module = load_module_if_installed();
+		unready = pp_stand_open(&stand, &request.check);
 		if (unready == -EBADMSG)
 			err = unready;
 		else if (unready && unready != -ENODEV && request.insists)

@@ -47,6 +47,13 @@ static const struct series movers[MAX_SERIES] = {
 	{ "CPU write", NULL, "cpu", "write" },
 };
 
+static const struct series own_movers[MAX_SERIES] = {
+	{ "RDMA read", NULL, "rdma", "read" },
+	{ "RDMA write", NULL, "rdma", "write" },
+	{ "GPU read", NULL, "gpu", "read" },
+	{ "GPU write", NULL, "gpu", "write" },
+};
+
 static const struct series stages[MAX_SERIES] = {
 	{ "attach", "attach_ns" },
 	{ "pin", "pin_ns" },
@@ -57,6 +64,9 @@ static const struct series stages[MAX_SERIES] = {
 static const struct plot plots[] = {
 	{ "Bandwidth", "transfers", NULL, rates, movers, "bytes_per_second" },
 	{ "Latency", "transfers", NULL, times, movers, "latency_ns" },
+	{ "Bandwidth", "transfers", NULL, rates, own_movers, "bytes_per_second" },
+	{ "Latency", "transfers", NULL, times, own_movers, "latency_ns" },
+	{ "Cost of an import", "imports", "", times, stages },
 	{ "Cost of a dynamic import", "imports", "dynamic", times, stages },
 	{ "Cost of a pinned import", "imports", "pinned", times, stages },
 	{ "Cost of a static import", "imports", "static", times, stages },

@@ -17,7 +17,7 @@ static int measure(struct pp_stand *stand, const struct pp_rig *rig, struct pp_i
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct peerprobe_import import;
-		int err = pp_stand_import(stand, rig, point->attach, &import);
+		int err = pp_stand_import(stand, rig, point->attach.value, &import);
 		uint64_t start = pp_now_ns();
 
 		if (err)
@@ -35,21 +35,53 @@ static int measure(struct pp_stand *stand, const struct pp_rig *rig, struct pp_i
 	return 0;
 }
 
+/* Only the device's own calls are timed, and not the witness. */
+static int measure_own(struct pp_stand *stand, const struct pp_rig *rig,
+		       struct pp_import_point *point)
+{
+	const struct pp_mover *mover = stand->check.routes->peer->mover;
+	struct pp_samples bind = {}, unbind = {};
+	struct peerprobe_import import;
+	int err = pp_stand_import(stand, rig, PEERPROBE_ATTACH_DYNAMIC, &import);
+
+	for (int round = 0; !err && round < ROUNDS; round++) {
+		uint64_t start = pp_now_ns(), middle;
+
+		mover->unbind(&import);
+		middle = pp_now_ns();
+		if (mover->bind(&import, &import.binding))
+			err = pp_fail(-EIO, "%s", import.complaint);
+		pp_samples_add(&unbind, (double)(middle - start));
+		pp_samples_add(&bind, (double)(pp_now_ns() - middle));
+	}
+	pp_import_fini(&import);
+	if (err)
+		return err;
+	point->attach_ns = median(&bind);
+	point->unmap_ns = median(&unbind);
+	return 0;
+}
+
 /* A mode that is refused gets one note, and is added to @refused. */
 static void measure_modes(struct pp_bench *bench, struct pp_stand *stand, const struct pp_rig *rig,
 			  unsigned int *refused)
 {
-	for (int mode = 0; pp_attach_names[mode]; mode++) {
+	const struct peerprobe_peer *peer = stand->check.routes->peer;
+	bool own = peer->mover->attaches_itself;
+
+	for (int mode = 0; pp_attach_names[mode] && !(own && mode); mode++) {
 		struct pp_import_point *point = &bench->imports[bench->import_count];
 
 		if (*refused & 1U << mode)
 			continue;
-		*point = (struct pp_import_point){ mode, rig->target.size };
-		if (!measure(stand, rig, point)) {
+		*point = (struct pp_import_point){ pp_peer_attach_mode(peer, mode),
+						   rig->target.size, .in_one_call = own };
+		if (!(own ? measure_own : measure)(stand, rig, point)) {
 			bench->import_count++;
 			continue;
 		}
-		pp_bench_note(bench, "no %s import from %s on: %s", pp_attach_names[mode],
+		pp_bench_note(bench, "no %s import from %s on: %s",
+			      own ? peer->id.name : pp_attach_names[mode],
 			      pp_size_text(point->size).text, peerprobe_error());
 		*refused |= 1U << mode;
 	}

@@ -69,11 +69,14 @@ static void add_imports(json_object *report, const struct pp_bench *bench)
 		const struct pp_import_point *point = &bench->imports[i];
 		json_object *item = pp_push_object(imports);
 
-		pp_put_text(item, "attach", pp_attach_names[point->attach]);
+		pp_put_text(item, "attach",
+			    point->attach.known ? pp_attach_names[point->attach.value] : NULL);
 		pp_put_number(item, "size", pp_known(point->size));
 		pp_put_number(item, "attach_ns", pp_known(point->attach_ns));
-		pp_put_number(item, "pin_ns", pp_known(point->pin_ns));
-		pp_put_number(item, "map_ns", pp_known(point->map_ns));
+		pp_put_number(item, "pin_ns",
+			      (struct pp_optional){ !point->in_one_call, point->pin_ns });
+		pp_put_number(item, "map_ns",
+			      (struct pp_optional){ !point->in_one_call, point->map_ns });
 		pp_put_number(item, "unmap_ns", pp_known(point->unmap_ns));
 	}
 }

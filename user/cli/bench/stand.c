@@ -34,9 +34,11 @@ static void try_source(struct pp_stand *stand, const struct pp_source *source, u
 	*proof = (struct pp_result){ .memory = source->memory, .style = source->style };
 	if (!pp_rig_init(rig, stand->check.workspaces, source, size, &proof->finding))
 		return;
-	err = pp_stand_import(stand, rig, proof->attach, &stand->import);
+	err = pp_stand_import(stand, rig, proof->way.attach, &stand->import);
 	if (err) {
-		pp_route_judge_refusal(route, pp_rig_is_vram(rig, route), proof->attach,
+		pp_route_judge_refusal(route, pp_rig_is_vram(rig, route),
+				       pp_likely_attach(
+					       pp_peer_attach_mode(route->peer, proof->way.attach)),
 				       stand->import.failed_stage, err, &proof->finding);
 		return;
 	}
@@ -95,5 +97,6 @@ int pp_stand_run_dmatest(struct pp_stand *stand, struct pp_dmatest *dmatest)
 	stand->check.routes->peer_name = (*peer)->id.name;
 	(*peer)->lanes = before.lanes;
 	(*peer)->chosen_because = before.chosen_because;
-	return pp_stand_import(stand, &stand->rig, stand->proof.attach, &stand->import) ?: result;
+	return pp_stand_import(stand, &stand->rig, stand->proof.way.attach, &stand->import) ?:
+											      result;
 }

@@ -38,8 +38,20 @@ static void print_ratios(struct pp_page *page, json_object *report)
 	}
 }
 
-/* Returns whether there is such a point. */
-static bool print_point(struct pp_page *page, json_object *transfers, json_object *like,
+static const struct {
+	const char *name;
+	const char *heading;
+} engines[] = { { "dma", "DMA" }, { "rdma", "RDMA" }, { "gpu", "GPU" }, { "cpu", "CPU" } };
+
+static bool has_engine(json_object *transfers, const char *engine)
+{
+	for (size_t i = 0; i < pp_length(transfers); i++)
+		if (pp_text_is(pp_item(transfers, i), "engine", engine))
+			return true;
+	return false;
+}
+
+static void print_point(struct pp_page *page, json_object *transfers, json_object *like,
 			const char *engine)
 {
 	for (size_t i = 0; i < pp_length(transfers); i++) {
@@ -50,44 +62,51 @@ static bool print_point(struct pp_page *page, json_object *transfers, json_objec
 			pp_print(page, " %10.3f %10.1f",
 				 pp_get_real(point, "bytes_per_second") / GIGA,
 				 pp_get_real(point, "latency_ns") / KILO);
-			return true;
+			return;
 		}
 	}
 	pp_print(page, " %10s %10s", "-", "-");
-	return false;
 }
 
 static void print_transfers(struct pp_page *page, json_object *report, const char *direction)
 {
 	json_object *transfers = pp_get(report, "transfers");
 	json_object *crossover = pp_get(report, "crossover");
-	bool dma = false;
-	char heading[80];
+	const char *last = "";
+	char heading[128] = "";
 
-	snprintf(heading, sizeof(heading), "Peer %-5s   DMA GB/s     DMA us   CPU GB/s     CPU us",
-		 direction);
+	pp_append(heading, sizeof(heading), "Peer %-5s", direction);
+	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
+		if (!has_engine(transfers, engines[i].name))
+			continue;
+		pp_append(heading, sizeof(heading), " %5s GB/s %7s us", engines[i].heading,
+			  engines[i].heading);
+		last = engines[i].name;
+	}
 	print_heading(page, report, heading);
 	for (size_t i = 0; i < pp_length(transfers); i++) {
 		json_object *point = pp_item(transfers, i);
 
-		/* The CPU path has every size. */
+		/* The last engine has every size: only a DMA channel may need alignment. */
 		if (!pp_text_is(point, "direction", direction) ||
-		    !pp_text_is(point, "engine", "cpu"))
+		    !pp_text_is(point, "engine", last))
 			continue;
 		pp_print(page, "%10s", pp_size_text(pp_get_number(point, "size")).text);
-		dma |= print_point(page, transfers, point, "dma");
-		print_point(page, transfers, point, "cpu");
+		for (size_t j = 0; j < ARRAY_SIZE(engines); j++)
+			if (has_engine(transfers, engines[j].name))
+				print_point(page, transfers, point, engines[j].name);
 		pp_print(page, "\n");
 	}
 	if (pp_get(crossover, direction))
 		pp_print(page, "DMA overtakes the CPU at %s\n",
 			 pp_size_text(pp_get_number(crossover, direction)).text);
-	else if (dma)
+	else if (has_engine(transfers, "dma"))
 		pp_print(page, "DMA does not overtake the CPU at these sizes\n");
 }
 
 static void print_imports(struct pp_page *page, json_object *report)
 {
+	static const char *const steps[] = { "attach_ns", "pin_ns", "map_ns", "unmap_ns" };
 	json_object *imports = pp_get(report, "imports");
 
 	print_heading(page, report,
@@ -95,11 +114,14 @@ static void print_imports(struct pp_page *page, json_object *report)
 	for (size_t i = 0; i < pp_length(imports); i++) {
 		json_object *point = pp_item(imports, i);
 
-		pp_print(page, "%10s %-8s %10.1f %10.1f %10.1f %10.1f\n",
-			 pp_size_text(pp_get_number(point, "size")).text,
-			 pp_get_text(point, "attach"), pp_get_real(point, "attach_ns") / KILO,
-			 pp_get_real(point, "pin_ns") / KILO, pp_get_real(point, "map_ns") / KILO,
-			 pp_get_real(point, "unmap_ns") / KILO);
+		pp_print(page, "%10s %-8s", pp_size_text(pp_get_number(point, "size")).text,
+			 pp_get_text(point, "attach"));
+		for (size_t j = 0; j < ARRAY_SIZE(steps); j++)
+			if (pp_get(point, steps[j]))
+				pp_print(page, " %10.1f", pp_get_real(point, steps[j]) / KILO);
+			else
+				pp_print(page, " %10s", "-");
+		pp_print(page, "\n");
 	}
 }
 

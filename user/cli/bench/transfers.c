@@ -8,6 +8,21 @@
 #define MIN_ROUNDS 3
 #define ENOUGH_NS (50 * UINT64_C(1000000))
 
+/* Straight to the mover, so that asking the witness is not timed. */
+static int request(struct peerprobe_import *import, bool write,
+		   const struct peerprobe_range *ranges, size_t count)
+{
+	const struct pp_mover *mover = import->peer->mover;
+	int err;
+
+	if (mover->notices_moves || !import->was_read)
+		return pp_import_transfer(import, write, ranges, count);
+	err = mover->transfer(import, write, ranges, count);
+	return err ? pp_fail(err, "%s failed a transfer: %s; run 'peerprobe check'",
+			     import->peer->id.name, import->complaint) :
+		     0;
+}
+
 /* The median time of a request, with the flush that a write needs. */
 static int time_request(struct peerprobe_import *import, bool write,
 			const struct peerprobe_range *ranges, size_t count, double *ns)
@@ -20,7 +35,7 @@ static int time_request(struct peerprobe_import *import, bool write,
 	       (samples.count < MIN_ROUNDS || now - first < ENOUGH_NS)) {
 		uint64_t start = now;
 
-		err = pp_import_transfer(import, write, ranges, count);
+		err = request(import, write, ranges, count);
 		if (!err && write)
 			err = pp_import_flush(import, ranges[count - 1].offset);
 		now = pp_now_ns();
@@ -51,37 +66,36 @@ static int measure(const struct pp_stream *stream, struct pp_transfer_point *poi
 	return 0;
 }
 
-static int sweep(struct pp_bench *bench, const struct pp_stream *stream,
-		 const struct pp_mover *mover, bool write)
+static int sweep(struct pp_bench *bench, const struct pp_stream *stream, bool write)
 {
-	struct peerprobe_peer *peer = stream->import->peer;
-	const struct pp_mover *own = peer->mover;
+	const struct peerprobe_peer *peer = stream->import->peer;
 	int err = 0;
 
-	pp_module_switch_mover(peer, mover);
 	for (uint64_t size = SMALLEST; !err && size <= pp_min(stream->end, PP_CHUNK);
 	     size *= SIZE_FACTOR) {
 		struct pp_transfer_point *point = &bench->transfers[bench->transfer_count];
 
 		if (size % peer->limits.alignment)
 			continue;
-		*point = (struct pp_transfer_point){ mover->engine, write, size };
+		*point = (struct pp_transfer_point){ peer->mover->engine, write, size };
 		err = pp_bench_go_on(bench, "transfer") ?: measure(stream, point);
 		bench->transfer_count += !err;
 	}
-	pp_module_switch_mover(peer, own);
 	return err;
 }
 
 int pp_bench_transfers(struct pp_bench *bench, struct pp_stand *stand)
 {
-	const struct pp_mover *own = stand->import.peer->mover;
+	struct peerprobe_peer *peer = stand->import.peer;
 	int err = 0;
 
 	for (int write = 0; !err && write <= 1; write++) {
-		err = sweep(bench, &stand->stream, own, write);
-		if (!err && own == &pp_dma_mover)
-			err = sweep(bench, &stand->stream, &pp_cpu_mover, write);
+		err = sweep(bench, &stand->stream, write);
+		if (err || peer->mover != &pp_dma_mover)
+			continue;
+		pp_module_switch_mover(peer, &pp_cpu_mover);
+		err = sweep(bench, &stand->stream, write);
+		pp_module_switch_mover(peer, &pp_dma_mover);
 	}
 	return err;
 }

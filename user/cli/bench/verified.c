@@ -80,15 +80,18 @@ static int against_dmatest(struct pp_bench *bench, struct pp_stand *stand)
 
 int pp_bench_verified(struct pp_bench *bench, struct pp_stand *stand)
 {
+	enum pp_engine engine = stand->import.peer->mover->engine;
 	int err = 0;
 
-	if (stand->import.peer->mover->engine != PP_ENGINE_DMA) {
+	if (!pp_engine_is_device(engine)) {
 		pp_bench_note(bench, "%s has no DMA channel, so only the CPU path was measured",
 			      stand->import.peer->id.name);
 		return 0;
 	}
 	for (int round = 0; !err && round < RAW_ROUNDS; round++)
 		err = against_raw(bench, stand);
+	if (engine != PP_ENGINE_DMA)
+		return err;
 	if (!err && !pp_dmatest_is_ready()) {
 		pp_bench_note(bench, "verified_vs_dmatest needs the kernel's dmatest module, %s",
 			      "loaded and idle");

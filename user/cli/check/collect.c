@@ -206,7 +206,7 @@ int collect_results(const struct pp_check_options *wanted, struct progress *prog
 		    json_object **report)
 {
 	struct runner runner = { &wanted->roll, progress };
-	struct pp_result end = { .name = "run", .memory = "device", .engine = PP_ENGINE_CPU };
+	struct pp_result end = pp_result_of_run("run");
 	int err = fork_runner(&runner, wanted);
 	bool well;
 

@@ -7,8 +7,6 @@
 #include "isolate.h"
 #include "peer/import.h"
 
-#define ENGINES (pp_engine_names + PP_ENGINE_DMA)
-
 static struct pp_check_options wanted;
 
 static int parse_memory(const char *value)
@@ -35,14 +33,6 @@ static int parse_attach_modes(const char *value)
 	return pp_plan_add_attach_modes(&wanted.plan, value);
 }
 
-static int parse_engine(const char *value)
-{
-	int engine = pp_parse_choice(value, ENGINES);
-
-	wanted.engine = PP_ENGINE_DMA + engine;
-	return engine;
-}
-
 static const struct pp_option options[] = {
 	{ "memory", "LIST",
 	  "The memory to test. Level Zero allocates device, host and shared, and shares by "
@@ -56,16 +46,15 @@ static const struct pp_option options[] = {
 	{ "offset", "LIST",
 	  "Where in the allocation the tested range starts. 'last' means its last byte.",
 	  .parse = parse_offsets },
-	{ "attach", "LIST", "How the peer attaches to the dma-buf: dynamic, pinned or static.",
+	{ "attach", "LIST",
+	  "How the module attaches for the peer: dynamic, pinned or static. A NIC or GPU that "
+	  "moves the data attaches as its own driver chooses.",
 	  pp_attach_names, .parse = parse_attach_modes },
 	{ "device", "GPU", "The GPU whose memory is tested: " GPU_FORMS ".",
 	  .text = &wanted.device },
 	{ "peer", "PEER", "The device that imports the memory: " PEER_FORMS ".",
 	  .text = &wanted.peer },
-	{ "engine", "ENGINE",
-	  "What must move the data. With dma, a peer that has no DMA channel is refused. "
-	  "With cpu, the CPU copies even if the peer has one.",
-	  ENGINES, .parse = parse_engine },
+	ENGINE_OPTION(wanted.engine),
 	{ "full", NULL, "Test every kind of memory, more sizes, and every GPU with every peer.",
 	  .flag = &wanted.plan.full },
 	{}
@@ -79,7 +68,7 @@ static int check_main(struct invocation *call)
 
 	output_prepare(&call->output);
 	catch_stop_signals();
-	load_module_if_installed();
+	wanted.why_no_module = load_module_if_installed();
 	pp_roll_take(&wanted.roll);
 
 	progress = progress_start(&call->output);
@@ -97,7 +86,9 @@ const struct pp_command pp_check_command = {
 	.name = "check",
 	.summary = "allocate, export, import and verify a matrix of cases",
 	.description = "Allocate memory, have a peer read and write it through its dma-buf, and "
-		       "verify every byte. Only a pass by DMA in VRAM counts as peer-to-peer.",
+		       "verify every byte. A pass counts as peer-to-peer if a device moved the "
+		       "bytes, and they lay in VRAM. With an RDMA NIC or a second GPU as the "
+		       "peer, it needs neither the module nor root.",
 	.notes = "A LIST has commas between its values.",
 	.options = options,
 	.main = check_main,

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
+#include <string.h>
 
 #include "grid.h"
+#include "harness/way.h"
+#include "peer/import.h"
 
 /* A verdict on the whole run has no row. */
 static size_t next_case(json_object *results, size_t from, size_t limit)
@@ -9,6 +12,38 @@ static size_t next_case(json_object *results, size_t from, size_t limit)
 	while (from < limit && !pp_get_number(pp_item(results, from), "size"))
 		from++;
 	return from;
+}
+
+/* A way such as "pool-zero" is in the column "pool". Old reports have only the attach mode. */
+static bool is_in_column(json_object *result, const char *column)
+{
+	const char *way = pp_get_text(result, pp_get(result, "way") ? "way" : "attach");
+
+	return strcspn(way, "-") == strlen(column) && !strncmp(way, column, strlen(column));
+}
+
+static const char *const *columns_of(json_object *result)
+{
+	static const char *const of_a_gpu[] = { "import", NULL };
+	static const char *const *const sets[] = { pp_extent_names + PP_EXTENT_EXACT, of_a_gpu };
+
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
+		for (const char *const *column = sets[i]; *column; column++)
+			if (is_in_column(result, *column))
+				return sets[i];
+	return pp_attach_names;
+}
+
+const char *const *pp_grid_columns(const struct pp_stretch *table)
+{
+	return columns_of(pp_item(table->results, table->first));
+}
+
+static bool belong_together(json_object *a, json_object *b, const char *const *keys)
+{
+	/* A case that takes no way, such as "cycles", stays with those before it. */
+	return pp_same_values(a, b, keys) &&
+	       (!pp_get(b, "direction") || columns_of(a) == columns_of(b));
 }
 
 /* The next cases, from @from on, that agree on @keys. */
@@ -19,7 +54,7 @@ static bool take(struct pp_stretch *stretch, size_t from, size_t limit, const ch
 
 	stretch->first = next;
 	while (next < limit &&
-	       pp_same_values(pp_item(results, stretch->first), pp_item(results, next), keys))
+	       belong_together(pp_item(results, stretch->first), pp_item(results, next), keys))
 		next = next_case(results, next + 1, limit);
 	stretch->end = next;
 	return stretch->first < limit;
@@ -34,7 +69,8 @@ bool pp_grid_next_table(struct pp_stretch *table)
 
 bool pp_grid_next_row(const struct pp_stretch *table, struct pp_stretch *row)
 {
-	static const char *const keys[] = { "memory", "style", "size", "part", "isolated", NULL };
+	static const char *const keys[] = { "memory",	"style",	"size", "part",
+					    "isolated", "pools_forced", NULL };
 
 	return take(row, row->end ?: table->first, table->end, keys);
 }
@@ -44,6 +80,26 @@ bool pp_grid_is_alone(const struct pp_stretch *table)
 	size_t count = pp_length(table->results);
 
 	return table->first == next_case(table->results, 0, count) && table->end == count;
+}
+
+bool pp_grid_is_of_second_attachment(const struct pp_stretch *table)
+{
+	return pp_get(pp_item(table->results, table->first), "table_attach") &&
+	       pp_grid_columns(table) == pp_attach_names;
+}
+
+struct pp_grid_caption pp_grid_caption(const struct pp_stretch *table)
+{
+	json_object *first = pp_item(table->results, table->first);
+	struct pp_grid_caption caption;
+
+	snprintf(caption.text, sizeof(caption.text), "%s and %s, by %s%s",
+		 pp_get(first, "device") ? pp_get_text(first, "device") : "no GPU",
+		 pp_get_text(first, "peer"), pp_get_text(first, "engine"),
+		 pp_grid_is_of_second_attachment(table) ?
+			 " (the columns say how the module attached to audit the table)" :
+			 "");
+	return caption;
 }
 
 struct pp_grid_row pp_grid_row(json_object *result)
@@ -59,6 +115,8 @@ struct pp_grid_row pp_grid_row(json_object *result)
 		 pp_get_text(result, "style"));
 	if (pp_get_flag(result, "isolated"))
 		pp_append(row.name, sizeof(row.name), ", alone");
+	if (pp_get_flag(result, "pools_forced"))
+		pp_append(row.name, sizeof(row.name), ", forced");
 	if (pp_get(result, "part"))
 		pp_append(row.name, sizeof(row.name), ", part %" PRId64,
 			  pp_get_number(result, "part"));
@@ -71,14 +129,14 @@ struct pp_grid_row pp_grid_row(json_object *result)
 	return row;
 }
 
-struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *attach)
+struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *column)
 {
 	struct pp_grid_cell cell = {};
 
 	for (size_t i = row->first; i < row->end; i++) {
 		json_object *result = pp_item(row->results, i);
 
-		if (!pp_text_is(result, "attach", attach) || !pp_get(result, "direction"))
+		if (!is_in_column(result, column) || !pp_get(result, "direction"))
 			continue;
 		if (!cell.totals.failed)
 			cell.first_failure = i;
@@ -87,7 +145,7 @@ struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *attac
 		pp_totals_add(&cell.totals, result);
 		if (!pp_text_is(result, "verdict", "pass"))
 			continue;
-		if (cell.placement && !pp_text_is(result, "placement", cell.placement))
+		if (cell.placement && strcmp(pp_get_text(result, "placement"), cell.placement) != 0)
 			cell.placement = "mixed";
 		else
 			cell.placement = pp_get_text(result, "placement");

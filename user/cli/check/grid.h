@@ -35,7 +35,19 @@ bool pp_grid_next_row(const struct pp_stretch *table, struct pp_stretch *row);
 /* Whether it is the only table. */
 bool pp_grid_is_alone(const struct pp_stretch *table);
 
+/* Do its columns say how the module attached, beside a device that attached by itself? */
+bool pp_grid_is_of_second_attachment(const struct pp_stretch *table);
+
+struct pp_grid_caption {
+	char text[256];
+};
+
+struct pp_grid_caption pp_grid_caption(const struct pp_stretch *table);
+
+/* The headings of a table's cells, which end with NULL. */
+const char *const *pp_grid_columns(const struct pp_stretch *table);
+
 struct pp_grid_row pp_grid_row(json_object *result);
-struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *attach);
+struct pp_grid_cell pp_grid_cell(const struct pp_stretch *row, const char *column);
 
 #endif

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "grid.h"
-#include "peer/import.h"
+#include "pairs.h"
 #include "report.h"
 #include "report/html.h"
 
-static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *attach)
+static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *column)
 {
-	struct pp_grid_cell cell = pp_grid_cell(row, attach);
+	struct pp_grid_cell cell = pp_grid_cell(row, column);
 
 	if (cell.totals.failed) {
 		json_object *failure = pp_item(row->results, cell.first_failure);
@@ -37,8 +37,8 @@ static void print_row(struct pp_page *page, const struct pp_stretch *row)
 	pp_html_element(page, "th scope=\"row\"", "%s", head.name);
 	pp_print(page, "<td>%s</td><td>%s</td><td>%s</td>\n", head.size.text, head.dmabuf_size.text,
 		 head.offset.text);
-	for (const char *const *attach = pp_attach_names; *attach; attach++)
-		print_cell(page, row, *attach);
+	for (const char *const *column = pp_grid_columns(row); *column; column++)
+		print_cell(page, row, *column);
 	pp_print(page, "</tr>\n");
 }
 
@@ -47,19 +47,17 @@ void pp_check_matrix(struct pp_page *page, json_object *report)
 	json_object *results = pp_get(report, "results");
 
 	for (struct pp_stretch table = { results }; pp_grid_next_table(&table);) {
-		json_object *first = pp_item(results, table.first);
-
 		pp_print(page, "<div class=\"wide\"><table class=\"matrix\">");
-		pp_html_element(page, "caption", "%s and %s, by %s",
-				pp_get(first, "device") ? pp_get_text(first, "device") : "no GPU",
-				pp_get_text(first, "peer"), pp_get_text(first, "engine"));
+		pp_html_element(page, "caption", "%s", pp_grid_caption(&table).text);
 		pp_print(page, "<thead><tr><th>memory</th><th>size</th><th>dma-buf</th>%s",
 			 "<th>offset</th>");
-		for (const char *const *attach = pp_attach_names; *attach; attach++)
-			pp_html_element(page, "th class=\"cell\"", "%s", *attach);
+		for (const char *const *column = pp_grid_columns(&table); *column; column++)
+			pp_html_element(page, "th class=\"cell\"", "%s", *column);
 		pp_print(page, "</tr></thead><tbody>\n");
 		for (struct pp_stretch row = { results }; pp_grid_next_row(&table, &row);)
 			print_row(page, &row);
 		pp_print(page, "</tbody></table></div>\n");
 	}
+	if (pp_length(pp_get(report, "pairs")))
+		pp_html_as_text(page, "panel wide", report, pp_pairs_print);
 }

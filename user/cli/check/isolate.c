@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/options.h"
 #include "cli/stop.h"
 #include "isolate.h"
 
@@ -65,29 +66,55 @@ static void merge(json_object *report, json_object *alone)
 	pp_put_flag(report, "complete", complete);
 }
 
+static json_object *run_with_forced_pools(struct pp_check_options *options,
+					  struct progress *progress, json_object *notes)
+{
+	json_object *report = NULL;
+
+	options->force_pools = true;
+	if (!collect_results(options, progress, &report))
+		pp_push_text(notes, "%s, so the cases marked 'forced' ran with its debug keys %s",
+			     "the runtime does not pool while it sees several GPUs",
+			     "turning the pools on");
+	return report;
+}
+
+static json_object *run_isolated(struct pp_check_options *options, struct progress *progress,
+				 json_object *notes)
+{
+	json_object *report = run_alone(options, progress);
+
+	if (report)
+		pp_push_text(notes, "%s, so the cases marked 'alone' ran with only %s",
+			     "pool offsets went untested while the runtime saw several GPUs",
+			     options->device);
+	else
+		pp_push_text(notes,
+			     "%s could not be isolated with ZE_AFFINITY_MASK, to test its pools",
+			     options->device);
+	return report;
+}
+
 void test_pools_alone(const struct pp_check_options *wanted, struct progress *progress,
 		      json_object *report)
 {
+	json_object *peer = pp_item(devices_of(report, "peers"), 0), *again;
 	struct pp_check_options options = *wanted;
-	json_object *alone;
 
 	choose_untested(&options.plan, pp_get(report, "results"));
 	if (!options.plan.sources.count || !pp_get_flag(report, "complete") ||
 	    pp_length(pp_get(devices_of(report, "candidates"), "devices")) < 2)
 		return;
 	options.device = pp_get_text(pp_item(devices_of(report, "devices"), 0), "name");
-	options.peer = pp_get_text(pp_item(devices_of(report, "peers"), 0), "name");
+	options.peer = pp_get_text(peer, "name");
+	options.engine = PP_ENGINE_DMA + pp_parse_choice(pp_get_text(peer, "engine"), ENGINES);
 
-	alone = run_alone(&options, progress);
-	if (!alone) {
-		pp_push_text(pp_get(report, "notes"),
-			     "%s could not be isolated with ZE_AFFINITY_MASK, to test its pools",
-			     options.device);
-		return;
-	}
-	pp_push_text(pp_get(report, "notes"), "%s, so the cases marked 'alone' ran with only %s",
-		     "pool offsets went untested while the runtime saw several GPUs",
-		     options.device);
-	merge(report, alone);
-	json_object_put(alone);
+	/* A mask would hide the peer too, if that is a GPU. */
+	if (options.engine == PP_ENGINE_GPU)
+		again = run_with_forced_pools(&options, progress, pp_get(report, "notes"));
+	else
+		again = run_isolated(&options, progress, pp_get(report, "notes"));
+	if (again)
+		merge(report, again);
+	json_object_put(again);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Write a check's results into its report. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/machine.h"
 #include "judge/audit.h"
+#include "pairs.h"
 #include "peer/import.h"
 #include "report.h"
 #include "report/schema.h"
@@ -24,6 +26,35 @@ static const char *data_name(const struct pp_result *result)
 	return result->constant ? "constant" : "pattern";
 }
 
+/* Unlike a pointer, an iova may well be 0. */
+static struct pp_text address_text(uint64_t address)
+{
+	struct pp_text text;
+
+	snprintf(text.text, sizeof(text.text), "0x%" PRIx64, address);
+	return text;
+}
+
+static void put_way(json_object *item, const struct pp_result *result)
+{
+	const struct pp_region *region = &result->region;
+	json_object *registration;
+
+	pp_put_text(item, "attach",
+		    result->attach.known ? pp_attach_names[result->attach.value] : NULL);
+	pp_put_text(item, "way", result->way.name);
+	if (result->second_attachment)
+		pp_put_text(item, "table_attach", pp_attach_names[result->way.attach]);
+	if (result->engine != PP_ENGINE_RDMA || !region->length)
+		return;
+	registration = pp_put_object(item, "registration");
+	pp_put_text(registration, "extent", pp_extent_names[result->way.extent ?: PP_EXTENT_POOL]);
+	pp_put_number(registration, "offset", pp_known(region->offset));
+	pp_put_number(registration, "length", pp_known(region->length));
+	pp_put_text(registration, "iova", address_text(region->iova).text);
+	pp_put_text(registration, "key", region->local_key ? "local" : "remote");
+}
+
 static void put_result(json_object *item, const struct pp_result *result)
 {
 	pp_put_text(item, "name", result->name);
@@ -36,15 +67,18 @@ static void put_result(json_object *item, const struct pp_result *result)
 	pp_put_number(item, "length", pp_known(result->length));
 	pp_put_number(item, "part", result->part);
 	pp_put_number(item, "part_start", result->part_start);
-	pp_put_text(item, "attach", pp_attach_names[result->attach]);
+	put_way(item, result);
 	pp_put_text(item, "direction", result->direction);
 	pp_put_text(item, "data", data_name(result));
 	pp_put_text(item, "device", result->gpu);
 	if (result->isolated)
 		pp_put_flag(item, "isolated", true);
+	if (result->pools_forced)
+		pp_put_flag(item, "pools_forced", true);
 	pp_put_text(item, "peer", result->peer);
 	pp_put_text(item, "engine", pp_engine_names[result->engine]);
 	pp_put_text(item, "placement", pp_placement_names[result->placement]);
+	pp_put_text(item, "placement_evidence", result->placement_evidence);
 	pp_put_number(item, "numa_node", result->numa_node);
 	pp_put_flag(item, "peer_to_peer",
 		    result->finding.verdict == PP_PASS &&
@@ -76,7 +110,7 @@ json_object *pp_check_report_result(const struct pp_result *result)
 /* Where nothing else runs, a skip is enough to keep the exit status from being 0. */
 static void add_missing_gpu(json_object *report, const struct pp_check *check)
 {
-	struct pp_result result = { .name = "gpu", .memory = "device", .engine = PP_ENGINE_CPU };
+	struct pp_result result = pp_result_of_run("gpu");
 	json_object *item = pp_push_object(pp_get(report, "results"));
 
 	result.finding.verdict = check->unopened_gpu && check->route_count ? PP_FAIL : PP_SKIP;
@@ -91,37 +125,88 @@ static void add_missing_gpu(json_object *report, const struct pp_check *check)
 			     "to test another GPU alone, name it with --device");
 }
 
+static void add_refusal(json_object *report, const struct pp_refusal *refusal)
+{
+	struct pp_result result = pp_result_of_run("peer");
+	const char *end = strstr(refusal->message, "; ") ?: strchr(refusal->message, '\0');
+
+	if (*refusal->peer) {
+		pp_append(result.name, sizeof(result.name), "@%s", refusal->peer);
+		result.peer = refusal->peer;
+	}
+	pp_found_skip(&result.finding, PP_PEER_UNAVAILABLE, *end ? end + 2 : NULL, "%.*s",
+		      (int)(end - refusal->message), refusal->message);
+	pp_check_report_add(report, &result);
+}
+
 /* Why no case would be peer-to-peer, as far as the route tells. */
 static void put_cause(json_object *summary, const struct pp_check *check)
 {
 	const struct pp_route *route = check->routes;
+	enum peerprobe_attach attach = PEERPROBE_ATTACH_DYNAMIC;
 	struct pp_finding why = {};
 
+	if (check->route_count)
+		attach = pp_likely_attach(pp_peer_attach_mode(route->peer, attach));
 	if (!check->route_count)
-		pp_put_text(summary, "cause", check->no_gpu);
+		pp_put_text(summary, "cause",
+			    check->refusal_count ? check->refusals->message : check->no_gpu);
 	else if (!*route->gpu->name.text)
 		pp_put_text(summary, "cause", "Level Zero has no GPU");
 	else if (route->gpu->integrated)
 		pp_put_text(summary, "cause", "an integrated GPU has no VRAM");
-	else if (!pp_route_should_reach_vram(route, PEERPROBE_ATTACH_DYNAMIC, &why))
+	else if (!pp_route_should_reach_vram(route, attach, &why))
 		pp_put_text(summary, "cause", why.reason);
 	else if (!pp_engine_is_device(route->peer->mover->engine))
-		pp_put_text(summary, "cause", "the CPU moved the data, not a DMA engine");
+		pp_put_text(summary, "cause",
+			    "the CPU moved the data, not a DMA engine, a NIC or a GPU");
 	else
 		pp_put_text(summary, "cause", "no case in VRAM passed");
 }
 
+static void note_mover(json_object *notes, const struct peerprobe_peer *peer)
+{
+	struct pp_optional mode = peer->limits.own_attach;
+	const char *name = peer->id.name;
+
+	if (!pp_engine_is_device(peer->mover->engine))
+		pp_push_text(notes, "%s moved no data: the CPU copied through its mapping", name);
+	if (!peer->mover->attaches_itself)
+		return;
+	if (mode.known)
+		pp_push_text(notes, "the driver of %s chooses how it attaches: %s", name,
+			     pp_attach_names[mode.value]);
+	else
+		pp_push_text(notes, "the driver of %s chooses how it attaches, and does not say",
+			     name);
+	if (pp_peer_has_table(peer))
+		pp_push_text(notes,
+			     "%s of %s is not its own: the module attached a second time for it",
+			     "the audited table", name);
+}
+
 static void describe_check(json_object *report, const struct pp_check *check)
 {
-	for (size_t i = 0; i < check->route_count; i++) {
-		const struct peerprobe_peer *peer = check->routes[i].peer;
+	json_object *notes = pp_get(report, "notes");
 
-		pp_report_add_route(report, &check->routes[i]);
-		if (i < check->peer_count && !pp_engine_is_device(peer->mover->engine))
-			pp_push_text(pp_get(report, "notes"),
-				     "%s moved no data: the CPU copied through its mapping",
-				     peer->id.name);
+	for (size_t i = 0; i < check->route_count; i++) {
+		const struct pp_route *route = &check->routes[i];
+
+		if (!pp_has_item_named(pp_get(pp_get(report, "machine"), "peers"),
+				       route->peer_name))
+			note_mover(notes, route->peer);
+		pp_report_add_route(report, route);
+		if (route->peer->mover->engine == PP_ENGINE_GPU && *route->gpu->name.text)
+			pp_pairs_add(report, route);
 	}
+	if (*check->no_table)
+		pp_push_text(notes, "%s, and no segment table was audited: %s",
+			     "placement comes from the GPU driver's accounting", check->no_table);
+	if (*check->no_table && !check->plan.default_attach_modes)
+		pp_push_text(notes,
+			     "--attach had no effect, since only the module takes that choice");
+	for (size_t i = 0; i < check->refusal_count; i++)
+		add_refusal(report, &check->refusals[i]);
 	if (*check->left_out)
 		pp_push_text(pp_get(report, "notes"), "%s", check->left_out);
 	if (*check->no_gpu)
@@ -179,6 +264,25 @@ static void note_numa_nodes(json_object *report)
 		pp_push_text(pp_get(report, "notes"), "system memory lay on NUMA node %s", nodes);
 }
 
+static void note_missing_placement(json_object *report)
+{
+	json_object *results = pp_get(report, "results"), *summary = pp_get(report, "summary");
+
+	for (size_t i = 0; i < pp_length(results); i++) {
+		json_object *result = pp_item(results, i);
+
+		if (!pp_text_is(result, "verdict", "pass") || !pp_get(result, "direction") ||
+		    !pp_text_is(result, "memory", "device") || pp_get(result, "placement"))
+			continue;
+		pp_push_text(pp_get(report, "notes"), "%s, so %s; the module can see it",
+			     "the GPU's driver does not say where its memory lies",
+			     "no pass there counts as peer-to-peer");
+		pp_put_text(summary, "cause",
+			    "the bytes were right, but nothing saw where they lay");
+		return;
+	}
+}
+
 static void summarise(json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *results = pp_get(report, "results");
@@ -205,10 +309,13 @@ void pp_check_report_finish(json_object *report)
 	for (size_t i = 0; i < pp_length(peers); i++)
 		note_long_segments(report, pp_item(peers, i));
 	note_numa_nodes(report);
+	note_missing_placement(report);
+	pp_pairs_finish(report);
 	summarise(report);
 }
 
 const struct pp_schema pp_check_schema[] = {
 	{ "results", json_type_array, true, .keys = pp_result_schema, .unique_names = true },
+	{ "pairs", json_type_array, .keys = pp_pair_schema },
 	{},
 };

@@ -5,9 +5,20 @@
 #include "harness/check.h"
 #include "report/report.h"
 
+/* A verdict on the whole run, and not on a case. */
+static inline struct pp_result pp_result_of_run(const char *name)
+{
+	struct pp_result result = { .memory = "device",
+				    .attach.known = true,
+				    .engine = PP_ENGINE_CPU };
+
+	pp_append(result.name, sizeof(result.name), "%s", name);
+	return result;
+}
+
 /*
- * A report of the check's devices, with empty lists of candidates. Its only result is about a
- * missing GPU, if one is. @check is NULL if none could be set up.
+ * A report of the check's devices, with empty lists of candidates. Its only results are about a
+ * missing GPU, or peers that cannot move data. @check is NULL if none could be set up.
  */
 json_object *pp_check_report_create(const struct pp_check *check);
 void pp_check_report_add(json_object *report, const struct pp_result *result);

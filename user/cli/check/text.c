@@ -4,7 +4,7 @@
 
 #include "base/wording.h"
 #include "grid.h"
-#include "peer/import.h"
+#include "pairs.h"
 #include "report.h"
 #include "report/text.h"
 
@@ -12,11 +12,11 @@
 #define MIN_NAME_WIDTH 14
 #define CELL_WIDTH 13
 
-static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *attach)
+static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *column,
+		       int width)
 {
-	struct pp_grid_cell cell = pp_grid_cell(row, attach);
+	struct pp_grid_cell cell = pp_grid_cell(row, column);
 	struct pp_totals totals = cell.totals;
-	int width = CELL_WIDTH;
 	char text[64] = "-";
 
 	if (totals.failed)
@@ -25,8 +25,6 @@ static void print_cell(struct pp_page *page, const struct pp_stretch *row, const
 		snprintf(text, sizeof(text), "%2zu ok %s", totals.passed, cell.placement);
 	else if (totals.skipped)
 		snprintf(text, sizeof(text), "   skip");
-	if (!strcmp(attach, pp_attach_names[PEERPROBE_ATTACH_STATIC]))
-		width = 0;
 	pp_print_in(page, totals.failed ? PP_RED : (totals.passed ? PP_GREEN : PP_DIM), "  %-*s",
 		    width, text);
 }
@@ -49,9 +47,19 @@ static void print_row(struct pp_page *page, const struct pp_stretch *row, int wi
 
 	pp_print(page, ROW_FORMAT, width, head.name, head.size.text, head.dmabuf_size.text,
 		 head.offset.text);
-	for (const char *const *attach = pp_attach_names; *attach; attach++)
-		print_cell(page, row, *attach);
+	for (const char *const *column = pp_grid_columns(row); *column; column++)
+		print_cell(page, row, *column, column[1] ? CELL_WIDTH : 0);
 	pp_print(page, "\n");
+}
+
+static void print_heading(struct pp_page *page, const struct pp_stretch *table, int width)
+{
+	char line[256] = "";
+
+	pp_append(line, sizeof(line), ROW_FORMAT, width, "memory", "size", "dma-buf", "offset");
+	for (const char *const *column = pp_grid_columns(table); *column; column++)
+		pp_append(line, sizeof(line), "  %-*s", column[1] ? CELL_WIDTH : 0, *column);
+	pp_print_in(page, PP_BOLD, "%s\n", line);
 }
 
 static void print_tables(struct pp_page *page, json_object *results)
@@ -59,17 +67,10 @@ static void print_tables(struct pp_page *page, json_object *results)
 	int width = name_width(results);
 
 	for (struct pp_stretch table = { results }; pp_grid_next_table(&table);) {
-		json_object *first = pp_item(results, table.first);
-
 		pp_print(page, "\n");
-		if (!pp_grid_is_alone(&table))
-			pp_print_in(page, PP_BOLD, "%s and %s, by %s\n",
-				    pp_get(first, "device") ? pp_get_text(first, "device") :
-							      "no GPU",
-				    pp_get_text(first, "peer"), pp_get_text(first, "engine"));
-		pp_print_in(page, PP_BOLD, ROW_FORMAT "  %-*s  %-*s  %s\n", width, "memory", "size",
-			    "dma-buf", "offset", CELL_WIDTH, pp_attach_names[0], CELL_WIDTH,
-			    pp_attach_names[1], pp_attach_names[2]);
+		if (!pp_grid_is_alone(&table) || pp_grid_is_of_second_attachment(&table))
+			pp_print_in(page, PP_BOLD, "%s\n", pp_grid_caption(&table).text);
+		print_heading(page, &table, width);
 		for (struct pp_stretch row = { results }; pp_grid_next_row(&table, &row);)
 			print_row(page, &row, width);
 	}
@@ -89,13 +90,35 @@ static void print_skips(struct pp_page *page, json_object *group)
 		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
 }
 
+/* Such as "DMA and RDMA". */
+static struct pp_phrase name_movers(json_object *results)
+{
+	static const char *const names[][2] = { { "dma", "DMA" },
+						{ "rdma", "RDMA" },
+						{ "gpu", "GPU" } };
+	struct pp_phrase phrase = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		bool took_part = false;
+
+		for (size_t j = 0; !took_part && j < pp_length(results); j++)
+			took_part = pp_get_flag(pp_item(results, j), "peer_to_peer") &&
+				    pp_text_is(pp_item(results, j), "engine", names[i][0]);
+		if (took_part)
+			pp_append(phrase.text, sizeof(phrase.text), "%s%s",
+				  *phrase.text ? " and " : "", names[i][1]);
+	}
+	return phrase;
+}
+
 void pp_check_summary(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary");
 
 	if (pp_get_number(summary, "peer_to_peer"))
-		pp_print(page, "Peer-to-peer: %s moved the right bytes by DMA in VRAM\n",
-			 pp_counted(pp_get_number(summary, "peer_to_peer"), "case", "cases").text);
+		pp_print(page, "Peer-to-peer: %s moved the right bytes by %s in VRAM\n",
+			 pp_counted(pp_get_number(summary, "peer_to_peer"), "case", "cases").text,
+			 name_movers(pp_get(report, "results")).text);
 	else
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
 			    pp_get_text(summary, "cause"));
@@ -106,19 +129,22 @@ void pp_check_summary(struct pp_page *page, json_object *report)
 
 /* The candidates under @key that the run left alone, if there are any. */
 static void print_others(struct pp_page *page, json_object *machine, const char *key,
-			 const char *option)
+			 const char *hint)
 {
-	json_object *all = pp_get(pp_get(machine, "candidates"), key), *used = pp_get(machine, key);
+	json_object *all = pp_get(pp_get(machine, "candidates"), key);
 	bool any = false;
 
 	for (size_t i = 0; i < pp_length(all); i++) {
-		if (pp_has_item_named(used, pp_as_text(pp_item(all, i))))
+		const char *name = pp_as_text(pp_item(all, i));
+
+		if (pp_has_item_named(pp_get(machine, "devices"), name) ||
+		    pp_has_item_named(pp_get(machine, "peers"), name))
 			continue;
-		pp_print(page, "%s%s", any ? ", " : "Unused  ", pp_as_text(pp_item(all, i)));
+		pp_print(page, "%s%s", any ? ", " : "Unused  ", name);
 		any = true;
 	}
 	if (any)
-		pp_print(page, " (see %s and --full)\n", option);
+		pp_print(page, " (%s)\n", hint);
 }
 
 static void print_choices(struct pp_page *page, json_object *machine)
@@ -128,8 +154,20 @@ static void print_choices(struct pp_page *page, json_object *machine)
 	if (pp_length(pp_get(pp_get(machine, "candidates"), "devices")) > 1)
 		pp_print(page, "Chosen  %s (%s)\n", pp_get_text(gpu, "name"),
 			 pp_get_text(gpu, "chosen_because"));
-	print_others(page, machine, "devices", "--device");
-	print_others(page, machine, "peers", "--peer");
+	print_others(page, machine, "devices", "see --device and --full");
+	print_others(page, machine, "peers",
+		     pp_text_is(pp_item(pp_get(machine, "peers"), 0), "witness", "accounting") ?
+			     "see --peer; a DMA channel needs the module" :
+			     "see --peer and --full");
+}
+
+/* The reason for a missing GPU has its remedy in it. */
+static void print_obstacle(struct pp_page *page, json_object *result)
+{
+	pp_print(page, "skipped: %s", pp_get_text(result, "reason"));
+	if (pp_text_is(result, "kind", pp_kinds[PP_PEER_UNAVAILABLE].name))
+		pp_print(page, "; %s", pp_get_text(result, "remedy"));
+	pp_print(page, "\n");
 }
 
 void pp_check_text(struct pp_page *page, json_object *report)
@@ -137,10 +175,11 @@ void pp_check_text(struct pp_page *page, json_object *report)
 	json_object *results = pp_get(report, "results");
 	struct pp_totals totals = pp_totals_of(results);
 
-	/* The whole check was one skip. */
-	if (pp_length(results) == 1 && totals.skipped &&
+	/* The check could not start. */
+	if (totals.skipped && totals.skipped == pp_length(results) &&
 	    !pp_length(pp_get(pp_get(report, "machine"), "peers"))) {
-		pp_print(page, "skipped: %s\n", pp_get_text(pp_item(results, 0), "reason"));
+		for (size_t i = 0; i < pp_length(results); i++)
+			print_obstacle(page, pp_item(results, i));
 		return;
 	}
 
@@ -151,6 +190,7 @@ void pp_check_text(struct pp_page *page, json_object *report)
 	pp_text_groups(page, results, "skip", "reason", print_skips);
 	pp_text_notes(page, "", report);
 	pp_print(page, "\n");
+	pp_pairs_print(page, report);
 	pp_check_summary(page, report);
 	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
 		    totals.passed, totals.failed, totals.skipped);

@@ -37,7 +37,7 @@ static void compare_case(json_object *diff, json_object *before, json_object *af
 	if (pp_same_values(before, after, compared_keys))
 		return;
 	item = pp_push_object(pp_get(diff, "changes"));
-	pp_put_shared(item, "name", pp_get(after ?: before, "name"));
+	pp_put_shared(item, "name", pp_get(before ?: after, "name"));
 	pp_put_text(item, "change", rule->change);
 	pp_put_text(item, "verdict", rule->regression ? "fail" : "pass");
 	pp_put_text(item, "reason", rule->reason);
@@ -75,6 +75,7 @@ static void compare_cases(json_object *diff, struct pp_saved_run first, struct p
 	json_object *before = cases_by_name(first, second), *after = cases_by_name(second, first);
 	size_t compared = 0, tried = 0;
 
+	pp_diff_add_successors(before, after);
 	pp_for_each_key(entry, after) {
 		json_object *earlier = pp_get(before, pp_key(entry)), *later = pp_value(entry);
 

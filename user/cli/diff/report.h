@@ -31,4 +31,8 @@ extern const struct pp_schema pp_diff_schema[];
 void pp_diff_cases(json_object *cases, json_object *report);
 void pp_diff_text(struct pp_page *page, json_object *report);
 
+/* Give @after, which has cases by name, one for each of the CPU's in @before that it took over. */
+void pp_diff_add_successors(json_object *before, json_object *after);
+bool pp_diff_is_by_device(json_object *result);
+
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "report.h"
 #include "rules.h"
 
 static bool has_other_kind(json_object *before, json_object *after)
@@ -15,6 +16,17 @@ static bool left_vram(json_object *before, json_object *after)
 static bool lost_peer_access(json_object *before, json_object *after)
 {
 	return pp_get_flag(before, "peer_to_peer") && !pp_get_flag(after, "peer_to_peer");
+}
+
+static bool left_the_cpu(json_object *before, json_object *after)
+{
+	return pp_text_is(before, "engine", "cpu") && pp_diff_is_by_device(after);
+}
+
+/* A skip that has a kind is trouble with the machine, whatever moves the data. */
+static bool suits_only_the_cpu(json_object *before, json_object *after)
+{
+	return left_the_cpu(before, after) && !pp_get(after, "kind");
 }
 
 /* At the start of its dma-buf, an allocation cannot show that its offset was dropped. */
@@ -72,10 +84,13 @@ static const struct pp_diff_rule rules[] = {
 	{ "fail", "fail", is_slower, true, "slower", "was below its target, and fell further" },
 	{ "fail", "fail", NULL, false, "changed", "has the same verdict, and other values" },
 	{ NULL, "fail", NULL, true, "new-failure", "fails now, and did not before" },
+	{ "pass", "skip", suits_only_the_cpu, false, "not-by-device",
+	  "passed by the CPU, and is no case for the device that moves the data now" },
 	{ "pass", "skip", NULL, true, "now-skipped", "passed before, and is skipped now" },
 	{ "pass", "", NULL, true, "not-run", "passed before, and was not run now" },
 	{ "pass", "pass", left_vram, true, "left-vram", "passes, but no longer in VRAM" },
-	{ "pass", "pass", lost_peer_access, true, "not-dma", "passes, but no longer by DMA" },
+	{ "pass", "pass", lost_peer_access, true, "not-dma",
+	  "passes, but no device moves the data any more" },
 	{ "pass", "pass", left_pool, true, "left-pool", "passes, but no longer tests a pool offset",
 	  .fits_narrower_run = true },
 	{ "pass", "pass", lost_yes, true, "not-yes", "the answer was yes, and is not now" },
@@ -83,6 +98,8 @@ static const struct pp_diff_rule rules[] = {
 	  "holds for less of the run than before" },
 	{ "pass", "pass", shrank, true, "less-seen", "the second run saw less of the program",
 	  .fits_narrower_run = true },
+	{ "pass", "pass", left_the_cpu, false, "now-by-device",
+	  "passes, and a device moves the data instead of the CPU" },
 	{ "fail", "pass", NULL, false, "fixed", "failed before, and passes now" },
 	{ "fail", "skip", NULL, false, "now-untried", "failed before, and is skipped now" },
 	{ "skip", "pass", NULL, false, "now-passes", "was skipped before, and passes now" },

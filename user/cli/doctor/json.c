@@ -94,7 +94,6 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 		distance = distance_of(route);
 
 	pp_report_put_peer(item, &described, distance);
-	pp_put_shared(item, "max_segment", NULL); /* sysfs does not tell */
 }
 
 static void put_machine(json_object *machine, const struct pp_diagnosis *diagnosis)

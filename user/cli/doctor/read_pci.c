@@ -56,17 +56,13 @@ static int read_acs(const char *directory)
 	return control;
 }
 
-static void read_iommu(struct pp_function *function, const char *directory)
+static int read_iommu_group(const char *directory)
 {
-	char group[16], type[16];
+	char group[16];
 
-	function->iommu_group = -1;
 	if (!pp_read_link_name(group, sizeof(group), "%s/iommu_group", directory))
-		return;
-	function->iommu_group = (int)strtol(group, NULL, 10);
-	pp_read_line(type, sizeof(type), "%s/iommu_group/type", directory);
-	function->iommu = strcmp(type, "identity") ? PEERPROBE_IOMMU_TRANSLATING :
-						     PEERPROBE_IOMMU_PASSTHROUGH;
+		return -1;
+	return (int)strtol(group, NULL, 10);
 }
 
 /* Its real path is the root bus, each bridge, then itself. Under VMD a root bus comes midway. */
@@ -104,7 +100,8 @@ static void read_function(const struct pp_machine *facts, struct pp_function *fu
 	pp_read_line(node, sizeof(node), "%s/numa_node", directory);
 	function->numa_node = (int)strtol(node, NULL, 10);
 	function->driver = pp_pci_driver_under(facts->root, function->address.text);
-	read_iommu(function, directory);
+	function->iommu_group = read_iommu_group(directory);
+	function->iommu = pp_pci_iommu(facts->root, function->address.text);
 	read_place(facts, function, directory);
 }
 

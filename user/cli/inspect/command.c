@@ -53,11 +53,13 @@ static const struct pp_option options[] = {
 	  .size = &request.options.length },
 	{ "peer", "PEER", "The device that imports the dma-buf: " PEER_FORMS ".",
 	  .text = &request.options.peer },
+	ENGINE_OPTION(request.options.engine),
 	{ "device", "ADDRESS",
 	  "The PCI address of the GPU whose memory it is. By default, that is the GPU which "
 	  "the mapping leads to.",
 	  .text = &request.options.gpu },
-	{ "attach", "MODE", "How the peer attaches: dynamic (the default), pinned or static.",
+	{ "attach", "MODE",
+	  "How the module attaches for the peer: dynamic (the default), pinned or static.",
 	  pp_attach_names, .choice = &request.options.attach },
 	{ "may-move", NULL, "Go on even if attaching could make the exporter migrate the buffer.",
 	  .flag = &request.options.may_move },
@@ -91,17 +93,19 @@ static json_object *inspect(void)
 {
 	int fd = request.pid ? pp_process_take_fd(request.pid, request.fd) : request.fd;
 	static struct pp_inspection inspection;
+	const char *why_no_module;
 	json_object *report;
+	int err;
 
 	if (fd < 0)
 		die("%s", peerprobe_error());
 	if (request.pid && !pp_dmabuf_inode(fd))
 		die("fd %d of process %d is not a dma-buf; leave out --fd to list its dma-bufs",
 		    request.fd, request.pid);
-	if (pp_dmabuf_inode(fd))
-		load_module_if_installed();
-	if (pp_inspect(&inspection, fd, &request.options))
-		die("%s", peerprobe_error());
+	why_no_module = pp_dmabuf_inode(fd) ? load_module_if_installed() : NULL;
+	err = pp_inspect(&inspection, fd, &request.options);
+	if (err)
+		die("%s", err == -ENOPKG && why_no_module ? why_no_module : peerprobe_error());
 	report = report_on(&inspection);
 	pp_inspection_fini(&inspection);
 	return report;
@@ -124,10 +128,10 @@ static int inspect_main(struct invocation *call)
 	return found ? PP_EXIT_FAIL : PP_EXIT_PASS;
 }
 
-/* A list of dma-bufs has no cases, and has skipped nothing. */
+/* Without a table there is nothing to judge, and inspect has shown what it was asked to. */
 static int inspect_status(json_object *report, int by_cases)
 {
-	return pp_get(report, "dmabufs") ? PP_EXIT_PASS : by_cases;
+	return pp_get(report, "segments") || by_cases == PP_EXIT_FAIL ? by_cases : PP_EXIT_PASS;
 }
 
 const struct pp_command pp_inspect_command = {
@@ -135,7 +139,8 @@ const struct pp_command pp_inspect_command = {
 	.summary = "show one dma-buf's page map, and where an offset lands",
 	.description = "Show one dma-buf as a peer would have it: its segments, their physical "
 		       "addresses and a page map. It only reads, and does not migrate the "
-		       "buffer. Give --fd, --pid or both.",
+		       "buffer. Without the module, it shows where the buffer lies, and what a NIC "
+		       "or a second GPU reads at an offset. Give --fd, --pid or both.",
 	.options = options,
 	.main = inspect_main,
 	.report = { pp_inspect_schema, pp_inspect_cases, pp_inspect_text, .html.findings = true },

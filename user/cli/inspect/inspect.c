@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
+
 #include "base/dmabuf.h"
 #include "base/pci.h"
 #include "base/render_node.h"
 #include "inspect.h"
+#include "peer/choose.h"
+#include "peer/module.h"
 
 /* The @index-th GPU that has memory of its own, or "". */
 static struct pp_text find_gpu(size_t index)
@@ -15,15 +19,8 @@ static struct pp_text find_gpu(size_t index)
 	return (struct pp_text){};
 }
 
-static int import(struct pp_inspection *inspection, int fd,
-		  const struct pp_inspect_options *options)
+static int explain(const struct pp_inspection *inspection, int err)
 {
-	int err = peerprobe_peer_open(options->peer, inspection->gpu.text, &inspection->peer);
-
-	if (!err)
-		err = pp_import_init(&inspection->import, inspection->peer, fd,
-				     inspection->gpu.text, options->attach,
-				     options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
 	if (err && inspection->import.failed_stage == PEERPROBE_STAGE_CONSENT)
 		return pp_fail(err,
 			       "attaching %s could migrate the buffer; allow that with --may-move",
@@ -31,29 +28,68 @@ static int import(struct pp_inspection *inspection, int fd,
 	return err;
 }
 
-/* A dma-buf names no device, so try each GPU, with its nearest peer, until one fits the table. */
+static int import(struct pp_inspection *inspection, int fd,
+		  const struct pp_inspect_options *options)
+{
+	int err = pp_peer_open(options->peer, inspection->gpu.text, options->engine,
+			       &inspection->peer);
+
+	if (!err)
+		err = pp_import_attach(&inspection->import, inspection->peer, fd,
+				       inspection->gpu.text, options->attach,
+				       options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
+	return explain(inspection, err);
+}
+
+static bool fits_its_gpu(const struct peerprobe_import *import)
+{
+	if (!pp_import_has_table(import))
+		return pp_import_placement(import, 0, import->size) == PP_PLACEMENT_VRAM;
+	return !import->table.run_count || import->table.runs[0].place != PEERPROBE_PLACE_BAR;
+}
+
+/* A dma-buf names no device, so try each GPU, with its nearest peer, until the memory is its own. */
 static int import_from_its_gpu(struct pp_inspection *inspection, int fd,
 			       const struct pp_inspect_options *options)
 {
-	const struct pp_table *table = &inspection->import.table;
+	struct pp_text second_best = {};
+
+	/* The accounting of any other GPU would attach, and for that i915 migrates. */
+	if (*find_gpu(1).text && !options->may_move && pp_module_check() &&
+	    !strcmp(pp_dmabuf_exporter(fd).text, "i915"))
+		return pp_fail(-EINVAL, "asking the wrong GPU could migrate the buffer; %s",
+			       "name the one whose memory it is with --device");
 
 	inspection->gpu = find_gpu(0);
 	for (size_t next = 1;; next++) {
 		int err = import(inspection, fd, options);
 		struct pp_text other = find_gpu(next);
 
-		if (!*other.text ||
-		    (!err && (!table->run_count || table->runs[0].place != PEERPROBE_PLACE_BAR)))
+		if (!err && (!*other.text || fits_its_gpu(&inspection->import)))
+			return 0;
+		if (!err && !pp_import_has_table(&inspection->import))
+			second_best = inspection->gpu;
+		if (!*other.text && !*second_best.text)
 			return err;
 		pp_inspection_fini(inspection);
-		inspection->gpu = other;
+		inspection->gpu = *other.text ? other : second_best;
+		if (!*other.text)
+			return import(inspection, fd, options);
 	}
 }
 
-static void read_at_offset(struct pp_inspection *inspection, uint64_t offset, uint64_t length)
+/* The module keeps its own movers off a table that leads astray. A device has no such guard. */
+static int read_at_offset(struct pp_inspection *inspection, int fd, uint64_t offset,
+			  uint64_t length)
 {
 	struct peerprobe_import *import = &inspection->import;
+	int err;
 
+	if (inspection->finding.verdict != PP_PASS && import->peer->mover->attaches_itself)
+		return 0;
+	err = explain(inspection, pp_import_bind(import, fd, pp_import_whole(import)));
+	if (err)
+		return err;
 	length = pp_min(pp_min(length, PP_MAX_DUMP), import->size - offset);
 	if (!peerprobe_read(import, offset, inspection->bytes, length)) {
 		inspection->byte_count = length;
@@ -61,6 +97,7 @@ static void read_at_offset(struct pp_inspection *inspection, uint64_t offset, ui
 		pp_found_fault(&inspection->finding, PP_PEER_READ_FAILED, "%s", peerprobe_error());
 		pp_table_mark(&import->table, import->failed_offset, &inspection->finding);
 	}
+	return 0;
 }
 
 int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect_options *options)
@@ -86,11 +123,10 @@ int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect
 	if (err)
 		return err;
 
-	pp_table_audit(&inspection->import.table, inspection->import.peer->max_segment,
-		       &inspection->finding);
-	if (options->offset.known)
-		read_at_offset(inspection, offset, options->length);
-	return 0;
+	if (pp_import_has_table(&inspection->import))
+		pp_table_audit(&inspection->import.table, inspection->peer->max_segment,
+			       &inspection->finding);
+	return options->offset.known ? read_at_offset(inspection, fd, offset, options->length) : 0;
 }
 
 void pp_inspection_fini(struct pp_inspection *inspection)

@@ -10,7 +10,8 @@
 
 struct pp_inspect_options {
 	const char *peer;
-	const char *gpu; /* a PCI address; by default, whichever GPU the table leads to */
+	const char *gpu; /* a PCI address; by default, whichever GPU is seen to have the memory */
+	enum pp_engine engine; /* or none, for the best */
 	enum peerprobe_attach attach;
 	bool may_move;
 	struct pp_optional offset;

@@ -80,21 +80,34 @@ json_object *pp_inspect_report(const struct pp_inspection *inspection, int dista
 	json_object *report = pp_report_create("inspect"),
 		    *dmabuf = pp_put_object(report, "dmabuf");
 	json_object *findings = pp_put_array(report, "findings");
+	enum pp_placement placement = pp_import_placement(import, 0, import->size);
 
 	pp_report_add_peer(report, inspection->peer, distance);
 	pp_put_number(dmabuf, "inode", pp_known(inspection->inode));
 	pp_put_text(dmabuf, "exporter", import->exporter);
-	pp_put_number(dmabuf, "size", pp_known(import->table.size));
-	pp_put_flag(dmabuf, "peer2peer", import->peer2peer);
-	pp_put_text(dmabuf, "placement",
-		    pp_placement_names[pp_table_placement(&import->table, 0, import->table.size)]);
-	pp_put_number(dmabuf, "page_size", pp_known(pp_table_page_size(&import->table)));
+	pp_put_number(dmabuf, "size", pp_known(import->size));
+	pp_put_text(dmabuf, "placement", pp_placement_names[placement]);
+	pp_put_text(dmabuf, "placement_evidence", pp_placement_evidence(import->peer, placement));
+	if (pp_import_has_table(import)) {
+		pp_put_flag(dmabuf, "peer2peer", import->peer2peer);
+		pp_put_number(dmabuf, "page_size", pp_known(pp_table_page_size(&import->table)));
+	}
 
 	if (inspection->finding.verdict != PP_PASS)
 		pp_report_put_finding(pp_push_object(findings), &inspection->finding);
 	if (inspection->offset.known)
 		put_chain(pp_put_object(report, "at"), inspection, bar_start);
-	put_table(report, &import->table);
+	if (pp_import_has_table(import))
+		put_table(report, &import->table);
+	else
+		pp_push_text(
+			pp_get(report, "notes"),
+			"for the segment table and the page map, load the module and use sudo");
+	if (pp_import_has_table(import) && import->peer->mover->attaches_itself)
+		pp_push_text(
+			pp_get(report, "notes"),
+			"the table of %s is not its own: the module attached a second time for it",
+			import->peer->id.name);
 	return report;
 }
 
@@ -148,6 +161,8 @@ void pp_inspect_cases(json_object *cases, json_object *report)
 {
 	if (pp_length(pp_get(report, "findings")))
 		pp_add_finding_cases(cases, pp_get(report, "findings"));
-	else if (pp_get(report, "dmabuf"))
+	else if (pp_get(report, "segments"))
 		pp_add_case(cases, "table", "pass", "the table is sound");
+	else if (pp_get(report, "dmabuf"))
+		pp_add_case(cases, "table", "skip", "only the module sees the table");
 }

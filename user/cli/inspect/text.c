@@ -141,7 +141,6 @@ static void print_dump(struct pp_page *page, uint64_t offset, const char *hex)
 
 static void print_chain(struct pp_page *page, json_object *at)
 {
-	pp_print(page, "\n");
 	pp_print(page, "offset 0x%" PRIx64, pp_get_number(at, "offset"));
 	if (!pp_get(at, "segment")) {
 		pp_print(page, " is not in the segment table\n");
@@ -156,9 +155,30 @@ static void print_chain(struct pp_page *page, json_object *at)
 	if (pp_get(at, "bar_offset"))
 		pp_print(page, " + 0x%" PRIx64, pp_get_number(at, "bar_offset"));
 	pp_print(page, "\n");
+}
+
+static void print_offset(struct pp_page *page, json_object *report)
+{
+	json_object *at = pp_get(report, "at");
+
+	pp_print(page, "\n");
+	if (pp_get(report, "segments"))
+		print_chain(page, at);
 	if (pp_get(at, "bytes"))
 		pp_print(page, "The peer reads, by %s:\n", pp_get_text(at, "engine"));
 	print_dump(page, pp_get_number(at, "offset"), pp_get_text(at, "bytes"));
+}
+
+static void print_table(struct pp_page *page, json_object *report)
+{
+	pp_print(page, "Table   %s, %s; a NIC could use pages of %s\n",
+		 pp_counted(pp_length(pp_get(report, "segments")), "segment", "segments").text,
+		 pp_counted(pp_length(pp_get(report, "runs")), "physical extent",
+			    "physical extents")
+			 .text,
+		 pp_size_text(pp_get_number(pp_get(report, "dmabuf"), "page_size")).text);
+	print_map(page, report);
+	print_runs(page, pp_get(report, "runs"));
 }
 
 static void print_process(struct pp_page *page, json_object *report)
@@ -184,7 +204,6 @@ static void print_process(struct pp_page *page, json_object *report)
 void pp_inspect_text(struct pp_page *page, json_object *report)
 {
 	json_object *dmabuf = pp_get(report, "dmabuf");
-	size_t extents = pp_length(pp_get(report, "runs"));
 
 	if (!dmabuf) {
 		print_process(page, report);
@@ -194,16 +213,14 @@ void pp_inspect_text(struct pp_page *page, json_object *report)
 	pp_text_machine(page, "", report);
 	pp_print(page, "Buffer  %s from %s, inode %" PRId64 ", placement %s\n",
 		 pp_size_text(pp_get_number(dmabuf, "size")).text, pp_get_text(dmabuf, "exporter"),
-		 pp_get_number(dmabuf, "inode"), pp_get_text(dmabuf, "placement"));
-	pp_print(page, "Table   %s, %s; a NIC could use pages of %s\n",
-		 pp_counted(pp_length(pp_get(report, "segments")), "segment", "segments").text,
-		 pp_counted(extents, "physical extent", "physical extents").text,
-		 pp_size_text(pp_get_number(dmabuf, "page_size")).text);
-	print_map(page, report);
-	print_runs(page, pp_get(report, "runs"));
+		 pp_get_number(dmabuf, "inode"),
+		 pp_get(dmabuf, "placement") ? pp_get_text(dmabuf, "placement") : "unknown");
+	if (pp_get(report, "segments"))
+		print_table(page, report);
 	if (pp_get(report, "at"))
-		print_chain(page, pp_get(report, "at"));
+		print_offset(page, report);
 	if (pp_length(pp_get(report, "findings")))
 		pp_print(page, "\n");
 	pp_text_failures(page, pp_get(report, "findings"));
+	pp_text_notes(page, "", report);
 }

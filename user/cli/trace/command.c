@@ -6,20 +6,23 @@
 #include "cli/module.h"
 #include "cli/options.h"
 #include "level_zero/loader.h"
+#include "peer/choose.h"
 #include "program.h"
 #include "report.h"
 #include "unseen.h"
 
 static bool confirm;
 static const char *peer_name;
+static enum pp_engine engine;
 
 static const struct pp_option options[] = {
 	{ "confirm", NULL,
-	  "Also have a peer read each range, which proves its offset by content. This needs "
-	  "root and the module.",
+	  "Also have a peer read each range, which proves its offset by content. An RDMA NIC "
+	  "or a second GPU can do that without root.",
 	  .flag = &confirm },
 	{ "peer", "PEER", "The device that reads for --confirm: " PEER_FORMS ".",
 	  .text = &peer_name },
+	ENGINE_OPTION(engine),
 	{ "allow-unseen", "NAMES",
 	  "Let the run pass although these programs could not be traced. Give their names or "
 	  "patterns, without directories and separated by commas.",
@@ -30,10 +33,12 @@ static const struct pp_option options[] = {
 static void check_peer(void)
 {
 	struct peerprobe_peer *peer;
+	const char *why_no_module = load_module_if_installed();
+	int err = pp_peer_open(peer_name, NULL, engine, &peer);
 
-	load_module_if_installed();
-	if (peerprobe_peer_open(peer_name, NULL, &peer))
-		die("--confirm: %s", peerprobe_error());
+	if (err)
+		die("--confirm: %s",
+		    err == -ENOPKG && why_no_module ? why_no_module : peerprobe_error());
 	peerprobe_peer_close(peer);
 }
 
@@ -61,6 +66,8 @@ static int trace_main(struct invocation *call)
 		die("say what to run, as in 'peerprobe trace -- ./app'");
 	if (peer_name && !confirm)
 		die("--peer is of no use without --confirm; add --confirm, or leave out --peer");
+	if (engine && !confirm)
+		die("--engine is of no use without --confirm; add --confirm, or leave out --engine");
 	output->text_to_stderr = true;
 	output_prepare(output);
 	if (confirm)
@@ -69,6 +76,7 @@ static int trace_main(struct invocation *call)
 	if (pp_trace_log_create(&owner))
 		die("%s", peerprobe_error());
 	owner.log->confirm = confirm;
+	owner.log->engine = engine;
 	snprintf(owner.log->peer, sizeof(owner.log->peer), "%s", peer_name ?: "");
 
 	status = run_traced(&owner, call->operands, &output->stopped);

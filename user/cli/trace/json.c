@@ -80,6 +80,8 @@ static void add_finding(json_object *report, const struct pp_trace_record *recor
 	pp_put_text(item, "offset_evidence", record->true_offset.known ? evidence : NULL);
 	pp_put_text(item, "engine", pp_engine_names[record->engine]);
 	pp_put_text(item, "placement", pp_placement_names[record->placement]);
+	pp_put_text(item, "placement_evidence",
+		    record->placement ? (record->by_table ? "table" : "accounting") : NULL);
 	pp_put_number(item, "length", record->length);
 	pp_put_number(item, "dmabuf_size", record->dmabuf_size);
 	pp_put_text(item, "memory", memory_names[record->memory]);

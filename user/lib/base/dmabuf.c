@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <linux/magic.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -51,4 +52,20 @@ uint64_t pp_dmabuf_inode(int fd)
 	uint64_t size;
 
 	return pp_dmabuf_identify(fd, &size);
+}
+
+struct pp_text pp_dmabuf_exporter(int fd)
+{
+	struct pp_text name = {};
+	char path[64], line[128];
+	FILE *info;
+
+	snprintf(path, sizeof(path), "/proc/thread-self/fdinfo/%d", fd);
+	info = fopen(path, "re");
+	if (!info)
+		return name;
+	while (fgets(line, sizeof(line), info) && sscanf(line, "exp_name: %31s", name.text) != 1)
+		;
+	fclose(info);
+	return name;
 }

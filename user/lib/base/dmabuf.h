@@ -2,7 +2,7 @@
 #ifndef PP_DMABUF_H
 #define PP_DMABUF_H
 
-#include "util.h"
+#include "parse.h"
 
 /* Fails with -EBADF or -EMEDIUMTYPE unless @fd is a dma-buf. */
 int pp_dmabuf_size(int fd, uint64_t *size);
@@ -12,5 +12,8 @@ uint64_t pp_dmabuf_inode(int fd);
 
 /* Both at once, and with no message. @size is left alone if @fd is no dma-buf. */
 uint64_t pp_dmabuf_identify(int fd, uint64_t *size);
+
+/* Such as "udmabuf" or "i915", or "" if it cannot be read. xe's go by the name "drm". */
+struct pp_text pp_dmabuf_exporter(int fd);
 
 #endif

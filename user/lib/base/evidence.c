@@ -3,6 +3,8 @@
 
 const char *const pp_engine_names[PP_ENGINE_COUNT + 1] = {
 	[PP_ENGINE_DMA] = "dma",
+	[PP_ENGINE_RDMA] = "rdma",
+	[PP_ENGINE_GPU] = "gpu",
 	[PP_ENGINE_CPU] = "cpu",
 };
 

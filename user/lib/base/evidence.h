@@ -5,10 +5,12 @@
 
 #include "util.h"
 
-/* One for each mover. */
+/* One for each mover, the best first. */
 enum pp_engine {
 	PP_ENGINE_NONE,
 	PP_ENGINE_DMA,
+	PP_ENGINE_RDMA,
+	PP_ENGINE_GPU,
 	PP_ENGINE_CPU,
 	PP_ENGINE_COUNT,
 };
@@ -27,7 +29,7 @@ extern const char *const pp_placement_names[];
 /* Does the peer device itself move the bytes? A new engine does not until it is named here. */
 static inline bool pp_engine_is_device(enum pp_engine engine)
 {
-	return engine == PP_ENGINE_DMA;
+	return engine == PP_ENGINE_DMA || engine == PP_ENGINE_RDMA || engine == PP_ENGINE_GPU;
 }
 
 /* For bytes that were found to be right. */

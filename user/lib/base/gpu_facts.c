@@ -51,7 +51,7 @@ static bool read_i915_regions(int node, struct pp_gpu_facts *gpu)
 	};
 	struct drm_i915_query query = { .num_items = 1, .items_ptr = (uintptr_t)&item };
 
-	if (drmIoctl(node, DRM_IOCTL_I915_QUERY, &query) || item.length <= 0)
+	if (pp_drm_call(node, DRM_IOCTL_I915_QUERY, &query) || item.length <= 0)
 		return false;
 	for (uint32_t i = 0; i < pp_min(reply.list.num_regions, MAX_REGIONS); i++)
 		if (reply.list.regions[i].region.memory_class == I915_MEMORY_CLASS_DEVICE)
@@ -78,7 +78,6 @@ static void read_group(const char *path, struct pp_text *name)
 static void read_drm(const char *root, struct pp_gpu_facts *gpu)
 {
 	struct pp_text *name = &gpu->interface;
-	drmVersionPtr version;
 	char path[PATH_MAX];
 	int node;
 
@@ -89,11 +88,7 @@ static void read_drm(const char *root, struct pp_gpu_facts *gpu)
 		read_group(path, &gpu->group);
 		return;
 	}
-	version = drmGetVersion(node);
-	if (version)
-		snprintf(name->text, sizeof(name->text), "%s", version->name);
-	drmFreeVersion(version);
-
+	*name = pp_drm_driver(node);
 	if ((!strcmp(name->text, "xe") && read_xe_regions(node, gpu)) ||
 	    (!strcmp(name->text, "i915") && read_i915_regions(node, gpu)))
 		gpu->info.integrated = !gpu->tiles;

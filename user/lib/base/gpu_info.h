@@ -19,6 +19,11 @@ struct pp_gpu_info {
 	const char *chosen_because; /* or NULL */
 };
 
+struct pp_gpu_link {
+	struct pp_optional can_access; /* the answer of zeDeviceCanAccessPeer() */
+	bool fabric; /* Xe Link joins the two cards, and a copy may take that instead of PCIe */
+};
+
 const struct pp_gpu_info *pp_gpu_info(const struct peerprobe_gpu *gpu);
 
 #endif

@@ -152,3 +152,29 @@ bool pp_pci_share_switch(const char *a, const char *b)
 {
 	return pp_pci_common_bridge("", a, b).text[0];
 }
+
+static unsigned int depth_of(const char *address)
+{
+	unsigned int depth = !!*address;
+
+	for (struct pp_text at = bridge_above("", address); *at.text;
+	     at = bridge_above("", at.text))
+		depth++;
+	return depth;
+}
+
+unsigned int pp_pci_hops(const char *a, const char *b)
+{
+	return depth_of(a) + depth_of(b) - 2 * depth_of(pp_pci_common_bridge("", a, b).text);
+}
+
+enum peerprobe_iommu pp_pci_iommu(const char *root, const char *address)
+{
+	char group[16], type[16];
+
+	if (!pp_read_link_name(group, sizeof(group), "%s" PP_PCI_DEVICES "/%s/iommu_group", root,
+			       address))
+		return PEERPROBE_IOMMU_OFF;
+	pp_read_line(type, sizeof(type), "%s" PP_PCI_DEVICES "/%s/iommu_group/type", root, address);
+	return strcmp(type, "identity") ? PEERPROBE_IOMMU_TRANSLATING : PEERPROBE_IOMMU_PASSTHROUGH;
+}

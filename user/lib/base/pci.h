@@ -44,4 +44,10 @@ bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu);
 /* Are both behind one PCIe switch, or as near as that? False if either is unknown. */
 bool pp_pci_share_switch(const char *a, const char *b);
 
+/* The links between two functions, as the kernel counts them for a route that it allows. */
+unsigned int pp_pci_hops(const char *a, const char *b);
+
+/* What the function's IOMMU group says. */
+enum peerprobe_iommu pp_pci_iommu(const char *root, const char *address);
+
 #endif

@@ -13,4 +13,13 @@ struct pp_render_node {
 /* The @index-th, by name. False past the last. */
 bool pp_render_node_at(size_t index, struct pp_render_node *node);
 
+/* Open the node of the GPU at this PCI address. Returns the fd, or -1. */
+int pp_render_node_open(const char *address);
+
+/* The name that the driver behind a node gives itself, such as "xe"; or "". */
+struct pp_text pp_drm_driver(int node);
+
+/* As drmIoctl(). The tracer needs this, and brings no library into the program. */
+int pp_drm_call(int node, unsigned long number, void *request);
+
 #endif

@@ -44,3 +44,11 @@ bool pp_read_link_name(char *name, size_t size, const char *path, ...)
 	snprintf(name, size, "%s", basename(target));
 	return length > 0;
 }
+
+bool pp_is_out_of_tree(const char *module)
+{
+	char taint[16];
+
+	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", module);
+	return strchr(taint, 'O');
+}

@@ -5,6 +5,8 @@
 
 #include <xf86drm.h>
 
+#include "render_node.h"
+
 #include "util.h"
 
 enum {
@@ -57,14 +59,22 @@ struct xe_mmap_offset {
 	uint64_t offset, reserved[2];
 };
 
+static inline int xe_command(int device, unsigned int command, void *request, size_t size)
+{
+	return pp_drm_call(device,
+			   DRM_IOC(DRM_IOC_READWRITE, DRM_IOCTL_BASE, DRM_COMMAND_BASE + command,
+				   size),
+			   request);
+}
+
 static inline bool xe_query_regions(int device, struct xe_regions *regions)
 {
 	struct xe_query query = { .query = XE_QUERY_MEM_REGIONS, .data = (uintptr_t)regions };
 
 	/* The first call gives the size, which the second must repeat. */
-	return !drmCommandWriteRead(device, XE_DEVICE_QUERY, &query, sizeof(query)) &&
+	return !xe_command(device, XE_DEVICE_QUERY, &query, sizeof(query)) &&
 	       query.size <= sizeof(*regions) &&
-	       !drmCommandWriteRead(device, XE_DEVICE_QUERY, &query, sizeof(query)) &&
+	       !xe_command(device, XE_DEVICE_QUERY, &query, sizeof(query)) &&
 	       regions->count <= XE_MAX_REGIONS;
 }
 

@@ -3,8 +3,8 @@
 #include "level_zero/loader.h"
 #include "prove.h"
 
-int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
-		   struct pp_facts *facts, struct pp_finding *finding)
+int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim,
+		   unsigned int leave, struct pp_facts *facts, struct pp_finding *finding)
 {
 	return pp_ze_load();
 }

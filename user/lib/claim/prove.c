@@ -154,10 +154,12 @@ static void conclude(struct proof *proof, int sighting, struct pp_finding *findi
 {
 	struct pp_facts *facts = proof->facts;
 
-	if (proof->import.bound)
+	if (proof->import.bound) {
 		facts->placement = pp_import_placement(&proof->import, proof->claim->offset,
 						       proof->claim->length);
-	if (facts->placement)
+		facts->by_table = pp_import_has_table(&proof->import);
+	}
+	if (facts->placement || proof->import.was_read)
 		facts->engine = proof->import.peer->mover->engine;
 	if (sighting == PP_ONCE) {
 		facts->evidence = PEERPROBE_EVIDENCE_CONTENT;
@@ -182,7 +184,7 @@ static void conclude(struct proof *proof, int sighting, struct pp_finding *findi
 	}
 }
 
-static int prepare(struct proof *proof, struct peerprobe_peer *peer)
+static int prepare(struct proof *proof, struct peerprobe_peer *peer, bool may_move)
 {
 	const struct pp_facts *facts = proof->facts;
 	bool on_host = facts->type == PEERPROBE_MEMORY_HOST;
@@ -190,9 +192,10 @@ static int prepare(struct proof *proof, struct peerprobe_peer *peer)
 
 	choose_content(proof);
 	/* Host memory has nowhere to be moved to, if the fd is known to be its own. */
+	may_move |= on_host && facts->evidence;
 	err = pp_import_init(&proof->import, peer, proof->claim->fd,
 			     pp_ze_pci_address(facts->device).text, PEERPROBE_ATTACH_DYNAMIC,
-			     on_host && facts->evidence ? PEERPROBE_IMPORT_MAY_MOVE : 0);
+			     may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
 	if (err || on_host)
 		return err;
 	proof->bounce = malloc(pp_min(proof->length, PP_CHUNK) + SAMPLE_SIZE);
@@ -201,8 +204,8 @@ static int prepare(struct proof *proof, struct peerprobe_peer *peer)
 	return pp_gpu_borrow(&proof->gpu, proof->claim->context, facts->device);
 }
 
-int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim, bool may_tag,
-		   struct pp_facts *facts, struct pp_finding *finding)
+int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *claim,
+		   unsigned int leave, struct pp_facts *facts, struct pp_finding *finding)
 {
 	struct proof proof = { .claim = claim, .facts = facts };
 	struct pp_finding by_metadata;
@@ -214,8 +217,9 @@ int pp_claim_prove(struct peerprobe_peer *peer, const struct peerprobe_claim *cl
 		return 0;
 	by_metadata = *finding;
 
-	sighting = prepare(&proof, peer) ?: look_steadily(&proof, finding->verdict == PP_FAIL);
-	if (sighting == PP_AMBIGUOUS && may_tag)
+	sighting = prepare(&proof, peer, leave & PP_MAY_MOVE) ?:
+			   look_steadily(&proof, finding->verdict == PP_FAIL);
+	if (sighting == PP_AMBIGUOUS && leave & PP_MAY_TAG)
 		sighting = look_with_tag(&proof, &restored);
 	conclude(&proof, sighting, finding);
 

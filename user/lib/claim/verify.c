@@ -83,7 +83,8 @@ int peerprobe_verify(struct peerprobe_peer *peer, const struct peerprobe_claim *
 			err = peerprobe_peer_open(NULL, location.gpu, &borrowed);
 		if (!err)
 			err = pp_claim_prove(peer ?: borrowed, claim,
-					     flags & PEERPROBE_VERIFY_MAY_TAG, &facts, &finding);
+					     flags & PEERPROBE_VERIFY_MAY_TAG ? PP_MAY_TAG : 0,
+					     &facts, &finding);
 	}
 
 	peerprobe_peer_close(borrowed);

@@ -11,17 +11,11 @@
 static int open_if_xe(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
-	drmVersionPtr version;
 
-	if (fd < 0)
-		return -1;
-	version = drmGetVersion(fd);
-	if (!version || strcmp(version->name, "xe") != 0) {
-		close(fd);
-		fd = -1;
-	}
-	drmFreeVersion(version);
-	return fd;
+	if (fd < 0 || !strcmp(pp_drm_driver(fd).text, "xe"))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 static int open_device(const char *gpu, struct pp_text *address)
@@ -58,6 +52,7 @@ static int create(struct pp_export *exported, int device)
 		.flags = vram ? XE_NEEDS_VISIBLE_VRAM : 0,
 		.caching = vram ? XE_CACHING_WC : XE_CACHING_WB,
 	};
+	struct drm_prime_handle prime = { .flags = DRM_CLOEXEC | DRM_RDWR };
 	struct xe_mmap_offset map = {};
 	struct xe_region region = {}, system = {};
 	int err = find_region(device, vram ? XE_CLASS_VRAM : XE_CLASS_SYSTEM, &region);
@@ -71,12 +66,14 @@ static int create(struct pp_export *exported, int device)
 	exported->length = pp_round_up(exported->size, pp_max(region.page_size, PP_PAGE));
 	object.size = exported->length;
 	object.placement |= 1U << region.instance;
-	if (drmCommandWriteRead(device, XE_GEM_CREATE, &object, sizeof(object)))
+	if (xe_command(device, XE_GEM_CREATE, &object, sizeof(object)))
 		return pp_export_refused("an xe buffer object");
 	map.handle = object.handle;
-	if (drmCommandWriteRead(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
-	    drmPrimeHandleToFD(device, object.handle, DRM_CLOEXEC | DRM_RDWR, &exported->dmabuf))
+	prime.handle = object.handle;
+	if (xe_command(device, XE_GEM_MMAP_OFFSET, &map, sizeof(map)) ||
+	    pp_drm_call(device, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime))
 		return pp_export_refused("an xe buffer object's dma-buf");
+	exported->dmabuf = prime.fd;
 	return pp_export_map(exported, device, map.offset);
 }
 

@@ -23,6 +23,7 @@ struct pp_facts {
 	/* Once a peer has read: by what, and where the claimed range lay. */
 	enum pp_engine engine;
 	enum pp_placement placement;
+	bool by_table; /* else the accounting gave the placement */
 };
 
 /* By arithmetic alone. True if the claim is right; a skip in @finding means undecided. */

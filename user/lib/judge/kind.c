@@ -216,6 +216,12 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The runtime is missing or too old, the BAR is small, or a limit is too low.",
 		"do what the reason says; 'peerprobe doctor' may have more",
 	},
+	[PP_PEER_UNAVAILABLE] = {
+		"peer-unavailable", "Machine",
+		"A NIC or a second GPU cannot move data on this machine. This is always a skip.",
+		"It takes no dma-bufs, its port is down, or a permission or a limit is in the way.",
+		"do what the reason says; 'peerprobe doctor' lists every mover",
+	},
 	[PP_GPU_LOST] = {
 		"gpu-lost", "Machine",
 		"The GPU stopped working during the run.",
@@ -225,7 +231,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_PEER_LOST] = {
 		"peer-lost", "Machine",
 		"The peer stopped working during the run.",
-		"Its engine hung, or it was unbound from its driver.",
+		"Its engine hung, its port went down, or it was unbound from its driver.",
 		"see the kernel log for why, bind the peer's driver anew, and run again",
 	},
 	[PP_RESOURCE_EXHAUSTED] = {

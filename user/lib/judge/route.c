@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
+#include <stdio.h>
 #include <string.h>
 
+#include "base/wording.h"
 #include "route.h"
 
 /* From here on xe can pin in VRAM. A backport only makes an import succeed. */
 #define XE_PINS_VRAM PP_LINUX(6, 19)
 
-bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
-				struct pp_finding *finding)
+static bool kernel_allows(const struct pp_route *route, struct pp_finding *finding)
 {
-	bool i915 = !strcmp(route->gpu->kernel_driver.text, "i915");
-
 	if (!(route->kernel & PEERPROBE_KERNEL_P2PDMA))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_PCI_P2PDMA");
@@ -26,21 +25,62 @@ bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_att
 			"put both devices behind one PCIe switch, or choose another --peer",
 			"the kernel allows no route from %s to the GPU: %s", route->peer_name,
 			"it would cross a host bridge not known to work");
+	return true;
+}
+
+static bool exporter_allows(const struct pp_route *route, enum peerprobe_attach attach,
+			    struct pp_finding *finding)
+{
+	bool i915 = !strcmp(route->gpu->kernel_driver.text, "i915"), own = route->attaches_itself;
+
 	if (i915 && !route->out_of_tree)
 		return pp_found_skip(finding, PP_KIND_NONE, "use the xe driver",
 				     "upstream i915 never exports VRAM");
-	if (!(route->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
+	if (!route->unasked && !(route->kernel & PEERPROBE_KERNEL_MOVE_NOTIFY))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_DMABUF_MOVE_NOTIFY");
 	if (attach == PEERPROBE_ATTACH_STATIC)
-		return pp_found_skip(finding, PP_KIND_NONE, "attach dynamically or pinned",
+		return pp_found_skip(finding, PP_KIND_NONE,
+				     own ? "use a peer that attaches dynamically or pinned" :
+					   "attach dynamically or pinned",
 				     "a static attachment is never given VRAM");
 	if (attach == PEERPROBE_ATTACH_PINNED && !i915 && route->linux_version < XE_PINS_VRAM)
 		return pp_found_skip(
 			finding, PP_KIND_NONE,
-			"attach dynamically, or use a kernel with the xe of Linux 6.19",
-			"before Linux 6.19, xe cannot pin a buffer in VRAM");
+			own ? "use a kernel with the xe of Linux 6.19" :
+			      "attach dynamically, or use a kernel with the xe of Linux 6.19",
+			"before Linux 6.19, xe cannot pin a buffer in VRAM%s",
+			own ? ", and most NICs pin" : "");
 	return true;
+}
+
+bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
+				struct pp_finding *finding)
+{
+	if (!route->unasked)
+		return kernel_allows(route, finding) && exporter_allows(route, attach, finding);
+	if (route->trial == PP_TRIAL_ACCEPTED)
+		return true;
+	if (!exporter_allows(route, attach, finding))
+		return false;
+	if (route->trial == PP_TRIAL_REFUSED)
+		return pp_found_skip(finding, PP_PEER_UNREACHABLE,
+				     "run 'peerprobe doctor', which says what the route lacks",
+				     "the GPU's driver gives %s no route to VRAM",
+				     route->peer_name);
+	return pp_found_skip(
+		finding, PP_PEER_UNREACHABLE,
+		"run 'peerprobe doctor'; with the module, check can tell if that is a fault",
+		"%s was not given VRAM, and may have no route to it", route->peer_name);
+}
+
+static struct pp_phrase why_it_should(const struct pp_route *route)
+{
+	struct pp_phrase why = { "it accepts other VRAM for this peer" };
+
+	if (!route->unasked)
+		snprintf(why.text, sizeof(why.text), "the distance is %d", route->distance);
+	return why;
 }
 
 bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerprobe_attach attach,
@@ -49,6 +89,8 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 	/* The two ways in which exporters say "not like this". Anything else is their failure. */
 	bool declined = stage != PEERPROBE_STAGE_NONE && (err == -EOPNOTSUPP || err == -EINVAL);
 
+	if (stage == PEERPROBE_STAGE_ALIGNMENT)
+		return pp_found_fault(finding, PP_IOVA_MISALIGNED, "%s", peerprobe_error());
 	if (!vram || !declined)
 		return pp_found_fault(finding, PP_IMPORT_FAILED, "%s", peerprobe_error());
 	if (!pp_route_should_reach_vram(route, attach, finding))
@@ -62,7 +104,7 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 	pp_found_fault(finding,
 		       stage == PEERPROBE_STAGE_ATTACH ? PP_PEER_UNREACHABLE : PP_IMPORT_FAILED,
 		       "%s", peerprobe_error());
-	pp_add_detail(finding, "the kernel allows this route: the distance is %d", route->distance);
+	pp_add_detail(finding, "the kernel allows this route: %s", why_it_should(route).text);
 	finding->remedy = "report it to the GPU's kernel driver";
 	return false;
 }
@@ -70,10 +112,13 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 bool pp_route_judge_fallback(const struct pp_route *route, enum peerprobe_attach attach,
 			     struct pp_finding *finding)
 {
-	if (pp_route_should_reach_vram(route, attach, finding))
-		return pp_found_fault(finding, PP_SYSTEM_MEMORY_FALLBACK,
-				      "the peer was given system memory, at a distance of %d",
-				      route->distance);
+	if (pp_route_should_reach_vram(route, attach, finding)) {
+		pp_found_fault(finding, PP_SYSTEM_MEMORY_FALLBACK,
+			       "the peer was given system memory");
+		pp_add_detail(finding, "the kernel allows this route: %s",
+			      why_it_should(route).text);
+		return false;
+	}
 
 	pp_append(finding->reason, sizeof(finding->reason),
 		  ", so the buffer went to system memory");

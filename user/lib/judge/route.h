@@ -11,6 +11,13 @@
 
 #define PP_UNREACHABLE (-1)
 
+/* What became of giving the peer a buffer that may lie only in VRAM. */
+enum pp_trial {
+	PP_NOT_TRIED,
+	PP_TRIAL_ACCEPTED,
+	PP_TRIAL_REFUSED,
+};
+
 struct pp_route {
 	const struct pp_gpu_info *gpu;
 	struct peerprobe_peer *peer; /* for the caller; a judgement asks it nothing */
@@ -21,6 +28,11 @@ struct pp_route {
 	const char *peer_name;
 	bool share_switch;
 	enum peerprobe_iommu iommu; /* of the peer */
+	bool attaches_itself; /* the peer, so nobody can choose how */
+	/* Without the module, neither @distance nor @kernel is known, and the trial stands in. */
+	bool unasked;
+	enum pp_trial trial;
+	struct pp_gpu_link link; /* if the peer is a GPU */
 };
 
 /* True if such an attachment should get VRAM. Otherwise @finding is a skip that says why not. */

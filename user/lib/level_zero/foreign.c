@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Someone else's dma-buf as Level Zero memory. */
+/* Someone else's dma-buf as Level Zero memory, and whether another GPU's can be. */
 #include "base/dmabuf.h"
 #include "fds.h"
 #include "gpu.h"
@@ -42,4 +42,26 @@ int peerprobe_alloc_from_fd(struct peerprobe_gpu *gpu, enum peerprobe_memory typ
 			       gpu->device.info.name.text,
 			       type == PEERPROBE_MEMORY_HOST ? "host" : "device");
 	return err;
+}
+
+int pp_gpu_make_resident(struct peerprobe_gpu *gpu, void *pointer, size_t size)
+{
+	return pp_ze_call(zeContextMakeMemoryResident, gpu->context, gpu->device.handle, pointer,
+			  size);
+}
+
+struct pp_gpu_link pp_gpu_link_to(const struct peerprobe_gpu *gpu,
+				  const struct peerprobe_gpu *owner)
+{
+	ze_device_p2p_properties_t properties = { ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES };
+	ze_device_handle_t from = gpu->device.handle, to = owner->device.handle;
+	struct pp_gpu_link link = {};
+	ze_bool_t answer = false;
+
+	if (!pp_ze.zeDeviceCanAccessPeer(from, to, &answer))
+		link.can_access = pp_known(!!answer);
+	/* Between cards, Intel's runtime offers atomics only over the fabric. */
+	link.fabric = !pp_ze.zeDeviceGetP2PProperties(from, to, &properties) &&
+		      properties.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS;
+	return link;
 }

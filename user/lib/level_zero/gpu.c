@@ -183,14 +183,21 @@ static int still_hung(void)
 	return pp_fail(-ETIMEDOUT, "an earlier copy never finished; open the GPU again");
 }
 
-int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length)
+int pp_gpu_copy_all(struct peerprobe_gpu *gpu, const struct pp_copy *copies, size_t count)
 {
+	int err = 0;
+
 	if (gpu->hung)
 		return still_hung();
-	if (!length)
-		return 0;
-	return submit(gpu, pp_ze_call(zeCommandListAppendMemoryCopy, gpu->list, destination, source,
-				      length, NULL, 0, NULL));
+	for (const struct pp_copy *copy = copies; !err && copy < copies + count; copy++)
+		err = pp_ze_call(zeCommandListAppendMemoryCopy, gpu->list, copy->destination,
+				 copy->source, copy->length, NULL, 0, NULL);
+	return count ? submit(gpu, err) : 0;
+}
+
+int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *source, size_t length)
+{
+	return pp_gpu_copy_all(gpu, &(struct pp_copy){ destination, source, length }, !!length);
 }
 
 int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, size_t length)

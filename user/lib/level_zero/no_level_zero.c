@@ -71,6 +71,16 @@ int peerprobe_copy(struct peerprobe_gpu *gpu, void *destination, const void *sou
 	return pp_ze_load();
 }
 
+int pp_gpu_copy_all(struct peerprobe_gpu *gpu, const struct pp_copy *copies, size_t count)
+{
+	return pp_ze_load();
+}
+
+int pp_gpu_make_resident(struct peerprobe_gpu *gpu, void *pointer, size_t size)
+{
+	return pp_ze_load();
+}
+
 int peerprobe_fill(struct peerprobe_gpu *gpu, void *destination, uint8_t value, size_t length)
 {
 	return pp_ze_load();
@@ -157,6 +167,12 @@ const char *peerprobe_gpu_address(const struct peerprobe_gpu *gpu)
 const struct pp_gpu_info *pp_gpu_info(const struct peerprobe_gpu *gpu)
 {
 	return NULL;
+}
+
+struct pp_gpu_link pp_gpu_link_to(const struct peerprobe_gpu *gpu,
+				  const struct peerprobe_gpu *owner)
+{
+	return (struct pp_gpu_link){};
 }
 
 struct pp_text pp_ze_loader_version(void)

@@ -134,7 +134,7 @@ int pp_unknown_peer(const struct pp_candidates *list, const char *name)
 {
 	char valid[256] = "";
 
-	for (size_t i = 0, shown = 0; i < list->count && shown < 8; i++)
+	for (size_t i = 0, shown = 0; i < list->count && shown < 12; i++)
 		if (list->items[i].type != PP_PEER_FUNCTION && !list->items[i].quarantined &&
 		    ++shown)
 			pp_append(valid, sizeof(valid), "%s, ", list->items[i].name);

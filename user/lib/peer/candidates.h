@@ -5,7 +5,7 @@
 
 #include "peer.h"
 
-/* Channels first, then by PCI address and channel number. The caller frees @items. */
+/* Channels first, then by PCI address and channel number, and GPUs last. The caller frees @items. */
 struct pp_candidates {
 	struct pp_candidate *items;
 	size_t count;
@@ -13,6 +13,9 @@ struct pp_candidates {
 
 /* @root is the directory that stands for "/", or "". */
 int pp_candidates_list(const char *root, struct pp_candidates *list);
+
+/* Add Level Zero's cards and tiles at the end, unless they are there. This initialises it. */
+int pp_candidates_add_gpus(struct pp_candidates *list);
 
 /* Fail with -ENOENT, and a message that lists the valid names. */
 int pp_unknown_peer(const struct pp_candidates *list, const char *name);

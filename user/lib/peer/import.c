@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/dmabuf.h"
 #include "import.h"
+#include "trial.h"
 
 /* A buffer that moves this often in a row is not going to hold still. */
 #define MAX_REMAPS 8
@@ -46,9 +48,9 @@ static const struct {
 
 static int explain(struct peerprobe_import *import, const char *action, int err)
 {
-	const char *text = "the request was refused";
+	const char *text = import->complaint ?: "the request was refused";
 
-	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++) {
+	for (size_t i = 0; !import->complaint && i < ARRAY_SIZE(explanations); i++) {
 		if (explanations[i].stage != import->failed_stage ||
 		    (explanations[i].err && explanations[i].err != err))
 			continue;
@@ -57,6 +59,7 @@ static int explain(struct peerprobe_import *import, const char *action, int err)
 			import->peer->state = explanations[i].state;
 		break;
 	}
+	import->complaint = NULL;
 	return pp_fail(err, "%s cannot %s the dma-buf (%s): %s", import->peer->id.name, action,
 		       strerrorname_np(-err) ?: "?", text);
 }
@@ -90,27 +93,85 @@ enum pp_placement pp_import_placement(const struct peerprobe_import *import, uin
 	return witness ? witness->placement(import, offset, length) : PP_PLACEMENT_UNKNOWN;
 }
 
-int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
-		   const char *gpu, enum peerprobe_attach attach, unsigned int flags)
+static void unbind_mover(struct peerprobe_import *import)
 {
-	struct pp_text address = {};
-	struct pp_binding binding = { fd, .attach = attach, .flags = flags, .gpu = address.text };
+	if (import->bound)
+		import->peer->mover->unbind(import);
+	import->bound = false;
+}
+
+static int bind_mover(struct peerprobe_import *import)
+{
+	import->bound = true;
+	return import->peer->mover->bind(import, &import->binding);
+}
+
+int pp_import_attach(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
+		     const char *gpu, enum peerprobe_attach attach, unsigned int flags)
+{
 	int err;
 
-	*import = (struct peerprobe_import){ .peer = peer };
-	err = gpu && *gpu ? pp_parse_pci_address(gpu, &address) : 0;
+	*import = (struct peerprobe_import){
+		.peer = peer,
+		.binding = { fd, .attach = attach, .flags = flags, .gpu = import->gpu.text },
+	};
+	err = gpu && *gpu ? pp_parse_pci_address(gpu, &import->gpu) : 0;
 	err = err ?: pp_dmabuf_size(fd, &import->size);
 	err = err ?: pp_peer_need_staging(peer);
 	if (err)
 		return err;
 
-	binding.length = import->size;
+	import->binding.region = pp_import_whole(import);
 	import->read_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
-	import->bound = true;
-	err = peer->mover->bind(import, &binding);
+	import->attached = true;
+	if (peer->mover->attaches_itself)
+		snprintf(import->exporter, sizeof(import->exporter), "%s",
+			 pp_dmabuf_exporter(fd).text);
+	else
+		err = bind_mover(import);
 	if (!err && peer->witness && peer->witness->attach)
-		err = peer->witness->attach(import, &binding);
+		err = peer->witness->attach(import, &import->binding);
 	err = err ? explain(import, "import", err) : pp_import_refresh(import);
+	if (err)
+		pp_import_fini(import);
+	return err;
+}
+
+static bool is_same_region(struct pp_region a, struct pp_region b)
+{
+	return a.offset == b.offset && a.length == b.length && a.iova == b.iova &&
+	       a.local_key == b.local_key;
+}
+
+int pp_import_bind(struct peerprobe_import *import, int fd, struct pp_region region)
+{
+	bool is_bound = import->bound && (!import->peer->mover->attaches_itself ||
+					  is_same_region(import->binding.region, region));
+	int err;
+
+	import->binding.fd = fd;
+	import->binding.region = region;
+	if (is_bound)
+		return 0;
+	unbind_mover(import);
+	import->was_read = false;
+	if (!(import->binding.flags & PEERPROBE_IMPORT_MAY_MOVE) && pp_binding_could_move(import)) {
+		import->failed_stage = PEERPROBE_STAGE_CONSENT;
+		return explain(import, "import", -EACCES);
+	}
+	err = bind_mover(import);
+	if (err)
+		unbind_mover(import);
+	/* The exporter may have moved the buffer for it. */
+	return err ? explain(import, "import", err) : pp_import_refresh(import);
+}
+
+int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
+		   const char *gpu, enum peerprobe_attach attach, unsigned int flags)
+{
+	int err = pp_import_attach(import, peer, fd, gpu, attach, flags);
+
+	err = err ?: pp_import_bind(import, fd, pp_import_whole(import));
 	if (err)
 		pp_import_fini(import);
 	return err;
@@ -120,12 +181,12 @@ void pp_import_unbind(struct peerprobe_import *import, struct pp_unmap_audit *au
 {
 	const struct peerprobe_peer *peer = import->peer;
 
-	if (!import->bound)
+	if (!import->attached)
 		return;
 	if (peer->witness && peer->witness->detach)
 		peer->witness->detach(import, audit);
-	peer->mover->unbind(import);
-	import->bound = false;
+	unbind_mover(import);
+	import->attached = false;
 }
 
 void pp_import_fini(struct peerprobe_import *import)
@@ -248,35 +309,4 @@ int pp_import_flush(struct peerprobe_import *import, uint64_t offset)
 	err = import->peer->mover->flush(import, &range);
 	/* If the buffer has moved since, the move has flushed them. */
 	return err && err != -ESTALE ? explain(import, "read", err) : 0;
-}
-
-int peerprobe_import(struct peerprobe_peer *peer, int fd, const char *gpu,
-		     enum peerprobe_attach attach, unsigned int flags,
-		     struct peerprobe_import **created)
-{
-	struct peerprobe_import *import = malloc(sizeof(*import));
-	int err = import ? pp_import_init(import, peer, fd, gpu, attach, flags) : pp_no_memory();
-
-	if (err)
-		free(import);
-	else
-		*created = import;
-	return err;
-}
-
-void peerprobe_release(struct peerprobe_import *import)
-{
-	if (import)
-		pp_import_fini(import);
-	free(import);
-}
-
-int peerprobe_import_runs(struct peerprobe_import *import, const struct peerprobe_run **runs,
-			  size_t *count)
-{
-	int err = pp_import_refresh(import);
-
-	*runs = import->table.runs;
-	*count = import->table.run_count;
-	return err;
 }

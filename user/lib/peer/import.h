@@ -12,12 +12,16 @@
 struct peerprobe_import {
 	struct peerprobe_peer *peer;
 	uint64_t size; /* of the dma-buf */
-	bool bound;
+	struct pp_binding binding; /* the mover's present one; but its fd may have been closed */
+	struct pp_text gpu; /* the binding's */
+	bool attached;
+	bool bound; /* by the mover */
 	bool read_only;
 	bool was_read; /* where the buffer lies now */
 	void *mover_state;
 
 	/* What the witness last saw. The table is empty unless the witness has one. */
+	void *witness_state;
 	uint64_t generation;
 	struct pp_table table;
 
@@ -30,6 +34,7 @@ struct peerprobe_import {
 	/* Of the last request that failed. */
 	enum peerprobe_stage failed_stage;
 	uint64_t failed_offset;
+	const char *complaint; /* static; or NULL */
 };
 
 extern const char *const pp_attach_names[];
@@ -38,6 +43,19 @@ extern const char *const pp_attach_names[];
 int pp_import_init(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
 		   const char *gpu, enum peerprobe_attach attach, unsigned int flags);
 void pp_import_fini(struct peerprobe_import *import);
+
+/*
+ * The two halves of pp_import_init(). After the first, the witness can look, but a mover that
+ * attaches itself has yet to. The second may be repeated with other regions of the same dma-buf.
+ */
+int pp_import_attach(struct peerprobe_import *import, struct peerprobe_peer *peer, int fd,
+		     const char *gpu, enum peerprobe_attach attach, unsigned int flags);
+int pp_import_bind(struct peerprobe_import *import, int fd, struct pp_region region);
+
+static inline struct pp_region pp_import_whole(const struct peerprobe_import *import)
+{
+	return (struct pp_region){ .length = import->size };
+}
 
 /* The first half of pp_import_fini(), which leaves the table. @audit is NULL, or zeroed. */
 void pp_import_unbind(struct peerprobe_import *import, struct pp_unmap_audit *audit);
@@ -52,7 +70,14 @@ enum pp_placement pp_import_placement(const struct peerprobe_import *import, uin
 
 static inline bool pp_import_has_table(const struct peerprobe_import *import)
 {
-	return import->peer->witness && import->peer->witness->has_table;
+	return pp_peer_has_table(import->peer);
+}
+
+/* Which witness gave @placement, or NULL if none did. */
+static inline const char *pp_placement_evidence(const struct peerprobe_peer *peer,
+						enum pp_placement placement)
+{
+	return placement ? peer->witness->name : NULL;
 }
 
 /* Where in the staging area a transfer that starts at @offset has its bytes. */

@@ -18,6 +18,7 @@ int pp_peer_create(const struct pp_candidate *candidate, const struct pp_mover *
 		.chosen_because = "it was named",
 		.mover = mover,
 		.witness = witness,
+		.iommu = pp_pci_iommu("", candidate->address.text),
 		.lanes = 1,
 		.session = -1,
 	};
@@ -39,6 +40,12 @@ int pp_peer_need_staging(struct peerprobe_peer *peer)
 	return peer->staging ? 0 : peer->mover->stage(peer, peer->lanes * PP_LANE_SIZE);
 }
 
+void pp_peer_spare_staging(struct peerprobe_peer *peer)
+{
+	if (peer->mover->unstage)
+		peer->mover->unstage(peer);
+}
+
 void peerprobe_peer_close(struct peerprobe_peer *peer)
 {
 	if (!peer)
@@ -52,4 +59,9 @@ void peerprobe_peer_close(struct peerprobe_peer *peer)
 const char *peerprobe_peer_name(const struct peerprobe_peer *peer)
 {
 	return peer->id.name;
+}
+
+const char *peerprobe_peer_engine(const struct peerprobe_peer *peer)
+{
+	return pp_engine_names[peer->mover->engine];
 }

@@ -25,6 +25,7 @@ enum pp_peer_state {
 	PP_PEER_WORKING,
 	PP_PEER_HUNG,
 	PP_PEER_GONE,
+	PP_PEER_DOWN, /* a NIC's port */
 };
 
 struct peerprobe_peer {
@@ -52,5 +53,19 @@ struct peerprobe_peer {
 int pp_peer_create(const struct pp_candidate *candidate, const struct pp_mover *mover,
 		   const struct pp_witness *witness, struct peerprobe_peer **peer);
 int pp_peer_need_staging(struct peerprobe_peer *peer);
+/* The peer must have no imports. */
+void pp_peer_spare_staging(struct peerprobe_peer *peer);
+
+static inline bool pp_peer_has_table(const struct peerprobe_peer *peer)
+{
+	return peer->witness && peer->witness->has_table;
+}
+
+/* How the mover attaches, as far as that is known, if the module is told @attach. */
+static inline struct pp_optional pp_peer_attach_mode(const struct peerprobe_peer *peer,
+						     enum peerprobe_attach attach)
+{
+	return peer->mover->attaches_itself ? peer->limits.own_attach : pp_known(attach);
+}
 
 #endif

@@ -68,13 +68,21 @@ static int add(struct batch *batch, struct peerprobe_piece piece)
 
 static int check_piece(const struct peerprobe_import *import, const struct peerprobe_piece *piece)
 {
-	uint64_t size = import->size;
+	struct pp_region region = import->binding.region;
 
-	if (piece->length <= size && piece->offset <= size - piece->length)
+	if (piece->offset >= region.offset && piece->length <= region.length &&
+	    piece->offset - region.offset <= region.length - piece->length)
 		return 0;
+	if (region.length < import->size)
+		return pp_fail(-ERANGE,
+			       "%s at offset %#" PRIx64
+			       " leave the %s that were registered at %#" PRIx64
+			       "; offsets count from the start of the dma-buf",
+			       pp_size_text(piece->length).text, piece->offset,
+			       pp_size_text(region.length).text, region.offset);
 	return pp_fail(-ERANGE, "%s at offset %#" PRIx64 " pass the end of the %s dma-buf; %s",
-		       pp_size_text(piece->length).text, piece->offset, pp_size_text(size).text,
-		       "lower the offset or the length");
+		       pp_size_text(piece->length).text, piece->offset,
+		       pp_size_text(import->size).text, "lower the offset or the length");
 }
 
 static int copy(struct peerprobe_import *import, bool write, const struct peerprobe_piece *pieces,

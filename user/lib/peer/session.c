@@ -3,9 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/linux_version.h"
-#include "base/pci.h"
-#include "base/sysfs.h"
 #include "module.h"
 #include "session.h"
 
@@ -125,22 +122,4 @@ int pp_peer_distance(const struct peerprobe_peer *peer, const char *gpu)
 	if (pp_module_call(peer->session, PEERPROBE_GET_DISTANCE, &request))
 		return PP_UNREACHABLE;
 	return request.out_distance;
-}
-
-struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer)
-{
-	char taint[16];
-
-	pp_read_line(taint, sizeof(taint), "/sys/module/%s/taint", gpu->kernel_driver.text);
-	return (struct pp_route){
-		.gpu = gpu,
-		.peer = peer,
-		.distance = pp_peer_distance(peer, gpu->address.text),
-		.linux_version = pp_linux_version(),
-		.out_of_tree = strchr(taint, 'O'),
-		.kernel = peer->kernel,
-		.peer_name = peer->id.name,
-		.share_switch = pp_pci_share_switch(gpu->address.text, peer->id.address.text),
-		.iommu = peer->iommu,
-	};
 }

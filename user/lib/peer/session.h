@@ -15,10 +15,7 @@ void pp_session_close(struct peerprobe_peer *peer);
 int pp_session_attach(struct peerprobe_import *import, const struct pp_binding *binding);
 void pp_session_detach(struct peerprobe_import *import, struct pp_unmap_audit *audit);
 
-/* PP_UNREACHABLE if the kernel allows no route, or @gpu is no PCI address. */
+/* PP_UNREACHABLE if the kernel allows no route, @gpu is no PCI address, or there is no session. */
 int pp_peer_distance(const struct peerprobe_peer *peer, const char *gpu);
-
-/* Gather what the judgements of a route need. */
-struct pp_route pp_route_between(const struct pp_gpu_info *gpu, struct peerprobe_peer *peer);
 
 #endif

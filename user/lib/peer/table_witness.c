@@ -64,6 +64,7 @@ static enum pp_placement placement(const struct peerprobe_import *import, uint64
 }
 
 const struct pp_witness pp_table_witness = {
+	.name = "table",
 	.has_table = true,
 	.open = pp_session_open,
 	.close = pp_session_close,

@@ -14,12 +14,13 @@ struct pp_unmap_audit {
 
 /* Errors are as a mover's. All but look() and placement() are optional. */
 struct pp_witness {
+	const char *name; /* the placement_evidence of reports */
 	bool has_table; /* look() fills in the import's table */
 
 	int (*open)(struct peerprobe_peer *peer);
 	void (*close)(struct peerprobe_peer *peer);
 
-	/* After the mover's bind(). */
+	/* Before the bind() of a mover that attaches itself, and after any other's. */
 	int (*attach)(struct peerprobe_import *import, const struct pp_binding *binding);
 	/* See where the buffer is now. If that is elsewhere, change the import's generation. */
 	int (*look)(struct peerprobe_import *import);
@@ -30,6 +31,6 @@ struct pp_witness {
 	void (*detach)(struct peerprobe_import *import, struct pp_unmap_audit *audit);
 };
 
-extern const struct pp_witness pp_table_witness;
+extern const struct pp_witness pp_table_witness, pp_accounting_witness;
 
 #endif

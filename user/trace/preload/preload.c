@@ -88,7 +88,8 @@ INTERPOSED int ioctl(int fd, unsigned long request, ...)
 	if (!original)
 		original = dlsym(RTLD_NEXT, "ioctl");
 	result = original(fd, request, argument);
-	if (!result && trace_log && (unsigned int)request == DRM_IOCTL_PRIME_FD_TO_HANDLE)
+	if (!result && trace_log && !inside_tracer &&
+	    (unsigned int)request == DRM_IOCTL_PRIME_FD_TO_HANDLE)
 		memory_note_import(((struct drm_prime_handle *)argument)->fd);
 	return result;
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
+#include <string.h>
+
 #include "base/dmabuf.h"
 #include "claim/prove.h"
 #include "exports.h"
 #include "gpu.h"
 #include "level_zero/offset.h"
 #include "memory.h"
+#include "peer/choose.h"
 #include "record.h"
 #include "registration.h"
 
@@ -17,23 +20,39 @@ struct region {
 
 static struct pp_registry regions = PP_REGISTRY(struct region);
 
+/* A DMA channel is still the first choice. After it comes the program's own NIC. */
+static int open_peer(const char *nic, const char *gpu, struct peerprobe_peer **peer)
+{
+	enum pp_engine engine = trace_log->engine % PP_ENGINE_COUNT;
+
+	if (*trace_log->peer)
+		return pp_peer_open(trace_log->peer, gpu, engine, peer);
+	if (!engine && !pp_peer_open(NULL, gpu, PP_ENGINE_DMA, peer))
+		return 0;
+	if ((!engine || engine == PP_ENGINE_RDMA) && !pp_peer_open(nic, gpu, PP_ENGINE_RDMA, peer))
+		return 0;
+	return pp_peer_open(NULL, gpu, engine, peer);
+}
+
 /* Have a peer read the range. Returns NULL, or why that did not decide. */
-static const char *confirm(const struct peerprobe_claim *claim, struct pp_facts *facts,
-			   struct pp_finding *proved)
+static const char *confirm(const struct peerprobe_claim *claim, const char *nic,
+			   struct pp_facts *facts, struct pp_finding *proved)
 {
 	struct peerprobe_peer *peer;
+	bool is_its_nic;
 
 	/* The peer is open for this call only, so that the program never meets an fd of ours. */
-	if (peerprobe_peer_open(*trace_log->peer ? trace_log->peer : NULL,
-				pp_ze_pci_address(facts->device).text, &peer))
+	if (open_peer(nic, pp_ze_pci_address(facts->device).text, &peer))
 		return peerprobe_error();
-	pp_claim_prove(peer, claim, false, facts, proved);
+	/* If that registration moves the buffer, the program's own is about to. */
+	is_its_nic = peer->mover->engine == PP_ENGINE_RDMA && !strcmp(peer->id.name, nic);
+	pp_claim_prove(peer, claim, is_its_nic ? PP_MAY_MOVE : 0, facts, proved);
 	peerprobe_peer_close(peer);
 	return proved->verdict == PP_SKIP ? proved->reason : NULL;
 }
 
 static struct pp_facts judge(struct pp_registration *seen, const char *call, const void *caller,
-			     struct pp_finding *finding)
+			     const char *nic, struct pp_finding *finding)
 {
 	struct pp_runtime runtime = { pp_ze_pools(NULL), pp_ze_object_id };
 	struct pp_finding proved, note;
@@ -54,7 +73,7 @@ static struct pp_facts judge(struct pp_registration *seen, const char *call, con
 		return facts;
 
 	/* Where content decides, it overrules what was derived. */
-	unconfirmed = confirm(&seen->claim, &facts, &proved);
+	unconfirmed = confirm(&seen->claim, nic, &facts, &proved);
 	if (unconfirmed) {
 		pp_trace_note(&note, "not confirmed: %s", unconfirmed);
 		log_finding(&note, call, caller, &seen->allocation);
@@ -64,8 +83,8 @@ static struct pp_facts judge(struct pp_registration *seen, const char *call, con
 	return facts;
 }
 
-uint64_t registration_judge(const char *call, const void *caller, int fd, uint64_t offset,
-			    uint64_t length, uint64_t iova)
+uint64_t registration_judge(const char *call, const void *caller, const char *nic, int fd,
+			    uint64_t offset, uint64_t length, uint64_t iova)
 {
 	struct pp_registration seen = {
 		.claim = { .pointer = (void *)iova,
@@ -87,7 +106,7 @@ uint64_t registration_judge(const char *call, const void *caller, int fd, uint64
 	seen.inode = pp_dmabuf_identify(fd, &seen.dmabuf_size);
 	is_live = memory_get(iova, &seen.allocation) && !pp_ze_load();
 	if (is_live)
-		facts = judge(&seen, call, caller, &record.finding);
+		facts = judge(&seen, call, caller, nic, &record.finding);
 	else
 		seen.allocation = (struct pp_allocation){ .interval.start = iova };
 	counters = pp_trace_conclude(&seen.claim, is_live ? &facts : NULL, &record);

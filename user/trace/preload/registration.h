@@ -5,9 +5,9 @@
 
 #include "base/util.h"
 
-/* Before the call. Returns the inode of the dma-buf. */
-uint64_t registration_judge(const char *call, const void *caller, int fd, uint64_t offset,
-			    uint64_t length, uint64_t iova);
+/* Before the call, which gives it to @nic. Returns the inode of the dma-buf. */
+uint64_t registration_judge(const char *call, const void *caller, const char *nic, int fd,
+			    uint64_t offset, uint64_t length, uint64_t iova);
 void registration_judge_plain(const char *call, const void *caller, const void *address);
 
 /* From the call's success until its @region is deregistered. */

@@ -64,13 +64,15 @@ static bool ready(const struct call *call)
 	return call->original;
 }
 
-static bool enter_dmabuf(struct call *call, int fd, uint64_t offset, size_t length, uint64_t iova)
+static bool enter_dmabuf(struct call *call, const struct ibv_pd *pd, int fd, uint64_t offset,
+			 size_t length, uint64_t iova)
 {
 	enter(call);
 	call->address = iova;
 	if (call->outermost)
-		call->inode = registration_judge(call->name, call->caller, fd, offset, length,
-						 iova);
+		call->inode = registration_judge(call->name, call->caller,
+						 pd ? pd->context->device->name : "", fd, offset,
+						 length, iova);
 	return ready(call);
 }
 
@@ -103,7 +105,7 @@ INTERPOSED struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, 
 					    uint64_t iova, int fd, int access)
 {
 	struct call call = CALL(VERBS);
-	bool found = enter_dmabuf(&call, fd, offset, length, iova);
+	bool found = enter_dmabuf(&call, pd, fd, offset, length, iova);
 
 	return leave(&call, found ? FORWARD(call, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd,
 					    access) :
@@ -114,7 +116,7 @@ INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offse
 					       uint64_t iova, int fd, int access, int mlx5_access)
 {
 	struct call call = CALL(MLX5);
-	bool found = enter_dmabuf(&call, fd, offset, length, iova);
+	bool found = enter_dmabuf(&call, pd, fd, offset, length, iova);
 
 	return leave(&call, found ? FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova,
 					    fd, access, mlx5_access) :
@@ -129,8 +131,9 @@ INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_at
 	bool found;
 
 	if (mask & HAS_FD)
-		found = enter_dmabuf(&call, given->fd, mask & HAS_FD_OFFSET ? given->fd_offset : 0,
-				     given->length, mask & HAS_IOVA ? given->iova : 0);
+		found = enter_dmabuf(&call, pd, given->fd,
+				     mask & HAS_FD_OFFSET ? given->fd_offset : 0, given->length,
+				     mask & HAS_IOVA ? given->iova : 0);
 	else
 		found = enter_plain(&call, mask & HAS_ADDRESS ? given->address : NULL);
 	return leave(&call, found ? FORWARD(call, ibv_reg_mr_ex, pd, attributes) : NULL);
