@@ -10,6 +10,10 @@
 #include "report/load.h"
 #include "stop.h"
 
+/* Set aside at the start, so that a run that uses up all memory can still write its report. */
+#define RESERVE_SIZE MIB
+static void *reserve;
+
 /* One report on its way to all targets. */
 struct delivery {
 	const struct output *output;
@@ -105,6 +109,7 @@ static void check_target(const struct output *output, const struct output_target
 
 void output_prepare(struct output *output)
 {
+	reserve = reserve ?: malloc(RESERVE_SIZE);
 	if (!output->count)
 		output_add(output, "-");
 	settle_formats(output);
@@ -223,6 +228,8 @@ void output_write(const struct output *output, const struct pp_report_ops *ops, 
 	if (output->count > 1 || *first->path)
 		signal(SIGPIPE, SIG_IGN);
 	let_stop_signals_interrupt();
+	free(reserve);
+	reserve = NULL;
 	if (pp_json_losses())
 		admit_losses(&delivery);
 
