@@ -91,7 +91,7 @@ TEST_F(doctor, out_of_tree_i915_is_only_untested)
 	EXPECT_RESULT("gpu/" GPU "/driver", "unknown", "Intel's out-of-tree i915");
 	EXPECT_RESULT("gpu/" GPU "/bar", "ok", "its 16 GiB of VRAM");
 	EXPECT_TEXT("untested");
-	EXPECT_NO_TEXT("never");
+	EXPECT_NO_TEXT("never exports");
 }
 
 TEST_F(doctor, gpu_without_its_driver)
@@ -148,7 +148,8 @@ TEST_F(doctor, level_zero_is_matched_by_address)
 	EXPECT_RESULT("gpu/0000:03:01.0/device", "ok", "tile gpu1.1");
 	EXPECT_RESULT("runtime/gpu2", "unknown", "not among the PCI devices");
 	EXPECT_TEXT("gpu1: its BAR of 128 GiB covers its 128 GiB");
-	EXPECT_NO_TEXT("gpu0");
+	EXPECT_NO_TEXT("gpu/" GPU);
+	EXPECT_NO_TEXT("to gpu0");
 }
 
 TEST_F(doctor, iommu_mode_is_the_peers)

@@ -100,11 +100,22 @@ static void read_files(FIXTURE_DATA(doctor) * self)
 		abort();
 }
 
+/* A NIC or a card moves data only if a test has said so. */
+static void ask_movers(struct pp_machine *facts)
+{
+	for (struct pp_peer_facts *peer = facts->peers; peer < facts->peers + facts->peer_count;
+	     peer++)
+		if (!peer->moves)
+			snprintf(peer->unusable, sizeof(peer->unusable),
+				 "the port of %s is down; connect its cable", peer->id.name);
+}
+
 /* Every test also checks that what is not well has a remedy, and that no two names are equal. */
 static void judge(FIXTURE_DATA(doctor) * self, const char *gpu, const char *peer)
 {
 	struct pp_diagnosis diagnosis;
 
+	ask_movers(&self->facts);
 	if (pp_machine_choose(&self->facts, gpu, peer) || pp_diagnose(&diagnosis, &self->facts))
 		abort();
 	for (const struct pp_remark *remark = diagnosis.remarks; remark; remark = remark->next) {

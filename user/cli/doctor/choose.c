@@ -61,19 +61,67 @@ static struct pp_peer_facts *best_at(struct pp_machine *facts, struct pp_peer_fa
 	return best;
 }
 
+static bool names_card(const struct pp_machine *facts, const char *name,
+		       const struct pp_peer_facts *card)
+{
+	struct pp_gpu_facts gpu = { .info.address = card->id.address };
+
+	pp_append(gpu.info.name.text, sizeof(gpu.info.name.text), "%.*s",
+		  (int)strcspn(card->id.name, "."), card->id.name);
+	return names_gpu(facts, name, &gpu);
+}
+
+/* A card's address means the card, and not its bare function. */
+static struct pp_peer_facts *find_peer(struct pp_machine *facts, const char *name)
+{
+	struct pp_peer_facts *end = facts->peers + facts->peer_count;
+
+	for (struct pp_peer_facts *peer = facts->peers; peer < end; peer++)
+		if (peer->id.type == PP_PEER_GPU && names_card(facts, name, peer))
+			return peer;
+	for (struct pp_peer_facts *peer = facts->peers; peer < end; peer++) {
+		if (is_address_of(name, peer->function))
+			return best_at(facts, peer);
+		if (!strcmp(name, peer->id.name))
+			return peer;
+	}
+	return NULL;
+}
+
+/* A card is no peer of itself, and so is offered only if there is another. */
+static int unknown_peer(const struct pp_machine *facts, const char *name)
+{
+	struct pp_candidates valid = facts->candidates;
+	bool offers_card = false;
+
+	for (size_t i = 0; i < facts->peer_count; i++)
+		offers_card |= facts->peers[i].id.type == PP_PEER_GPU &&
+			       pp_has_any_route(facts, &facts->peers[i]);
+	while (!offers_card && valid.count && valid.items[valid.count - 1].type == PP_PEER_GPU)
+		valid.count--;
+	return pp_unknown_peer(&valid, name);
+}
+
 static int choose_named_peer(struct pp_machine *facts, const char *name)
+{
+	struct pp_peer_facts *peer = find_peer(facts, name);
+
+	if (!peer)
+		return unknown_peer(facts, name);
+	peer->chosen_because = "it was named";
+	facts->named_peer = peer;
+	return 0;
+}
+
+static void choose_cards(struct pp_machine *facts)
 {
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (is_address_of(name, peer->function))
-			peer = best_at(facts, peer);
-		else if (strcmp(name, peer->id.name) != 0)
-			continue;
-		peer->chosen_because = "it was named";
-		return 0;
+		if (peer->id.type == PP_PEER_GPU && !peer->id.unlikely &&
+		    pp_has_any_route(facts, peer))
+			peer->chosen_because = "another card";
 	}
-	return pp_unknown_peer(&facts->candidates, name);
 }
 
 static bool choose_engines_and_nics(struct pp_machine *facts)
@@ -83,12 +131,14 @@ static bool choose_engines_and_nics(struct pp_machine *facts)
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (peer->id.type == PP_PEER_FUNCTION || peer->id.unlikely ||
-		    peer->function == previous)
+		if (peer->id.unlikely)
 			continue;
-		peer = best_at(facts, peer);
-		peer->chosen_because = peer->id.type == PP_PEER_NIC ? "an RDMA NIC" :
-								      "a DMA engine";
+		if (peer->id.type == PP_PEER_NIC)
+			peer->chosen_because = "an RDMA NIC";
+		else if (peer->id.type == PP_PEER_CHANNEL && peer->function != previous)
+			best_at(facts, peer)->chosen_because = "a DMA engine";
+		else
+			continue;
 		previous = peer->function;
 	}
 	return previous;
@@ -104,7 +154,8 @@ static void choose_nearest_function(struct pp_machine *facts, const struct pp_fu
 		struct pp_path path;
 		int rank;
 
-		if (function == gpu || facts->peers[i].id.unlikely || pp_is_vfio(function))
+		if (function == gpu || facts->peers[i].id.unlikely || pp_is_vfio(function) ||
+		    facts->peers[i].id.type == PP_PEER_GPU)
 			continue;
 		path = pp_path_between(facts, gpu, function);
 		rank = path.distance + (path.allowed == PP_NO) * 2 * PP_MAX_PATH;
@@ -123,6 +174,7 @@ int pp_machine_choose(struct pp_machine *facts, const char *gpu, const char *pee
 
 	if (err || peer)
 		return err ?: choose_named_peer(facts, peer);
+	choose_cards(facts);
 	if (choose_engines_and_nics(facts))
 		return 0;
 	for (size_t i = 0; i < facts->gpu_count; i++)

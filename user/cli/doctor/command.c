@@ -22,7 +22,7 @@ static int doctor_main(struct invocation *call)
 	output_prepare(&call->output);
 	if (pp_machine_read(&facts, "") || pp_ask_level_zero(&facts) ||
 	    pp_machine_choose(&facts, gpu, peer) || pp_ask_module(&facts) ||
-	    pp_diagnose(&diagnosis, &facts))
+	    pp_ask_movers(&facts) || pp_diagnose(&diagnosis, &facts))
 		die("%s", peerprobe_error());
 	report = pp_doctor_report(&diagnosis);
 	pp_diagnosis_fini(&diagnosis);
@@ -34,8 +34,11 @@ const struct pp_command pp_doctor_command = {
 	.name = "doctor",
 	.summary = "say whether this machine can do peer-to-peer, or what to change",
 	.description = "Say whether this machine can do peer-to-peer, and if not, what to "
-		       "change. It changes nothing and needs no root. As root, it also reads the "
-		       "PCI bridges' ACS settings, and asks the module if that is loaded.",
+		       "change. It lists what can move the data, and ends with the command that "
+		       "proves its answer. It needs no root, and changes nothing that lasts: each "
+		       "RDMA NIC sends 64 bytes to itself, and each NIC and second card maps "
+		       "64 KiB of new VRAM. As root, it also reads the PCI bridges' ACS settings, "
+		       "and asks the module if that is loaded.",
 	.notes = "The exit status is 1 if it finds a problem.",
 	.options = options,
 	.main = doctor_main,

@@ -28,7 +28,7 @@ static void require_discrete_gpu(struct pp_diagnosis *diagnosis)
 			  "'peerprobe-lab -- peerprobe doctor'");
 }
 
-static void judge_gpus(struct pp_diagnosis *diagnosis, enum pp_answer kernel)
+static void judge_gpus(struct pp_diagnosis *diagnosis)
 {
 	const struct pp_machine *facts = diagnosis->facts;
 
@@ -39,9 +39,9 @@ static void judge_gpus(struct pp_diagnosis *diagnosis, enum pp_answer kernel)
 
 		if (gpu->info.integrated)
 			continue;
-		route = pp_judge_routes(diagnosis, gpu);
-		answer = both(answer, route ? route->allowed : PP_NO);
-		answer = both(answer, kernel);
+		route = pp_judge_routes(diagnosis, gpu, answer);
+		answer = both(answer, route ? pp_worth_of(route) : PP_NO);
+		answer = both(answer, diagnosis->kernel);
 		if (answer > diagnosis->answer) {
 			diagnosis->answer = answer;
 			diagnosis->best_route = route;
@@ -52,18 +52,18 @@ static void judge_gpus(struct pp_diagnosis *diagnosis, enum pp_answer kernel)
 
 int pp_diagnose(struct pp_diagnosis *diagnosis, const struct pp_machine *facts)
 {
-	enum pp_answer kernel;
-
 	*diagnosis = (struct pp_diagnosis){ .facts = facts, .answer = PP_NO };
 	diagnosis->end = &diagnosis->remarks;
 
-	kernel = pp_judge_kernel(diagnosis);
+	diagnosis->kernel = pp_judge_kernel(diagnosis);
 	pp_judge_module(diagnosis);
 	pp_judge_runtime(diagnosis);
 	pp_judge_iommu(diagnosis);
 	pp_judge_dma(diagnosis);
 	pp_judge_yama(diagnosis);
-	judge_gpus(diagnosis, kernel);
+	judge_gpus(diagnosis);
+	pp_judge_next(diagnosis);
+	pp_judge_movers(diagnosis);
 	return *diagnosis->spare.name ? pp_no_memory() : 0;
 }
 

@@ -13,9 +13,23 @@ struct pp_lines {
 
 enum pp_status {
 	PP_STATUS_OK,
+	PP_STATUS_NOTE, /* a mover is lacking, and another makes up for it */
 	PP_STATUS_WARNING, /* it limits what can be done or tested */
 	PP_STATUS_UNKNOWN,
 	PP_STATUS_PROBLEM, /* it stops peer-to-peer, or its test */
+};
+
+/* Who decided whether a route is allowed. */
+enum pp_route_evidence {
+	PP_BY_SYSFS,
+	PP_BY_KERNEL,
+	PP_BY_TRIAL,
+};
+
+/* Would the peer be given VRAM? */
+struct pp_reach {
+	enum pp_answer answer;
+	char why[512]; /* "cause; remedy", unless the answer is yes */
 };
 
 /* All but PP_STATUS_OK have a remedy. */
@@ -28,13 +42,15 @@ struct pp_remark {
 	char remedy[512];
 	struct pp_lines details;
 	struct pp_lines commands; /* that carry out the remedy */
+	const char *mover; /* the one that it is about, or NULL */
 
 	/* Only of a route. */
 	const struct pp_gpu_facts *gpu;
 	const struct pp_peer_facts *peer;
 	struct pp_path path;
 	enum pp_answer allowed;
-	bool by_kernel; /* else @allowed was worked out from @path */
+	enum pp_route_evidence evidence;
+	struct pp_reach reach;
 
 	struct pp_remark *next;
 };
@@ -45,6 +61,13 @@ struct pp_diagnosis {
 	enum peerprobe_iommu iommu; /* the strictest that any peer has */
 	enum pp_answer answer; /* can some peer reach some GPU's VRAM? */
 	const struct pp_remark *best_route; /* the one that gives that answer, or NULL */
+	const struct pp_remark *way; /* the route of the shortest way to a verdict, or NULL */
+	char next[384]; /* the command for that */
+
+	/* What the first topics found, for the later ones. */
+	enum pp_answer kernel;
+	bool module_is_ready; /* for root */
+	bool has_free_channel;
 
 	struct pp_remark **end;
 	struct pp_remark spare; /* takes what there is no memory for */
@@ -82,8 +105,15 @@ enum pp_answer pp_judge_gpu(struct pp_diagnosis *diagnosis, const struct pp_gpu_
 void pp_judge_iommu(struct pp_diagnosis *diagnosis);
 void pp_judge_dma(struct pp_diagnosis *diagnosis);
 void pp_judge_yama(struct pp_diagnosis *diagnosis);
-/* Returns the GPU's best route, or NULL if there is no peer. */
+/* @exports is the answer of pp_judge_gpu(). Returns the GPU's best route, or NULL. */
 const struct pp_remark *pp_judge_routes(struct pp_diagnosis *diagnosis,
-					const struct pp_gpu_facts *gpu);
+					const struct pp_gpu_facts *gpu, enum pp_answer exports);
+void pp_judge_reach(const struct pp_diagnosis *diagnosis, struct pp_remark *route,
+		    enum pp_answer exports);
+/* What a route adds to the diagnosis's answer. */
+enum pp_answer pp_worth_of(const struct pp_remark *route);
+/* These two come last, in this order. */
+void pp_judge_next(struct pp_diagnosis *diagnosis);
+void pp_judge_movers(struct pp_diagnosis *diagnosis);
 
 #endif

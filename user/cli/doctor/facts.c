@@ -47,10 +47,49 @@ bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *
 	       strchr(device->name.text, '.');
 }
 
+enum pp_engine pp_engine_of(const struct pp_peer_facts *peer)
+{
+	static const enum pp_engine engines[] = {
+		[PP_PEER_CHANNEL] = PP_ENGINE_DMA,
+		[PP_PEER_NIC] = PP_ENGINE_RDMA,
+		[PP_PEER_FUNCTION] = PP_ENGINE_CPU,
+		[PP_PEER_GPU] = PP_ENGINE_GPU,
+	};
+
+	return engines[peer->id.type];
+}
+
+bool pp_needs_no_module(const struct pp_peer_facts *peer)
+{
+	return peer->id.type == PP_PEER_NIC || peer->id.type == PP_PEER_GPU;
+}
+
+bool pp_has_route(const struct pp_machine *facts, const struct pp_peer_facts *peer,
+		  const struct pp_gpu_facts *gpu)
+{
+	return !gpu->info.integrated && peer->function != pp_function_of(facts, gpu);
+}
+
+bool pp_has_any_route(const struct pp_machine *facts, const struct pp_peer_facts *peer)
+{
+	for (size_t i = 0; i < facts->gpu_count; i++)
+		if (pp_has_route(facts, peer, &facts->gpus[i]))
+			return true;
+	return false;
+}
+
+enum pp_trial pp_trial_of(const struct pp_machine *facts, const struct pp_peer_facts *peer,
+			  const struct pp_gpu_facts *gpu)
+{
+	return peer->trials ? peer->trials[gpu - facts->gpus] : PP_NOT_TRIED;
+}
+
 void pp_machine_fini(struct pp_machine *facts)
 {
-	for (size_t i = 0; i < facts->peer_count; i++)
+	for (size_t i = 0; i < facts->peer_count; i++) {
 		free(facts->peers[i].distances);
+		free(facts->peers[i].trials);
+	}
 	free(facts->runtime.devices);
 	free(facts->functions);
 	free(facts->gpus);

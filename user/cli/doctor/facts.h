@@ -80,6 +80,12 @@ struct pp_peer_facts {
 	const char *chosen_because; /* NULL if its routes are of no interest */
 	char refusal[256]; /* why the module will not borrow it, or "" */
 	int *distances; /* to each GPU, as the kernel has them; NULL if it was not asked */
+
+	/* Only of a NIC or a card. */
+	bool moves; /* data, for this user */
+	char unusable[512]; /* or else why not, as "cause; remedy" */
+	struct pp_optional own_attach; /* the mode that its driver chooses */
+	enum pp_trial *trials; /* with each GPU; NULL if it does not move data */
 };
 
 /* An Intel DSA device, which has a DMA channel for each work queue given to the kernel. */
@@ -105,8 +111,9 @@ struct pp_machine {
 	struct pp_gpu_facts *gpus;
 	size_t gpu_count;
 	struct pp_candidates candidates;
-	struct pp_peer_facts *peers; /* channels, RDMA NICs, then every function */
+	struct pp_peer_facts *peers; /* channels, RDMA NICs, every function, then the cards */
 	size_t peer_count;
+	const struct pp_peer_facts *named_peer; /* or NULL */
 	struct pp_dsa_facts *dsas;
 	size_t dsa_count;
 };
@@ -117,7 +124,8 @@ void pp_machine_fini(struct pp_machine *facts);
  * pp_machine_choose() - settle which GPUs and peers are of interest
  * @facts: With Level Zero's devices already added, since GPUs go by their names.
  * @gpu: A name or PCI address, or NULL for all.
- * @peer: The same. NULL stands for each DMA engine and RDMA NIC, or else the nearest function.
+ * @peer: The same. NULL stands for each DMA engine and RDMA NIC, or else the nearest function;
+ *        and for each card that has another to reach.
  *
  * Return: 0, or -ENOENT with a message that lists the valid names.
  */
@@ -128,6 +136,17 @@ bool pp_is_driver_loaded(const struct pp_machine *facts, const char *driver);
 bool pp_booted_with(const struct pp_machine *facts, const char *text);
 bool pp_is_vfio(const struct pp_function *function);
 bool pp_is_tile_of(const struct pp_gpu_info *device, const struct pp_gpu_facts *gpu);
+
+/* The mover that is made for this kind of peer. */
+enum pp_engine pp_engine_of(const struct pp_peer_facts *peer);
+/* Is it a NIC or a card, whose own driver attaches? */
+bool pp_needs_no_module(const struct pp_peer_facts *peer);
+/* Is there a route to judge, whether or not the kernel allows it? */
+bool pp_has_route(const struct pp_machine *facts, const struct pp_peer_facts *peer,
+		  const struct pp_gpu_facts *gpu);
+bool pp_has_any_route(const struct pp_machine *facts, const struct pp_peer_facts *peer);
+enum pp_trial pp_trial_of(const struct pp_machine *facts, const struct pp_peer_facts *peer,
+			  const struct pp_gpu_facts *gpu);
 
 int pp_compare_functions(const void *a, const void *b);
 /* NULL if there is none at @address. */

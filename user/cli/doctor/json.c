@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
-
 #include "cli/machine.h"
 #include "peer/choose.h"
 #include "report.h"
@@ -10,10 +8,15 @@ static const struct {
 	const char *name;
 	const char *verdict;
 } statuses[] = {
-	[PP_STATUS_OK] = { "ok", "pass" },
-	[PP_STATUS_WARNING] = { "warning", "skip" },
-	[PP_STATUS_UNKNOWN] = { "unknown", "skip" },
+	[PP_STATUS_OK] = { "ok", "pass" },	     [PP_STATUS_NOTE] = { "note", "skip" },
+	[PP_STATUS_WARNING] = { "warning", "skip" }, [PP_STATUS_UNKNOWN] = { "unknown", "skip" },
 	[PP_STATUS_PROBLEM] = { "problem", "fail" },
+};
+
+static const char *const evidence_names[] = {
+	[PP_BY_SYSFS] = "sysfs",
+	[PP_BY_KERNEL] = "kernel",
+	[PP_BY_TRIAL] = "trial",
 };
 
 static const char *answer_name(enum pp_answer answer)
@@ -46,6 +49,8 @@ static void put_remark(json_object *item, const struct pp_remark *remark)
 	pp_put_text(item, "remedy", remark->remedy);
 	if (remark->commands.count)
 		put_lines(pp_put_array(item, "commands"), &remark->commands);
+	if (remark->mover)
+		pp_put_text(item, "mover", remark->mover);
 	if (!remark->peer)
 		return;
 
@@ -53,7 +58,7 @@ static void put_remark(json_object *item, const struct pp_remark *remark)
 	pp_put_text(item, "peer", remark->peer->id.name);
 	pp_put_text(item, "allowed", answer_name(remark->allowed));
 	pp_put_number(item, "distance", distance_of(remark));
-	pp_put_text(item, "evidence", remark->by_kernel ? "kernel" : "sysfs");
+	pp_put_text(item, "evidence", evidence_names[remark->evidence]);
 }
 
 static void put_gpu(json_object *item, const struct pp_machine *facts,
@@ -74,7 +79,22 @@ static void put_gpu(json_object *item, const struct pp_machine *facts,
 			pp_push_text(tiles, "%s", facts->runtime.devices[i].name.text);
 }
 
-/* As in other reports, the distance is to the first GPU. */
+/* check has the CPU stand in for a device only if none was named, and no other moves data. */
+static enum pp_engine engine_of(const struct pp_diagnosis *diagnosis,
+				const struct pp_peer_facts *peer)
+{
+	const struct pp_machine *facts = diagnosis->facts;
+	bool left_out = facts->named_peer || diagnosis->has_free_channel ||
+			peer->id.type == PP_PEER_GPU;
+
+	if (pp_needs_no_module(peer) ? peer->moves : !peer->busy)
+		return pp_engine_of(peer);
+	for (size_t i = 0; i < facts->peer_count; i++)
+		left_out |= facts->peers[i].moves;
+	return left_out ? PP_ENGINE_NONE : PP_ENGINE_CPU;
+}
+
+/* As in other reports, the distance is to the first GPU that is not the peer itself. */
 static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 		     const struct pp_peer_facts *peer)
 {
@@ -94,6 +114,7 @@ static void put_peer(json_object *item, const struct pp_diagnosis *diagnosis,
 		distance = distance_of(route);
 
 	pp_report_put_peer(item, &described, distance);
+	pp_put_text(item, "engine", pp_engine_names[engine_of(diagnosis, peer)]);
 }
 
 static void put_machine(json_object *machine, const struct pp_diagnosis *diagnosis)
@@ -129,14 +150,13 @@ static void put_trees(json_object *trees, const struct pp_diagnosis *diagnosis)
 static void put_summary(json_object *summary, const struct pp_diagnosis *diagnosis,
 			struct pp_totals totals)
 {
-	const struct pp_remark *route = diagnosis->best_route;
-	char next[sizeof(diagnosis->facts->as_root) + 8];
+	const struct pp_remark *route = diagnosis->best_route, *way = diagnosis->way;
 
 	pp_put_text(summary, "answer", answer_name(diagnosis->answer));
 	pp_put_text(summary, "device", route ? route->gpu->info.name.text : NULL);
 	pp_put_text(summary, "peer", route ? route->peer->id.name : NULL);
-	snprintf(next, sizeof(next), "%s check", diagnosis->facts->as_root);
-	pp_put_text(summary, "next", next);
+	pp_put_text(summary, "mover", way ? pp_engine_names[pp_engine_of(way->peer)] : NULL);
+	pp_put_text(summary, "next", diagnosis->next);
 	pp_put_number(summary, "passed", pp_known(totals.passed));
 	pp_put_number(summary, "failed", pp_known(totals.failed));
 	pp_put_number(summary, "skipped", pp_known(totals.skipped));

@@ -216,12 +216,29 @@ static void advise_engine(struct pp_remark *remark, const struct pp_machine *fac
 				  facts->functions[i].driver.text);
 }
 
+/* The peers are in check's order. If one was named, the others were not asked. */
+static void say_who_moves(struct pp_remark *remark, const struct pp_machine *facts)
+{
+	for (size_t i = 0; i < facts->peer_count; i++) {
+		if (!facts->peers[i].moves)
+			continue;
+		pp_append(remark->reason, sizeof(remark->reason), ", so %s will move the data",
+			  facts->peers[i].id.type == PP_PEER_NIC ? "an RDMA NIC" : "a second card");
+		return;
+	}
+	if (facts->named_peer && facts->named_peer->id.type != PP_PEER_FUNCTION)
+		return;
+	pp_append(remark->reason, sizeof(remark->reason), ", so the CPU will move the data");
+	pp_explain(remark, "check can still test mappings and placement, but not peer-to-peer");
+}
+
 static void judge_channels(struct pp_diagnosis *diagnosis)
 {
 	const struct pp_machine *facts = diagnosis->facts;
 	struct pp_remark *remark = pp_remark(diagnosis, "dma/channels");
 	struct channels channels = count_channels(facts);
 
+	diagnosis->has_free_channel = channels.idle;
 	if (channels.idle) {
 		pp_say(remark, PP_STATUS_OK, "%zu of %s free: %s%s", channels.idle,
 		       pp_counted(channels.count, "channel", "channels").text, channels.names,
@@ -229,8 +246,8 @@ static void judge_channels(struct pp_diagnosis *diagnosis)
 		return;
 	}
 
-	pp_say(remark, PP_STATUS_WARNING, "%s, so the CPU will move the data", shortage(&channels));
-	pp_explain(remark, "check can still test mappings and placement, but not peer-to-peer");
+	pp_say(remark, PP_STATUS_WARNING, "%s", shortage(&channels));
+	say_who_moves(remark, facts);
 	if (channels.quarantined) {
 		pp_advise(remark, "end the quarantine, as shown below");
 		return;

@@ -88,7 +88,8 @@ static unsigned int iommu_modes(const struct pp_machine *facts)
 		unsigned int mode = 1U << facts->peers[i].function->iommu;
 
 		of_all |= mode;
-		if (facts->peers[i].chosen_because)
+		if (facts->peers[i].chosen_because &&
+		    (facts->peers[i].id.type != PP_PEER_GPU || facts->named_peer))
 			of_peers |= mode;
 	}
 	return of_peers ?: of_all;

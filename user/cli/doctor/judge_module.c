@@ -132,8 +132,11 @@ void pp_judge_module(struct pp_diagnosis *diagnosis)
 
 	if (diagnosis->facts->module.loaded) {
 		judge_loaded(remark, diagnosis->facts);
-		return;
+	} else {
+		judge_installed(remark, diagnosis->facts);
+		judge_signature(diagnosis);
 	}
-	judge_installed(remark, diagnosis->facts);
-	judge_signature(diagnosis);
+	while (remark && remark->status != PP_STATUS_PROBLEM)
+		remark = remark->next;
+	diagnosis->module_is_ready = !remark;
 }

@@ -69,6 +69,9 @@ static void describe_open(struct pp_remark *remark, const struct pp_machine *fac
 		pp_say(remark, PP_STATUS_WARNING, "ACS sends it past the switch and through %s",
 		       "the host bridge, which is allowed but slower");
 		advise_acs(remark, facts, "");
+	} else if (remark->evidence == PP_BY_TRIAL) {
+		pp_say(remark, PP_STATUS_OK, "they meet at %s, and a trial was given VRAM",
+		       path->turn->address.text);
 	} else {
 		pp_say(remark, PP_STATUS_OK, "they meet at %s, %s", path->turn->address.text,
 		       path->redirected ? "and no ACS redirects them" :
@@ -112,7 +115,7 @@ static void describe_blocked(struct pp_remark *remark, const struct pp_machine *
 		pp_advise(remark, "move both devices to slots of one CPU");
 	else
 		advise_switch(remark, facts);
-	if (!remark->by_kernel && facts->kernel.p2pdma != PP_NO)
+	if (remark->evidence != PP_BY_KERNEL && facts->kernel.p2pdma != PP_NO)
 		pp_explain(remark,
 			   "this goes by Linux 7.2's list of host bridges; to ask this kernel, %s",
 			   pp_way_to_ask_module(facts));
@@ -153,7 +156,7 @@ static bool refuse_peer(struct pp_remark *remark)
 
 	if (pp_need_unquarantined(&peer->id)) {
 		pp_say_error(remark, PP_STATUS_PROBLEM, peerprobe_error());
-	} else if (*peer->refusal) {
+	} else if (*peer->refusal && !peer->moves) {
 		pp_say_error(remark, PP_STATUS_PROBLEM, peer->refusal);
 	} else if (!*driver || pp_is_vfio(peer->function)) {
 		pp_say(remark, PP_STATUS_PROBLEM, "the peer %s",
@@ -186,13 +189,18 @@ static void judge_route(struct pp_remark *remark, const struct pp_machine *facts
 	if (peer->distances && facts->kernel.p2pdma == PP_YES) {
 		int distance = peer->distances[remark->gpu - facts->gpus];
 
-		remark->by_kernel = true;
+		remark->evidence = PP_BY_KERNEL;
 		remark->allowed = distance == PP_UNREACHABLE ? PP_NO : PP_YES;
 		if (remark->allowed == PP_YES)
 			remark->path.distance = distance;
 		else if (remark->path.trusted_from &&
 			 (!remark->path.turn || remark->path.redirected == PP_YES))
 			remark->path.allowed = PP_NO;
+	} else if (remark->allowed != PP_YES &&
+		   pp_trial_of(facts, peer, remark->gpu) == PP_TRIAL_ACCEPTED) {
+		/* A refusal decides nothing, since it has other causes than the route. */
+		remark->evidence = PP_BY_TRIAL;
+		remark->allowed = PP_YES;
 	}
 
 	if (remark->allowed == PP_YES)
@@ -214,15 +222,52 @@ static void judge_route(struct pp_remark *remark, const struct pp_machine *facts
 	}
 }
 
+static bool is_card(const struct pp_peer_facts *peer)
+{
+	return peer->id.type == PP_PEER_GPU;
+}
+
+/* Any other peer's route also stands for devices that could be put in its place. */
+enum pp_answer pp_worth_of(const struct pp_remark *route)
+{
+	return is_card(route->peer) ? route->reach.answer : route->allowed;
+}
+
 static bool is_better(const struct pp_remark *route, const struct pp_remark *best)
 {
-	if (!best || route->allowed != best->allowed)
-		return !best || route->allowed > best->allowed;
+	if (!best || pp_worth_of(route) != pp_worth_of(best))
+		return !best || pp_worth_of(route) > pp_worth_of(best);
 	return route->path.distance < best->path.distance;
 }
 
+static void soften(struct pp_remark *route)
+{
+	if (route->status == PP_STATUS_PROBLEM)
+		route->status = PP_STATUS_WARNING;
+}
+
+static void say_no_peer(struct pp_diagnosis *diagnosis, const struct pp_gpu_facts *gpu)
+{
+	const struct pp_peer_facts *named = diagnosis->facts->named_peer;
+	struct pp_remark *remark;
+
+	/* This card was named as the peer of another. */
+	if (named && pp_has_any_route(diagnosis->facts, named))
+		return;
+	remark = pp_remark(diagnosis, "route/%s", gpu->info.address.text);
+	if (named) {
+		pp_say(remark, PP_STATUS_PROBLEM,
+		       "%s and its tiles are no PCIe peers of each other", gpu->info.name.text);
+		pp_advise(remark, "name another device, or leave out --peer");
+		return;
+	}
+	pp_say(remark, PP_STATUS_PROBLEM, "no other device can be a peer of %s",
+	       gpu->info.name.text);
+	pp_advise(remark, "enable a DMA engine, or load the driver of a NIC or NVMe drive");
+}
+
 const struct pp_remark *pp_judge_routes(struct pp_diagnosis *diagnosis,
-					const struct pp_gpu_facts *gpu)
+					const struct pp_gpu_facts *gpu, enum pp_answer exports)
 {
 	const struct pp_machine *facts = diagnosis->facts;
 	struct pp_remark **first = diagnosis->end, *remark;
@@ -231,27 +276,29 @@ const struct pp_remark *pp_judge_routes(struct pp_diagnosis *diagnosis,
 	for (size_t i = 0; i < facts->peer_count; i++) {
 		const struct pp_peer_facts *peer = &facts->peers[i];
 
-		if (!peer->chosen_because || peer->function == pp_function_of(facts, gpu))
+		if (!peer->chosen_because || !pp_has_route(facts, peer, gpu))
 			continue;
-		remark = pp_remark(diagnosis, "route/%s/%s", gpu->info.address.text, peer->id.name);
+		/* Level Zero's names for cards change with the environment. */
+		remark = pp_remark(diagnosis, "route/%s/%s", gpu->info.address.text,
+				   is_card(peer) ? peer->id.address.text : peer->id.name);
 		snprintf(remark->subject, sizeof(remark->subject), "%s", peer->id.name);
 		remark->gpu = gpu;
 		remark->peer = peer;
 		judge_route(remark, facts);
-		if (is_better(remark, best))
+		pp_judge_reach(diagnosis, remark, exports);
+		/* Two cards in one machine need not be meant to reach each other. */
+		if (is_card(peer) && !facts->named_peer && remark->reach.answer == PP_NO)
+			soften(remark);
+		else if (is_better(remark, best))
 			best = remark;
 	}
 	if (!best) {
-		remark = pp_remark(diagnosis, "route/%s", gpu->info.address.text);
-		pp_say(remark, PP_STATUS_PROBLEM, "no other device can be a peer of %s",
-		       gpu->info.name.text);
-		pp_advise(remark, "enable a DMA engine, or load the driver of a NIC or NVMe drive");
+		say_no_peer(diagnosis, gpu);
 		return NULL;
 	}
 
 	/* One way in is enough. */
 	for (remark = *first; remark && best->allowed != PP_NO; remark = remark->next)
-		if (remark->status == PP_STATUS_PROBLEM)
-			remark->status = PP_STATUS_WARNING;
+		soften(remark);
 	return best;
 }

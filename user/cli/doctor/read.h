@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Gathering the facts. The read_*.c files look under a root directory, and the ask_*.c files ask
- * the running module and Level Zero. None of them judges.
+ * the running module, Level Zero and the movers. None of them judges.
  */
 #ifndef PP_DOCTOR_READ_H
 #define PP_DOCTOR_READ_H
@@ -19,12 +19,15 @@
  */
 int pp_machine_read(struct pp_machine *facts, const char *root);
 
-/* These return 0 or -ENOMEM. A module or runtime that does not answer is a fact. */
+/* These return 0 or -ENOMEM. A module, runtime or mover that does not answer is a fact. */
 int pp_ask_level_zero(struct pp_machine *facts);
 int pp_ask_module(struct pp_machine *facts);
+int pp_ask_movers(struct pp_machine *facts);
 
 /* Add one of Level Zero's cards or tiles, and match it to its GPU. Returns 0 or -ENOMEM. */
 int pp_machine_add_device(struct pp_machine *facts, const struct pp_gpu_info *device);
+/* Make the card of @device a peer. Returns 0 or -ENOMEM. */
+int pp_machine_add_card(struct pp_machine *facts, const struct pp_gpu_info *device);
 
 /* The parts of pp_machine_read(). */
 void pp_read_kernel(struct pp_machine *facts);

@@ -50,5 +50,5 @@ int pp_machine_add_device(struct pp_machine *facts, const struct pp_gpu_info *de
 	gpu->info.integrated = device->integrated;
 	/* DRM knows better: Level Zero holds some back, and may show only one tile. */
 	gpu->info.vram_size = gpu->info.vram_size ?: device->vram_size;
-	return 0;
+	return pp_machine_add_card(facts, device);
 }

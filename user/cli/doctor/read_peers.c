@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* DMA channels, RDMA NICs, and the DSA devices that could have channels. */
+/* DMA channels, RDMA NICs, cards, and the DSA devices that could have channels. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,13 +49,32 @@ int pp_read_peers(struct pp_machine *facts)
 		if (function && (id->type == PP_PEER_FUNCTION || copies_memory(function)))
 			kept->items[kept->count++] = *id;
 	}
-	facts->peers = calloc(kept->count + 1, sizeof(*facts->peers));
+	/* Any function may turn out to be a card, and so a peer twice. */
+	facts->peers = calloc(kept->count + facts->function_count + 1, sizeof(*facts->peers));
 	if (!facts->peers)
 		return pp_no_memory();
 	for (enum pp_peer_type type = 0; type <= PP_PEER_FUNCTION; type++)
 		for (size_t i = 0; i < kept->count; i++)
 			if (kept->items[i].type == type)
 				add_peer(facts, &kept->items[i]);
+	return 0;
+}
+
+int pp_machine_add_card(struct pp_machine *facts, const struct pp_gpu_info *device)
+{
+	struct pp_candidate card = { PP_PEER_GPU, "", device->address, device->integrated };
+	struct pp_candidates *list = &facts->candidates;
+	struct pp_candidate *items = reallocarray(list->items, list->count + 1, sizeof(*items));
+
+	if (!items)
+		return pp_no_memory();
+	snprintf(card.name, sizeof(card.name), "%s", device->name.text);
+	list->items = items;
+	items[list->count++] = card;
+	facts->peers[facts->peer_count++] = (struct pp_peer_facts){
+		.function = pp_find_function(facts, card.address.text),
+		.id = card,
+	};
 	return 0;
 }
 

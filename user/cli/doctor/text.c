@@ -15,6 +15,7 @@ static const struct status {
 	enum pp_colour colour;
 } statuses[] = {
 	{ "ok", "ok", PP_GREEN },
+	{ "note", "note", PP_PLAIN },
 	{ "warning", "warning", PP_YELLOW },
 	{ "unknown", "unknown", PP_YELLOW },
 	{ "problem", "PROBLEM", PP_RED },
@@ -36,13 +37,17 @@ static void print_more(struct pp_page *page, const char *lead, const char *text)
 	pp_print_wrapped(page, MARGIN + strlen(lead), MARGIN + 2, WIDTH, text);
 }
 
-static bool is_same_route(json_object *a, json_object *b)
+static bool is_about_a_peer(json_object *result)
 {
-	static const char *const keys[] = {
-		"device", "status", "reason", "details", "remedy", NULL
-	};
+	return pp_get(result, "peer") || pp_get(result, "mover");
+}
 
-	return pp_get(a, "peer") && pp_get(b, "peer") && pp_same_values(a, b, keys);
+static bool says_the_same(json_object *a, json_object *b)
+{
+	static const char *const keys[] = { "device",  "mover",	 "status", "reason",
+					    "details", "remedy", NULL };
+
+	return is_about_a_peer(a) && is_about_a_peer(b) && pp_same_values(a, b, keys);
 }
 
 /* Prints the result at @index with those that say the same of other peers. Returns the next. */
@@ -54,8 +59,11 @@ static size_t print_result(struct pp_page *page, json_object *results, size_t in
 	const char *name = pp_get_text(result, "name");
 	char line[2048] = "";
 
+	if (pp_get(result, "mover"))
+		pp_append(line, sizeof(line), "%s%s", pp_get_text(result, "mover"),
+			  pp_get(result, "subject") ? " by " : "");
 	pp_append(line, sizeof(line), "%s", pp_get_text(result, "subject"));
-	while (is_same_route(result, pp_item(results, ++index)))
+	while (says_the_same(result, pp_item(results, ++index)))
 		pp_append(line, sizeof(line) / 2, ", %s",
 			  pp_get_text(pp_item(results, index), "subject"));
 	if (pp_get(result, "peer"))
@@ -136,6 +144,10 @@ static void print_answer(struct pp_page *page, json_object *summary)
 	else
 		pp_print_in(page, PP_YELLOW, "Peer-to-peer may work here, from %s to %s: %s", peer,
 			    gpu, "the lines marked unknown could not be checked.");
+	/* A run of an earlier release lacks the key. */
+	if (!pp_text_is(summary, "answer", "no") && !pp_get(summary, "mover") &&
+	    json_object_object_get_ex(summary, "mover", NULL))
+		pp_print(page, " No mover can prove it yet.");
 	if (problems)
 		pp_print(page, " Problems to fix: %" PRId64 "\n", problems);
 	else
