@@ -25,7 +25,7 @@ kernel_flags() {
 	for directory in {arch/x86/,}include{,/generated}{,/uapi}; do
 		printf -- '-isystem%s\n' "${headers[0]}/$directory" "${headers[1]}/$directory"
 	done
-	printf '%s\n' -nostdinc -std=gnu11 -fms-extensions -w -D__KERNEL__ -DMODULE \
+	printf '%s\n' -nostdinc -std=gnu11 -fms-extensions -w -D__KERNEL__ -DMODULE -DCC_USING_FENTRY \
 		-DKBUILD_{MODNAME,BASENAME,MODFILE}='"m"' -D__KBUILD_MODNAME=m \
 		-include .ci/clang-kernel.h -Ikmod -Ikmod/include "-I$BUILD/lint/kmod"
 }

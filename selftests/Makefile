@@ -19,7 +19,7 @@ ifeq ($(wildcard $(PEERPROBE_BUILD)/obj/libpeerprobe.a),)
 TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
 endif
 ifeq ($(LEVEL_ZERO),n)
-TEST_GEN_PROGS := $(filter-out api_test %_api_test,$(TEST_GEN_PROGS))
+TEST_GEN_PROGS := $(filter-out api_test %_api_test simnic_test,$(TEST_GEN_PROGS))
 endif
 TEST_GEN_PROGS += $(notdir $(SCRIPTS))
 TEST_FILES := lib
@@ -52,6 +52,7 @@ $(filter %.sh,$(TEST_GEN_PROGS)):
 
 $(filter-out %.sh,$(TEST_GEN_PROGS)): $(HELPERS)
 $(filter %/api_test %_api_test,$(TEST_GEN_PROGS)): $(PEERPROBE_BUILD)/obj/libpeerprobe.a
+$(filter %/simnic_test,$(TEST_GEN_PROGS)): lab/loopback.h
 
 # The library's unit tests need no kernel of their own, and are not installed.
 UNIT_TESTS := $(patsubst %.c,$(OUTPUT)/%,$(wildcard unit/*.c))

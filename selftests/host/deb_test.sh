@@ -36,6 +36,7 @@ test_six_packages_share_no_file() {
 	is shared ""
 	has peerprobe '^/usr/share/man/man1/peerprobe\.1\.gz$'
 	has peerprobe '^/usr/share/bash-completion/completions/peerprobe$'
+	has peerprobe-lab '^/usr/lib/peerprobe/lab-nic\.so$'
 	has peerprobe-lab '^/usr/share/man/man1/peerprobe-lab\.1\.gz$'
 	has peerprobe-lab '^/usr/share/bash-completion/completions/peerprobe-lab$'
 	has libpeerprobe-dev '^/usr/share/man/man3/libpeerprobe\.3\.gz$'

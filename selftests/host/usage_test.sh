@@ -59,6 +59,7 @@ test_lab_names_the_mistake_and_the_valid_values() {
 	refuses "--vram: '3G' cannot be a BAR" peerprobe-lab --vram 3G
 	refuses "--rw: 'missing' is not a directory" peerprobe-lab --rw missing
 	refuses "--rw: /usr would hide" peerprobe-lab --rw /usr
+	refuses "--nic: the kernel 'debug' cannot .* leave out --kernel" peerprobe-lab --nic --kernel debug
 }
 
 test_help_goes_to_standard_output() {

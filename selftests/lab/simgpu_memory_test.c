@@ -5,6 +5,7 @@
 #include <linux/dma-buf.h>
 #include <linux/udmabuf.h>
 
+#include "lib/buffer.h"
 #include "lib/simgpu.h"
 
 PROGRAM_NEEDS(lab_missing());
@@ -233,6 +234,116 @@ TEST_F(simgpu, import_follows_another_gpus_migration)
 	ASSERT_EQ(0, fill(gpu, A, PAGE, 3));
 	EXPECT_TRUE(all_bytes(map, 3, PAGE));
 	EXPECT_EQ(0, memcmp(map + PAGE, pattern() + PAGE, SIZE - PAGE));
+}
+
+/* Whether the usage statistics of the DRM file @fd have this line. */
+static bool usage_has(int fd, const char *key, const char *value)
+{
+	char path[64], line[64], text[4096] = "";
+	int info;
+
+	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", fd);
+	snprintf(line, sizeof(line), "\ndrm-%s:\t%s\n", key, value);
+	info = open(path, O_RDONLY);
+	if (read(info, text, sizeof(text) - 1) < 0)
+		text[0] = '\0';
+	close(info);
+	return strstr(text, line);
+}
+
+FIXTURE(usage)
+{
+	struct gpu gpu;
+};
+
+FIXTURE_VARIANT(usage)
+{
+	const char *exporter, *in_vram, *in_system, *unmapped;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(usage, xe) { "xe", "resident-vram0", "resident-gtt", "total-system" };
+
+FIXTURE_VARIANT_ADD(usage, i915) { "i915", "resident-local0", "resident-system0", "total-system0" };
+/* clang-format on */
+
+FIXTURE_SETUP(usage)
+{
+	ASSERT_EQ(0, lab_set_exporter(variant->exporter));
+	gpu_open(_metadata, &self->gpu);
+}
+
+FIXTURE_TEARDOWN_PARENT(usage)
+{
+	lab_set_exporter("xe");
+}
+
+TEST_F(usage, a_fresh_file_counts_one_object_where_it_lies)
+{
+	int fresh = xe_open(0), dmabuf;
+	__u32 handle;
+
+	new_object(&self->gpu, 0, XE_VRAM, NULL);
+	new_object(&self->gpu, 0, XE_SYSTEM, NULL);
+	new_object(&self->gpu, 0, XE_VRAM | XE_SYSTEM, &handle);
+	dmabuf = xe_bo_export(self->gpu.fd, handle);
+	ASSERT_EQ(0, xe_bo_import(fresh, dmabuf, &handle));
+
+	EXPECT_TRUE(usage_has(self->gpu.fd, variant->in_vram, "10 MiB"));
+	EXPECT_TRUE(usage_has(self->gpu.fd, variant->in_system, "5 MiB"));
+	EXPECT_TRUE(usage_has(fresh, variant->in_vram, "5 MiB"));
+	EXPECT_TRUE(usage_has(fresh, variant->in_system, "0"));
+}
+
+TEST_F(usage, an_import_is_resident_once_it_is_bound)
+{
+	struct buffer foreign;
+	__u32 handle;
+
+	ASSERT_EQ(0, buffer_from_udmabuf(&foreign, 3 * PAGE));
+	ASSERT_EQ(0, xe_bo_import(self->gpu.fd, foreign.fd, &handle));
+	EXPECT_TRUE(usage_has(self->gpu.fd, variant->unmapped, "12 KiB"));
+	EXPECT_TRUE(usage_has(self->gpu.fd, variant->in_system, "0"));
+	ASSERT_EQ(0, bind_object(&self->gpu, A, handle, 0, foreign.size));
+	EXPECT_TRUE(usage_has(self->gpu.fd, variant->in_system, "12 KiB"));
+}
+
+TEST_F(simgpu, usage_follows_migration)
+{
+	int fd = self->gpu.fd;
+	__u32 handle;
+
+	new_object(&self->gpu, 0, XE_VRAM | XE_SYSTEM, &handle);
+	EXPECT_TRUE(usage_has(fd, "total-vram0", "5 MiB"));
+	EXPECT_TRUE(usage_has(fd, "shared-vram0", "0"));
+	ASSERT_EQ(0, cpu_access(xe_bo_export(fd, handle), DMA_BUF_SYNC_READ));
+	EXPECT_TRUE(usage_has(fd, "total-vram0", "0"));
+	EXPECT_TRUE(usage_has(fd, "shared-gtt", "5 MiB"));
+	EXPECT_TRUE(usage_has(fd, "resident-gtt", "5 MiB"));
+}
+
+static int bind_from(int owner, int importer)
+{
+	struct gpu gpu = { .fd = importer };
+	__u32 handle;
+
+	return xe_bo_create(owner, SIZE, XE_VRAM, 0, &handle)			    ?:
+		       xe_bo_import(importer, xe_bo_export(owner, handle), &handle) ?:
+		       xe_vm_create(importer, &gpu.vm)				    ?:
+		       bind_object(&gpu, A, handle, 0, SIZE);
+}
+
+TEST_F(simgpu, import_refuses_what_is_neither_ram_nor_vram)
+{
+	int first = self->gpu.fd, second = xe_open(1);
+
+	if (second < 0)
+		SKIP(return, "needs peerprobe-lab --gpus 2");
+
+	/* Both ways, since what lies beyond the lower BAR is the higher one. */
+	ASSERT_EQ(0, lab_inject("outside-bar", 0x21000, 0));
+	EXPECT_EQ(-EFAULT, bind_from(first, second) ?: bind_from(second, first));
+	lab_inject("none", 0x21000, 0);
 }
 
 TEST_F(simgpu, unbinding_cuts_off_old_users)

@@ -29,7 +29,7 @@ static void write_file(const char *path, const char *text)
 	close(fd);
 }
 
-static void run(char *const argv[])
+static void spawn_and_wait(char *const argv[])
 {
 	int status = 0;
 	pid_t pid;
@@ -60,12 +60,14 @@ static void preload_provider(void)
 void start_nic(void)
 {
 	static const char duplicate_detection[] = "/proc/sys/net/ipv6/conf/default/accept_dad";
+	char *add_rxe[] = { "rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "nic", NULL };
+	char *add_link[] = { "ip", "-batch", LINK_COMMANDS, NULL };
 
 	/* Otherwise the link-local address, which is GID 0, is unusable for the first seconds. */
 	if (!access(duplicate_detection, F_OK))
 		write_file(duplicate_detection, "0");
 	write_file(LINK_COMMANDS, link_commands);
-	run((char *[]){ "ip", "-batch", LINK_COMMANDS, NULL });
-	run((char *[]){ "rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "nic", NULL });
+	spawn_and_wait(add_link);
+	spawn_and_wait(add_rxe);
 	preload_provider();
 }

@@ -18,6 +18,8 @@
 
 typedef struct ibv_mr *(*reg_dmabuf_t)(struct ibv_pd *pd, uint64_t offset, size_t length,
 				       uint64_t iova, int fd, int access);
+typedef int (*command_t)(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd,
+			 int access, struct ibv_mr *mr, void *driver_attributes);
 
 int ibv_cmd_alloc_pd(struct ibv_context *context, struct ibv_pd *pd, void *command,
 		     size_t command_size, void *response, size_t response_size);
@@ -37,8 +39,7 @@ static void *from_libibverbs(const char *name)
 static struct ibv_mr *reg_dmabuf(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
 				 int fd, int access)
 {
-	int (*command)(struct ibv_pd * pd, uint64_t offset, size_t length, uint64_t iova, int fd,
-		       int access, struct ibv_mr *mr, void *driver_attributes);
+	command_t command = from_libibverbs("ibv_cmd_reg_dmabuf_mr");
 	struct ibv_mr *mr;
 	int err;
 
@@ -47,7 +48,6 @@ static struct ibv_mr *reg_dmabuf(struct ibv_pd *pd, uint64_t offset, size_t leng
 	if (!mr)
 		return NULL;
 
-	command = from_libibverbs("ibv_cmd_reg_dmabuf_mr");
 	err = command ? command(pd, offset, length, iova, fd, access, mr, NULL) : EOPNOTSUPP;
 	if (!err)
 		return mr;
@@ -101,5 +101,5 @@ __attribute__((visibility("default"))) int ibv_cmd_alloc_pd(struct ibv_context *
 	if (extended && slot >= 0)
 		((reg_dmabuf_t *)extended->priv)[slot] = reg_dmabuf;
 	errno = saved_errno;
-	return real ? real(context, pd, command, command_size, response, response_size) : ENOSYS;
+	return real ? real(context, pd, command, command_size, response, response_size) : ELIBBAD;
 }
