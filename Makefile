@@ -39,14 +39,14 @@ demo:
 	@user/packaging/install-host-packages.sh build lab
 	@$(MAKE) $(PARALLEL) user
 	@$(MAKE) $(PARALLEL) examples
-	$(O)/bin/peerprobe-lab --strict -- user/examples/demo.sh $(O)/examples
+	$(O)/bin/peerprobe-lab --strict --nic -- user/examples/demo.sh $(O)/examples
 
 # Injects every fault in the lab, and counts what 'peerprobe check' makes of it.
 scorecard:
 	@user/packaging/install-host-packages.sh build lab
 	@$(MAKE) $(PARALLEL) user
 	@$(O)/bin/peerprobe-lab --prepare
-	@$(O)/bin/peerprobe-lab --strict --vram 8G --timeout 1800 -- \
+	@$(O)/bin/peerprobe-lab --strict --vram 8G --nic --gpus 2 --timeout 1800 -- \
 		setarch -R selftests/lib/scorecard.sh $(SEED)
 
 clean:

@@ -212,6 +212,22 @@ TEST_F(nic, bounds_and_rights_hold)
 	EXPECT_EQ(0, read_to_host(loop, read_only.mr, 0, PAGE));
 }
 
+TEST_F(nic, fails_on_a_blocked_route)
+{
+	struct place host = in_host(&self->loop), vram = {};
+
+	ASSERT_EQ(0, lab_inject("peer-read-failed", STRUCK, PAGE));
+	vram.mr = reg(&self->loop, self->vram.fd, 0, SIZE, 0);
+	ASSERT_NE(NULL, vram.mr);
+	expect_failure(&self->loop, IBV_WR_RDMA_READ, host, vram);
+
+	ASSERT_EQ(0, lab_inject("peer-write-failed", STRUCK, PAGE));
+	vram.mr = reg(&self->loop, self->vram.fd, 0, SIZE, 0);
+	ASSERT_NE(NULL, vram.mr);
+	EXPECT_EQ(0, read_to_host(&self->loop, vram.mr, 0, PAGE));
+	expect_failure(&self->loop, IBV_WR_RDMA_WRITE, host, vram);
+}
+
 TEST_F(nic, refuses_as_real_drivers_do)
 {
 	int fd = self->vram.fd;

@@ -1,15 +1,23 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage, in a lab with --vram 8G: scorecard.sh [SEED]
+# Usage, in a lab with --vram 8G --nic --gpus 2: [MOVERS='dma rdma gpu cpu'] scorecard.sh [SEED]
 # Each fault is tried on some cases of a plain 'peerprobe check', and at seeded places and sizes.
 # A trial is caught if the exit status is 1, and named if the kind is there, at the right offset.
 set -o pipefail
 switches=/sys/kernel/debug/simfault
 report=$(mktemp) plain_cases=$(mktemp)
 RANDOM=${1:-1}
-size=$((64 << 20)) page=4096
-narrow=(--memory device/export --size "$size" --offset 0 --attach dynamic)
-declare -A trials caught named alarms
+page=4096
+read -ra movers <<<"${MOVERS:-dma rdma gpu cpu}"
+declare -A trials caught named alarms healthy_cases
+declare -A peer=([dma]=dma0chan0 [rdma]=rxe0 [gpu]=gpu1 [cpu]=dma0chan0)
+# The faults that cannot reach a mover. Documentation/fault-injection.rst says why.
+declare -A beyond=(
+	[rdma]='write-overrun segment-too-long move-not-notified mapping-leak'
+	[gpu]='write-overrun segment-too-long peer-read-failed peer-write-failed memory-compressed'
+	[cpu]='write-overrun peer-read-failed peer-write-failed'
+)
+beyond[gpu]+=' moved-while-pinned mapping-leak'
 kinds=() status=0
 
 # inject FAULT [SWITCH=VALUE...]
@@ -20,34 +28,38 @@ inject() {
 	done
 }
 
+# The runtime pools only while it sees one GPU.
+check() {
+	local mask=(ZE_AFFINITY_MASK=0)
+	[ "$mover" != gpu ] || mask=()
+	env "${mask[@]}" peerprobe check --peer "${peer[$mover]}" --engine "$mover" --format json "$@" >"$report"
+}
+
 # trial KIND WHERE [OPTION...]: WHERE is the offset at which the fault must be placed, or "plain"
 # if it must fail a case that a plain check passes on a healthy device.
 trial() {
-	local exit=0
-	peerprobe check --format json "${@:3}" >"$report" || exit=$?
-	[ -v "trials[$1]" ] || kinds+=("$1")
-	((trials[$1]++, caught[$1] += exit == 1))
-	if jq -en --arg kind "$1" --arg at "$2" --slurpfile plain "$plain_cases" '
-		any(input.results[]; .verdict == "fail" and .kind == $kind and
+	local exit=0 cell=$mover/$1
+	[[ " ${kinds[*]} " == *" $1 "* ]] || kinds+=("$1")
+	[[ " ${beyond[$mover]} " != *" $1 "* ]] || return 0
+	check "${@:3}" || exit=$?
+	((trials[$cell]++, caught[$cell] += exit == 1))
+	if jq -en --arg kind "$1" --arg at "$2" --arg mover "$mover" --slurpfile plain "$plain_cases" '
+		any(input.results[]; .verdict == "fail" and .kind == $kind and .engine == $mover and
 			if $at == "plain" then .name | IN($plain[]) else (.place.offset | tostring) == $at end)
 		' "$report" >/dev/null; then
-		((named[$1]++))
+		((named[$cell]++))
 	else
-		echo "missed $1 at $2: $(jq -c '[.results[] | select(.verdict == "fail")][0] |
+		echo "$mover missed $1 at $2: $(jq -c '[.results[] | select(.verdict == "fail")][0] |
 			[.kind, .place]' "$report")" >&2
 	fi
 }
 
 healthy() {
-	local passed failed_kinds kind
+	local passed failed
 	inject none layout_seed=$((RANDOM + 1))
-	peerprobe check --format json "$@" >"$report" || status=1
-	read -r passed failed_kinds < <(jq -r \
-		'[.summary.passed, (.results[] | select(.verdict == "fail") | .kind)] | @tsv' "$report")
-	for kind in $failed_kinds; do
-		((alarms[$kind]++))
-	done
-	((healthy_runs++, healthy_cases += passed))
+	check "$@" || status=1
+	read -r passed failed < <(jq -r '[.summary.passed, .summary.failed] | @tsv' "$report")
+	((alarms[$mover] += failed, healthy_cases[$mover] += passed))
 }
 
 # placed KIND OFFSET [SWITCH=VALUE...]
@@ -56,54 +68,84 @@ placed() {
 	trial "$1" "$2" "${narrow[@]}"
 }
 
-healthy_runs=0 healthy_cases=0
-for _ in 1 2 3 4; do healthy; done
-jq '.results[] | select(.verdict == "pass") | .name' "$report" >"$plain_cases"
-healthy "${narrow[@]}"
-
-# One fault meets the whole of a plain check. The others meet the part of it that can show them.
-inject pages-misplaced
-trial pages-misplaced plain
-for kind in table-short table-overlap segment-{unaligned,too-long,unmapped} outside-bar \
-	data-{stale,corrupt} memory-compressed write-{lost,overrun} peer-{read,write}-failed \
-	system-memory-fallback peer-unreachable; do
-	inject "$kind"
-	trial "$kind" plain --memory device --size 1M
-done
-for kind in move-not-notified moved-while-pinned mapping-leak; do
-	inject "$kind"
-	trial "$kind" plain --memory xe/movable
-done
-
-inject export-stays-compressed
-trial memory-compressed plain --memory device --size 64K
-inject wrap-at-4g
-trial table-overlap $((4 << 30)) --memory device/export --size 4100M --offset last --attach dynamic
-
-# One page in 64 MiB, somewhere and at the very end.
-for at in $(((RANDOM % 16000 + 8) * page)) $((size - page)); do
-	for kind in table-short table-overlap segment-unmapped outside-bar mapping-leak \
-		peer-{read,write}-failed; do
-		placed "$kind" "$at" size=$page
+try_plain_checks() {
+	local kind
+	# One fault meets the whole of a plain check. The others meet a part of it that can show them.
+	inject pages-misplaced
+	trial pages-misplaced plain
+	for kind in table-short table-overlap segment-{unaligned,too-long,unmapped} outside-bar \
+		data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
+		system-memory-fallback peer-unreachable; do
+		inject "$kind"
+		trial "$kind" plain --memory device/export --size 1M
 	done
-	inject pages-misplaced offset=$at distance=$((4 * page))
-	trial pages-misplaced $((at - 4 * page)) "${narrow[@]}"
-done
+	for kind in move-not-notified moved-while-pinned mapping-leak; do
+		inject "$kind"
+		trial "$kind" plain --memory xe/movable
+	done
+	for kind in memory-compressed export-stays-compressed; do
+		inject "$kind"
+		trial memory-compressed plain --memory device/pooled --size 64K
+	done
+}
 
-# One byte, or one bit: somewhere, and the last.
-for at in $((RANDOM * 2047)) $((size - 1)); do
-	placed data-corrupt "$at" size=1 bits=$((1 << RANDOM % 8))
-	placed data-stale "$at" size=1
-	placed write-lost "$at" size=1
+# One page, one byte or one bit: somewhere, and at the very end.
+try_small_faults() {
+	local at kind
+	for at in $(((RANDOM % (size / page - 16) + 8) * page)) $((size - page)); do
+		for kind in table-short table-overlap segment-unmapped outside-bar mapping-leak; do
+			placed "$kind" "$at" size=$page
+		done
+		# A NIC says which request failed, and not at which page.
+		for kind in peer-{read,write}-failed; do
+			[ "$mover" = rdma ] || placed "$kind" "$at" size=$page
+		done
+		inject pages-misplaced offset=$at distance=$((4 * page))
+		trial pages-misplaced $((at - 4 * page)) "${narrow[@]}"
+	done
+	for at in $((RANDOM * 2047 % size)) $((size - 1)); do
+		placed data-corrupt "$at" size=1 bits=$((1 << RANDOM % 8))
+		placed data-stale "$at" size=1
+		placed write-lost "$at" size=1
+	done
+}
+
+for mover in "${movers[@]}"; do
+	# More than one chunk of the staging area, and for the DMA engine a whole ring of them.
+	size=$((5 << 20))
+	[ "$mover" != dma ] || size=$((64 << 20))
+	narrow=(--memory device/export --size "$size" --offset 0)
+	[[ $mover == @(rdma|gpu) ]] || narrow+=(--attach dynamic)
+
+	healthy
+	jq '.results[] | select(.verdict == "pass") | .name' "$report" >"$plain_cases"
+	healthy "${narrow[@]}"
+	try_plain_checks
+	try_small_faults
+	inject wrap-at-4g
+	trial table-overlap $((4 << 30)) --memory device/export --size 4100M --offset last --attach dynamic
 done
 inject none
 
-printf '%-24s %6s %6s %6s %12s\n' "injected fault" trials caught named "false alarms"
-for kind in "${kinds[@]}"; do
-	printf '%-24s %6d %6d %6d %12d\n' "$kind" "${trials[$kind]}" "${caught[$kind]}" \
-		"${named[$kind]:-0}" "${alarms[$kind]:-0}"
-	((${caught[$kind]} == ${trials[$kind]} && ${named[$kind]:-0} == ${trials[$kind]})) || status=1
+# row TITLE COMMAND: the command prints the cell of $mover.
+row() {
+	printf '%-24s' "$1"
+	for mover in "${movers[@]}"; do printf ' %9s' "$(eval "$2")"; done
+	echo
+}
+
+# shellcheck disable=SC2016
+{
+	row "trials/caught/named" 'echo "$mover"'
+	for kind in "${kinds[@]}"; do
+		row "$kind" 'cell=$mover/$kind; [ -v "trials[$cell]" ] &&
+			echo "${trials[$cell]}/${caught[$cell]}/${named[$cell]:-0}" || echo -'
+	done
+	row "healthy cases passed" 'echo "${healthy_cases[$mover]}"'
+	row "false alarms" 'echo "${alarms[$mover]}"'
+}
+echo "A dash marks a fault that cannot reach that mover."
+for cell in "${!trials[@]}"; do
+	((${caught[$cell]} == ${trials[$cell]} && ${named[$cell]:-0} == ${trials[$cell]})) || status=1
 done
-echo "False alarms are failures in $healthy_runs healthy runs on random layouts;" \
-	"$healthy_cases cases passed there."
 exit $status

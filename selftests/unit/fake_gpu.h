@@ -110,7 +110,7 @@ static enum peerprobe_place fake_place(const struct fake_dmabuf *dmabuf, uint64_
 	return PEERPROBE_PLACE_VRAM;
 }
 
-static uint64_t fake_table_end(const struct fake_dmabuf *dmabuf)
+static inline uint64_t fake_table_end(const struct fake_dmabuf *dmabuf)
 {
 	return pp_min(dmabuf->size,
 		      fake_has(dmabuf, FAULT_TABLE_SHORT) ? fault.offset : UINT64_MAX);
@@ -259,8 +259,10 @@ static int fake_fill(struct pp_buffer *buffer, uint8_t value)
 	if (dmabuf->compressed && (fake_has(dmabuf, FAULT_MEMORY_COMPRESSED) ||
 				   fake_has(dmabuf, FAULT_EXPORT_COMPRESSED)))
 		return 0;
-	memset(buffer->workspace->scratch, value, buffer->size);
-	return fake_store(buffer, 0, buffer->size);
+	memset(buffer->workspace->scratch, value, pp_min(buffer->size, PP_SCRATCH_SIZE));
+	for (uint64_t done = 0; done < buffer->size; done += PP_SCRATCH_SIZE)
+		fake_store(buffer, done, pp_min(buffer->size - done, PP_SCRATCH_SIZE));
+	return 0;
 }
 
 static int fake_export_only(struct pp_buffer *buffer, int *fd)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fault that simgpu and simdma are to act out. See Documentation/fault-injection.rst. */
+/* The fault that the lab's devices are to act out. See Documentation/fault-injection.rst. */
 #ifndef SIMFAULT_H
 #define SIMFAULT_H
 

@@ -10,6 +10,7 @@
 #include <rdma/ib_umem.h>
 
 #include "lab/follow.h"
+#include "lab/simfault/simfault.h"
 #include "simnic.h"
 
 /*
@@ -31,6 +32,7 @@ static_assert(IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP) && !IS_ENABLED(CONFIG_DEBUG_V
  * @runs: its mappings in order. Their DMA addresses are kernel addresses, as rxe expects.
  * @count: entries of @runs in use
  * @capacity: entries of @runs allocated
+ * @struck: it holds memory that an injected fault makes peers fail on
  */
 struct region {
 	struct list_head link;
@@ -39,6 +41,7 @@ struct region {
 	struct scatterlist *runs;
 	unsigned int count;
 	unsigned int capacity;
+	bool struck;
 };
 
 static LIST_HEAD(regions);
@@ -95,11 +98,24 @@ static int append_run(void *context, const struct lab_run *run)
 		region->runs = sg;
 	}
 
+	for (u64 at = 0; at < run->size; at += PAGE_SIZE)
+		region->struck |= simfault_is_target(run->phys + at);
+
 	sg = &region->runs[region->count++];
 	*sg = (struct scatterlist){};
 	sg_dma_address(sg) = (uintptr_t)run->cpu;
 	sg_dma_len(sg) = run->size;
 	return 0;
+}
+
+/* rxe then ends such requests with an error completion, as a NIC does on a blocked route. */
+static int granted(const struct region *region, int access)
+{
+	if (region->struck && simfault_strikes(SIMFAULT_PEER_READ_FAILED))
+		return access & ~IB_ACCESS_REMOTE_READ;
+	if (region->struck && simfault_strikes(SIMFAULT_PEER_WRITE_FAILED))
+		return access & ~IB_ACCESS_REMOTE_WRITE;
+	return access;
 }
 
 static int make_mr(struct region *region, struct ib_pd *pd, size_t pages, u64 iova, int access)
@@ -118,7 +134,7 @@ static int make_mr(struct region *region, struct ib_pd *pd, size_t pages, u64 io
 		/* uverbs has checked that @iova lies as far into its page as the first byte. */
 		mr->iova = iova;
 		mr->length = region->umem->length;
-		err = simnic_fast_mr_validate(pd, mr, access);
+		err = simnic_fast_mr_validate(pd, mr, granted(region, access));
 	}
 	if (err)
 		rxe_dereg_mr(mr, NULL);

@@ -89,6 +89,9 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 	/* The two ways in which exporters say "not like this". Anything else is their failure. */
 	bool declined = stage != PEERPROBE_STAGE_NONE && (err == -EOPNOTSUPP || err == -EINVAL);
 
+	if (stage == PEERPROBE_STAGE_NONE && err == -E2BIG)
+		return pp_found_skip(finding, PP_KIND_NONE, "choose a smaller --size", "%s",
+				     peerprobe_error());
 	if (stage == PEERPROBE_STAGE_ALIGNMENT)
 		return pp_found_fault(finding, PP_IOVA_MISALIGNED, "%s", peerprobe_error());
 	if (!vram || !declined)

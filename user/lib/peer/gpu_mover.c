@@ -29,8 +29,8 @@ static int open_gpu(struct peerprobe_peer *peer)
 	struct peerprobe_gpu *gpu;
 
 	if (peerprobe_gpu_open(peer->id.name, &gpu))
-		return pp_fail(-EOPNOTSUPP, "%s cannot be opened (%s); run 'peerprobe doctor'",
-			       peer->id.name, peerprobe_error());
+		return pp_fail(-EOPNOTSUPP, "%s cannot be a peer: %s", peer->id.name,
+			       peerprobe_error());
 	peer->mover_state = gpu;
 	peer->limits = (struct pp_limits){ 1, PP_LANE_SIZE, .own_attach = attach_mode_of(peer) };
 	return 0;

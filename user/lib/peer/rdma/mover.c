@@ -90,6 +90,9 @@ static int bind_region(struct peerprobe_import *import, const struct pp_binding 
 	struct pp_region region = binding->region;
 	int err;
 
+	if (nic->device.max_mr_size && region.length > nic->device.max_mr_size)
+		return fail(import, PEERPROBE_STAGE_NONE, -E2BIG,
+			    "the region is longer than the NIC's max_mr_size");
 	import->mover_state = pp_verbs.ibv_reg_dmabuf_mr(nic->loop.domain, region.offset,
 							 region.length, region.iova, binding->fd,
 							 import->read_only ?
