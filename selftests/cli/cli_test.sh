@@ -153,10 +153,13 @@ test_rdma_nics_mapping_is_checked_too() {
 	mount -t tmpfs nics /sys/class/infiniband
 	ln -s "/sys/bus/pci/devices/$nic" /sys/class/infiniband/mlx5_0
 	run 0 peerprobe check "${small[@]}" --format json
-	holds '.results[-1] | .name == "device/pooled/4K/dynamic/+0/read@mlx5_0" and
+	holds '.results[] | select(.name == "device/pooled/4K/dynamic/+0/read@mlx5_0") |
 		.verdict == "pass" and .engine == "cpu" and .placement == "vram"'
 	holds 'any(.notes[]; startswith("mlx5_0 moved no data"))'
-	run 0 peerprobe check "${small[@]}" --peer mlx5_0
+	holds 'any(.results[]; .name == "peer@mlx5_0" and .kind == "peer-unavailable")'
+	run 4 peerprobe check "${small[@]}" --peer mlx5_0
+	has out 'mlx5_0 has no device node'
+	run 0 peerprobe check "${small[@]}" --peer mlx5_0 --engine cpu
 	has out "^Peer +mlx5_0 +$nic"
 }
 

@@ -3,28 +3,12 @@
 # What doctor says of a NIC and a second card, and that the command it ends with gives a verdict.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
-[[ -e /sys/class/infiniband/rxe0 && -e /dev/dri/renderD129 ]] ||
-	skip_all "needs peerprobe-lab --nic --gpus 2"
+# shellcheck source=selftests/lib/movers.sh
+. "$here/lib/movers.sh"
+require_nic
+require_second_card
 
-nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 movers='[.results[] | select(.mover) | [.name, .status] | join(" ")]'
-
-# Its caller must not set another trap.
-unload_module() {
-	rmmod peerprobe
-	trap 'insmod /run/peerprobe-lab/modules/peerprobe.ko; set_port up ACTIVE' EXIT
-}
-
-# set_port up|down STATE
-set_port() {
-	ip link set nic "$1"
-	for _ in {1..50}; do
-		! grep -q "$2" /sys/class/infiniband/rxe0/ports/1/state || return 0
-		sleep 0.1
-	done
-	fail "the port is not $2"
-}
 
 # next_proves ENGINE: run the next command of the report in out, as nobody.
 next_proves() {

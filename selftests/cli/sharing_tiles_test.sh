@@ -32,6 +32,11 @@ test_composite_cards_tile_can_be_named_or_masked() {
 	holds 'all(.results[]; .device == "gpu0.1" and .part == null and .peer_to_peer)'
 }
 
+test_other_tile_is_no_pcie_peer() {
+	ZE_FLAT_DEVICE_HIERARCHY=FLAT run 4 peerprobe check --device gpu0.0 --peer gpu0.1
+	has out 'gpu0.1 is a tile of the card whose memory is tested'
+}
+
 test_ipc_of_both_tiles_is_a_skip() {
 	ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE run 4 peerprobe check --memory ipc/interior --size 3M
 	has out '^skip .*one tile of several'

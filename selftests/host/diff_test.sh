@@ -50,6 +50,32 @@ test_each_change_is_named_and_judged() {
 	EOF
 }
 
+# by ENGINE WAY: the saved run's dynamic cases, as a NIC or a GPU would name them.
+by() {
+	edit check ".results |= map(select(.attach == \"dynamic\") | . + {engine: \"$1\", way: \"$2\",
+		attach: null, peer: \"other\", name: (.name | sub(\"dynamic\"; \"$2\"))})"
+}
+
+test_change_from_the_cpu_to_a_device_is_no_regression() {
+	local device
+	edit check '.results[] += {engine: "cpu", peer_to_peer: false}' >cpu.json
+	for device in "rdma exact" "gpu import"; do
+		by "${device% *}" "${device#* }" >device.json
+		run 0 peerprobe diff cpu.json device.json
+		has out '^now-by-device  [1-9]'
+		run 1 peerprobe diff device.json cpu.json
+		has out '^REGRESSION  not-dma  [1-9]'
+
+		jq '.results[0].verdict = "fail"' device.json >failed.json
+		run 1 peerprobe diff cpu.json failed.json
+		jq '.results[0] += {verdict: "skip", kind: "peer-unreachable"}' device.json >skipped.json
+		run 1 peerprobe diff cpu.json skipped.json
+		jq 'del(.results[0])' device.json >fewer.json
+		run 1 peerprobe diff cpu.json fewer.json
+		has out '^REGRESSION  not-run '
+	done
+}
+
 test_offsets_and_environment_are_shown() {
 	edit check '.results[0].true_offset = 8192 | .machine.kernel = "8.0" | .machine.new = 1 |
 		.machine.devices[0].bar_size = 268435456 | .machine.peers[0].distance = null' >b.json

@@ -77,6 +77,10 @@ try_plain_checks() {
 		data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
 		system-memory-fallback peer-unreachable; do
 		inject "$kind"
+		# rxe logs each request that fails.
+		[[ $mover/$kind != rdma/peer-*-failed ]] || for _ in {1..11}; do
+			echo 'peerprobe-lab: expect non-flush error status' >/dev/kmsg
+		done
 		trial "$kind" plain --memory device/export --size 1M
 	done
 	for kind in move-not-notified moved-while-pinned mapping-leak; do

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Where the CPU copied before, a NIC or a GPU may move the data now. Its cases are named after what
- * it registers, and not after an attach mode, so each old case is matched with one of the same range.
+ * Where the CPU copied before, a NIC or a GPU may move the data now, or the other way round. Their
+ * cases are not named after attach modes, so each old case is matched with one of the same range.
  */
 #include <stdio.h>
 #include <string.h>
@@ -44,15 +44,31 @@ static bool is_of_main_peer(json_object *result)
 	return !strstr(strchrnul(pp_get_text(result, "name"), '@'), pp_get_text(result, "peer"));
 }
 
-static json_object *index_by_range(json_object *cases)
+static bool is_by_cpu(json_object *result)
+{
+	return pp_text_is(result, "engine", pp_engine_names[PP_ENGINE_CPU]);
+}
+
+/* Each mover's first way has a case for every range. */
+static bool is_plainly_by_cpu(json_object *result)
+{
+	return is_by_cpu(result) && pp_text_is(result, "attach", pp_module_ways->name);
+}
+
+static bool is_plainly_by_device(json_object *result)
+{
+	return pp_text_is(result, "way", pp_nic_ways->name) ||
+	       pp_text_is(result, "way", pp_gpu_ways->name);
+}
+
+static json_object *index_by_range(json_object *cases, bool (*is_wanted)(json_object *result))
 {
 	json_object *index = pp_new_object();
 
 	pp_for_each_key(entry, cases) {
 		json_object *result = pp_value(entry);
 
-		if (!pp_text_is(result, "way", pp_nic_ways->name) &&
-		    !pp_text_is(result, "way", pp_gpu_ways->name))
+		if (!is_wanted(result))
 			continue;
 		pp_put_shared(index, key_of(result, pp_get_text(result, "peer")).text, result);
 		if (is_of_main_peer(result))
@@ -61,15 +77,15 @@ static json_object *index_by_range(json_object *cases)
 	return index;
 }
 
-void pp_diff_add_successors(json_object *before, json_object *after)
+static void add_successors(json_object *before, bool (*was)(json_object *result),
+			   json_object *after, bool (*is)(json_object *result))
 {
-	json_object *index = index_by_range(after);
+	json_object *index = index_by_range(after, is);
 
 	pp_for_each_key(entry, before) {
 		json_object *old = pp_value(entry), *successor;
 
-		if (!pp_text_is(old, "engine", pp_engine_names[PP_ENGINE_CPU]) ||
-		    pp_get(after, pp_key(entry)))
+		if (!was(old) || pp_get(after, pp_key(entry)))
 			continue;
 		successor = pp_get(index, key_of(old, pp_get_text(old, "peer")).text);
 		if (!successor && is_of_main_peer(old))
@@ -78,4 +94,10 @@ void pp_diff_add_successors(json_object *before, json_object *after)
 			pp_put_shared(after, pp_key(entry), successor);
 	}
 	json_object_put(index);
+}
+
+void pp_diff_add_successors(json_object *before, json_object *after)
+{
+	add_successors(before, is_by_cpu, after, is_plainly_by_device);
+	add_successors(before, is_plainly_by_device, after, is_plainly_by_cpu);
 }

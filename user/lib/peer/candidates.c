@@ -132,14 +132,18 @@ int pp_candidates_list(const char *root, struct pp_candidates *list)
 
 int pp_unknown_peer(const struct pp_candidates *list, const char *name)
 {
-	char valid[256] = "";
+	char valid[256] = "", type[32];
+	bool is_software = pp_read_line(type, sizeof(type), "/sys/class/infiniband/%s/node_type",
+					name);
 
 	for (size_t i = 0, shown = 0; i < list->count && shown < 12; i++)
 		if (list->items[i].type != PP_PEER_FUNCTION && !list->items[i].quarantined &&
 		    ++shown)
 			pp_append(valid, sizeof(valid), "%s, ", list->items[i].name);
-	return pp_fail(-ENOENT, "unknown peer '%s'; choose %s%sa PCI address from 'lspci -D'", name,
-		       valid, *valid ? "or " : "");
+	return pp_fail(-ENOENT, "%s '%s'%s; choose %s%sa PCI address from 'lspci -D'",
+		       is_software ? "the RDMA device" : "unknown peer", name,
+		       is_software ? " is software, and has no PCI function" : "", valid,
+		       *valid ? "or " : "");
 }
 
 int peerprobe_peer_list(size_t index, char name[PEERPROBE_NAME_SIZE])

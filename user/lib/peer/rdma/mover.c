@@ -120,7 +120,7 @@ static void unbind(struct peerprobe_import *import)
 }
 
 static struct pp_loop_request request_for(const struct peerprobe_import *import, bool write,
-					  bool local_key, struct peerprobe_range range)
+					  struct peerprobe_range range)
 {
 	const struct pp_nic *nic = import->peer->mover_state;
 	const struct ibv_mr *dmabuf = import->mover_state, *staging = nic->staging;
@@ -128,7 +128,7 @@ static struct pp_loop_request request_for(const struct peerprobe_import *import,
 	uint64_t in_dmabuf = region->iova + (range.offset - region->offset);
 	uint64_t in_staging = (uintptr_t)staging->addr + range.staging_offset;
 
-	if (local_key)
+	if (region->local_key)
 		return (struct pp_loop_request){ write ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE,
 						 { in_dmabuf, range.length, dmabuf->lkey },
 						 in_staging,
@@ -165,8 +165,8 @@ static int submit(struct peerprobe_import *import, struct batch *batch)
 					   "the NIC would not take the request");
 }
 
-static int move(struct peerprobe_import *import, bool write, bool local_key,
-		const struct peerprobe_range *ranges, size_t count)
+static int transfer(struct peerprobe_import *import, bool write,
+		    const struct peerprobe_range *ranges, size_t count)
 {
 	const struct pp_nic *nic = import->peer->mover_state;
 	uint64_t most = pp_min(nic->port.max_msg_sz ?: LARGEST_REQUEST, LARGEST_REQUEST);
@@ -180,7 +180,7 @@ static int move(struct peerprobe_import *import, bool write, bool local_key,
 							pp_min(range->length - done, most) };
 
 			batch.offsets[batch.count] = part.offset;
-			batch.requests[batch.count++] = request_for(import, write, local_key, part);
+			batch.requests[batch.count++] = request_for(import, write, part);
 			if (batch.count == BATCH)
 				err = submit(import, &batch);
 		}
@@ -188,16 +188,10 @@ static int move(struct peerprobe_import *import, bool write, bool local_key,
 	return err ?: submit(import, &batch);
 }
 
-static int transfer(struct peerprobe_import *import, bool write,
-		    const struct peerprobe_range *ranges, size_t count)
-{
-	return move(import, write, import->binding.region.local_key, ranges, count);
-}
-
 /* A completion goes to host memory, and may overtake the data. A read of the region cannot. */
 static int flush(struct peerprobe_import *import, const struct peerprobe_range *written)
 {
-	return move(import, false, false, written, 1);
+	return transfer(import, false, written, 1);
 }
 
 const struct pp_mover pp_rdma_mover = {
