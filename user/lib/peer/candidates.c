@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/pci.h"
+#include "base/sysfs.h"
 #include "base/wording.h"
 #include "candidates.h"
 
