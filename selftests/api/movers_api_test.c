@@ -84,6 +84,30 @@ TEST_F(movers, region_is_read_and_written_within_its_bounds)
 	EXPECT_EQ(-ERANGE, peerprobe_register(self->peer, &self->region, &import));
 }
 
+/* To the module, the memory of a GPU that it was not told of is some device's registers. */
+TEST_F(movers, no_transfer_leaves_ram_and_the_named_vram)
+{
+	struct peerprobe_import *import;
+	uint8_t byte;
+
+	self->region.gpu = NULL;
+	self->region.flags |= PEERPROBE_REGISTER_MAY_MOVE;
+	ASSERT_OK(peerprobe_register(self->peer, &self->region, &import));
+	EXPECT_EQ(-EADDRNOTAVAIL, peerprobe_read(import, OFFSET, &byte, 1));
+	peerprobe_release(import);
+}
+
+TEST_F(movers, card_is_no_peer_for_its_own_memory)
+{
+	struct peerprobe_import *import;
+	struct peerprobe_peer *owner;
+
+	self->region.flags |= PEERPROBE_REGISTER_MAY_MOVE;
+	ASSERT_OK(peerprobe_peer_open_engine("gpu0", NULL, "gpu", &owner));
+	EXPECT_EQ(-EINVAL, peerprobe_register(owner, &self->region, &import));
+	peerprobe_peer_close(owner);
+}
+
 TEST(old_call_keeps_the_cpu_for_a_nic)
 {
 	struct peerprobe_peer *peer;

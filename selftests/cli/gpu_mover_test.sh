@@ -6,6 +6,8 @@
 # shellcheck source=selftests/lib/movers.sh
 . "$here/lib/movers.sh"
 require_second_card
+# shellcheck source=selftests/lib/clients.sh
+. "$here/lib/clients.sh"
 
 small=(--memory device/export --size 256K --offset 0)
 
@@ -34,6 +36,15 @@ test_full_has_every_ordered_pair() {
 test_card_is_no_peer_of_itself() {
 	run 4 peerprobe check --device gpu1 --peer gpu1 --format json
 	holds '.results[0] | .kind == "peer-unavailable" and (.reason | test("no PCIe peer"))'
+}
+
+test_inspect_reads_by_the_other_card_only() {
+	hold_buffer
+	refuses "no PCIe peer" peerprobe inspect --pid "$PID" --fd "$FD" --offset 1 --peer gpu0
+	unload_module
+	refuses "no PCIe peer" peerprobe inspect --pid "$PID" --fd "$FD" --offset 1 --peer gpu0
+	run 0 peerprobe inspect --pid "$PID" --fd "$FD" --offset 1 --length 3 --format json
+	holds '.dmabuf.placement == "vram" and .at.engine == "gpu" and .at.bytes == "730f00"'
 }
 
 test_faults_are_caught_without_the_module() {

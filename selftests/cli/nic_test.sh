@@ -87,6 +87,27 @@ test_port_that_is_down_is_a_skip() {
 	unavailable "port of rxe0 is down" "ip link set"
 }
 
+test_cpu_takes_over_from_a_nic_and_says_why() {
+	local peer
+	unbind_engine
+	set_port down DOWN
+	for peer in "" "--peer=$(basename "$(realpath /sys/class/infiniband/rxe0/../..)")"; do
+		run 0 peerprobe check "${small[@]}" ${peer:+"$peer"} --format json
+		holds '.machine.peers[0].engine == "cpu" and ([.results[] | select(.name == "peer@rxe0") |
+			.reason] == ["the port of rxe0 is down"])'
+	done
+}
+
+# Only the module can tell a driver that refuses wrongly from a route that is not there.
+test_nic_that_is_given_no_vram_yields_to_the_cpu() {
+	inject peer-unreachable
+	unbind_engine
+	run 1 peerprobe check "${small[@]}" --format json
+	fails_as peer-unreachable
+	holds '.machine.peers[0].engine == "cpu" and
+		any(.results[]; .name == "peer@rxe0" and (.reason | test("no VRAM")))'
+}
+
 test_memlock_limit_is_a_skip() {
 	echo 'peerprobe-lab: expect rxe_reg_user_mr: returned err' >/dev/kmsg
 	unavailable "memlock limit of 64 KiB" "ulimit -l" prlimit --memlock=65536 "${nobody[@]}"

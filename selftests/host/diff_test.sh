@@ -70,6 +70,9 @@ test_change_from_the_cpu_to_a_device_is_no_regression() {
 		run 1 peerprobe diff cpu.json failed.json
 		jq '.results[0] += {verdict: "skip", kind: "peer-unreachable"}' device.json >skipped.json
 		run 1 peerprobe diff cpu.json skipped.json
+		jq '.results[0].kind = "system-memory-fallback"' skipped.json >pinning.json
+		run 0 peerprobe diff cpu.json pinning.json
+		has out '^not-by-device '
 		jq 'del(.results[0])' device.json >fewer.json
 		run 1 peerprobe diff cpu.json fewer.json
 		has out '^REGRESSION  not-run '

@@ -5,6 +5,7 @@
 require_lab
 nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 switches=/sys/kernel/debug/simfault
+engine=$(realpath /sys/class/dma/dma0chan0/device)
 
 require_nic() {
 	[ -e /sys/module/simnic ] || skip_all "needs peerprobe-lab --nic"
@@ -18,6 +19,7 @@ require_second_card() {
 restore() {
 	echo none >$switches/kind
 	[ -e /dev/peerprobe ] || insmod /run/peerprobe-lab/modules/peerprobe.ko
+	[ -e "$engine/driver" ] || basename "$engine" >/sys/bus/pci/drivers_probe
 	[ ! -e /sys/module/simnic ] || set_port up ACTIVE
 }
 
@@ -25,6 +27,11 @@ unload_module() {
 	trap restore EXIT
 	rmmod peerprobe
 	chmod 777 .
+}
+
+unbind_engine() {
+	trap restore EXIT
+	basename "$engine" >"$engine/driver/unbind"
 }
 
 inject() {

@@ -448,7 +448,7 @@ int pp_verbs_load(void)
 	return 0;
 }
 
-int pp_rdma_need_node(const char *root, const char *name)
+int pp_rdma_need_node(const char *name)
 {
 	return 0;
 }
@@ -471,6 +471,24 @@ static int fake_account_look(struct peerprobe_import *import)
 	import->generation = fake_account(import, 0, 0);
 	return 0;
 }
+
+/* The whole buffer in one segment, wherever it lies now. */
+static int fake_table_look(struct peerprobe_import *import)
+{
+	struct pp_table *table = &import->table;
+
+	pp_import_forget_table(import);
+	*table = (struct pp_table){ .size = import->size, .segment_count = 1, .run_count = 1 };
+	table->segments = calloc(1, sizeof(*table->segments));
+	table->runs = calloc(1, sizeof(*table->runs));
+	table->segments->length = import->size;
+	table->runs->length = import->size;
+	table->runs->place = fake_place(import->witness_state, 0);
+	return fake_account_look(import);
+}
+
+static const struct pp_witness fake_table = { "table", true, .attach = fake_account_attach,
+					      .look = fake_table_look, .placement = fake_account };
 
 static const struct pp_witness fake_accounting = { "accounting", .attach = fake_account_attach,
 						   .look = fake_account_look,

@@ -17,6 +17,7 @@ static struct pp_route route = { &gpu,
 				 .unasked = true,
 				 .trial = PP_TRIAL_ACCEPTED };
 static const char *driver = "";
+static const struct pp_witness *witness = &fake_accounting;
 static uint64_t patience_ns;
 
 static struct tally {
@@ -48,7 +49,8 @@ static int open_nic(void)
 
 	*peer = (struct peerprobe_peer){ { PP_PEER_NIC, "fake_0" },
 					 .mover = &pp_rdma_mover,
-					 &fake_accounting,
+					 witness,
+					 .max_segment = UINT32_MAX,
 					 .lanes = 1,
 					 .session = -1 };
 	snprintf(peer->driver.text, sizeof(peer->driver.text), "%s", driver);
@@ -291,6 +293,19 @@ TEST(pinning_nic_is_told_that_an_old_xe_cannot_pin_in_vram)
 	driver = "mlx5_core";
 	check("device/pooled", "64K", NULL);
 	EXPECT_EQ(PP_PEER_UNREACHABLE, seen.first_skip.finding.kind);
+}
+
+/* The module's dynamic attachment finds the buffer where the NIC's pin has put it. */
+TEST(buffer_that_an_old_xe_moved_for_the_nic_is_no_alarm)
+{
+	route = (struct pp_route){ &gpu,	  .distance = 4,	 PP_LINUX(6, 18),
+				   .kernel = ~0U, .peer_name = "fake_0", .attaches_itself = true };
+	witness = &fake_table;
+	driver = "ice";
+	nic.attach = PEERPROBE_ATTACH_STATIC; /* which the fake GPU treats as that xe does a pin */
+	check("xe/movable", "64K", NULL);
+	EXPECT_EQ(0, seen.verdicts[PP_FAIL]) TH_LOG("%s", seen.first_failure.name);
+	EXPECT_EQ(PP_SYSTEM_MEMORY_FALLBACK, seen.first_skip.finding.kind);
 }
 
 TEST(fallback_is_named_and_is_a_fault_only_where_there_is_a_route)

@@ -220,6 +220,15 @@ static bool check_placement(const struct exchange *exchange, enum peerprobe_atta
 	return true;
 }
 
+/* Of the attachments that the buffer has had, the one that an exporter is least apt to give VRAM. */
+static enum peerprobe_attach weakest_attach(const struct exchange *exchange,
+					    const struct pp_result *result)
+{
+	if (!exchange->rig->met_device)
+		return result->way.attach;
+	return pp_max(result->way.attach, likely_attach(exchange->import, result));
+}
+
 /* What the witness sees. A device is never sent along a table that is known to be wrong. */
 static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 {
@@ -233,7 +242,7 @@ static bool check_mapping(struct exchange *exchange, struct pp_result *result)
 	if (!pp_import_has_table(import))
 		return true;
 	return check_table(exchange, result) &&
-	       check_placement(exchange, result->way.attach, result);
+	       check_placement(exchange, weakest_attach(exchange, result), result);
 }
 
 static bool bind_and_read(struct exchange *exchange, uint64_t start, uint64_t end,
@@ -242,6 +251,7 @@ static bool bind_and_read(struct exchange *exchange, uint64_t start, uint64_t en
 	struct peerprobe_import *import = exchange->import;
 	int err = bind_range(exchange, &result->way, start, end);
 
+	exchange->rig->met_device = import->peer->mover->attaches_itself;
 	result->region = import->binding.region;
 	if (err)
 		return judge_refusal(exchange, likely_attach(import, result), err, result);

@@ -125,10 +125,38 @@ static int open_other_peers(struct pp_check *check, enum pp_engine engine)
 	return err;
 }
 
+/* The CPU copies through a NIC's mapping, although nobody asked for that. */
+static int say_why_not_the_nic(struct pp_check *check)
+{
+	struct pp_candidates list;
+	int err = pp_candidates_list("", &list);
+
+	if (err)
+		return err;
+	for (const struct pp_candidate *nic = list.items; nic < list.items + list.count; nic++) {
+		struct peerprobe_peer *peer;
+
+		if (nic->type != PP_PEER_NIC ||
+		    strcmp(nic->address.text, check->peers[0]->id.address.text) != 0)
+			continue;
+		if (!pp_peer_open_candidate(nic, PP_ENGINE_RDMA, &peer)) {
+			peerprobe_peer_close(peer);
+			pp_set_error("the GPU's driver gives %s itself no VRAM; %s %s' to see why",
+				     nic->name, "run 'peerprobe check --peer", nic->name);
+		}
+		add_refusal(check, nic->name);
+		break;
+	}
+	free(list.items);
+	return 0;
+}
+
 int pp_check_open_peers(struct pp_check *check, const struct pp_check_options *options,
 			const char *gpu)
 {
 	int err = open_main_peer(check, options, gpu);
 
+	if (!err && !options->engine && check->peers[0]->mover->engine == PP_ENGINE_CPU)
+		err = say_why_not_the_nic(check);
 	return err || options->peer ? err : open_other_peers(check, options->engine);
 }

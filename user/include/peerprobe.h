@@ -426,7 +426,8 @@ const char *peerprobe_peer_name(const struct peerprobe_peer *peer);
  * @peer: The peer.
  * @fd: The dma-buf. It stays the caller's, and may be closed afterwards.
  * @gpu: The PCI address of the GPU in whose VRAM the buffer may lie. With NULL,
- *	transfers can reach only system memory.
+ *	transfers can reach only system memory; and without the module, a GPU driver's
+ *	dma-buf then needs PEERPROBE_IMPORT_MAY_MOVE.
  * @attach: How the module attaches: dynamic, pinned or static. A NIC or GPU that moves
  *	the data itself attaches as its driver chooses.
  * @flags: PEERPROBE_IMPORT_* bits. A pinned import for a peer under the efa or bnxt_en

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "harness/sources/source.h"
 #include "pairs.h"
 
 #define NAME_WIDTH 8
@@ -24,6 +25,16 @@ void pp_pairs_add(json_object *report, const struct pp_route *route)
 			     route->peer_name, route->gpu->name.text);
 }
 
+static bool is_about_vram(json_object *result)
+{
+	const struct pp_source *source = pp_sources;
+
+	while (source->memory && !(pp_text_is(result, "memory", source->memory) &&
+				   pp_text_is(result, "style", source->style)))
+		source++;
+	return source->type == PEERPROBE_MEMORY_DEVICE;
+}
+
 static const char *outcome_of(json_object *pair, json_object *results)
 {
 	static const char *const keys[] = { "device", "peer", NULL };
@@ -33,7 +44,7 @@ static const char *outcome_of(json_object *pair, json_object *results)
 	for (size_t i = 0; i < pp_length(results); i++) {
 		json_object *result = pp_item(results, i);
 
-		if (!pp_same_values(pair, result, keys))
+		if (!pp_same_values(pair, result, keys) || !is_about_vram(result))
 			continue;
 		if (pp_text_is(result, "verdict", "fail"))
 			return "failed";

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "judge/kind.h"
 #include "report.h"
 #include "rules.h"
 
@@ -23,10 +24,12 @@ static bool left_the_cpu(json_object *before, json_object *after)
 	return pp_text_is(before, "engine", "cpu") && pp_diff_is_by_device(after);
 }
 
-/* A skip that has a kind is trouble with the machine, whatever moves the data. */
+/* A skip of any other kind is trouble with the machine, whatever moves the data. */
 static bool suits_only_the_cpu(json_object *before, json_object *after)
 {
-	return left_the_cpu(before, after) && !pp_get(after, "kind");
+	return left_the_cpu(before, after) &&
+	       (!pp_get(after, "kind") ||
+		pp_text_is(after, "kind", pp_kinds[PP_SYSTEM_MEMORY_FALLBACK].name));
 }
 
 /* At the start of its dma-buf, an allocation cannot show that its offset was dropped. */

@@ -60,25 +60,30 @@ static int import_from_its_gpu(struct pp_inspection *inspection, int fd,
 		return pp_fail(-EINVAL, "asking the wrong GPU could migrate the buffer; %s",
 			       "name the one whose memory it is with --device");
 
-	inspection->gpu = find_gpu(0);
 	for (size_t next = 1;; next++) {
-		int err = import(inspection, fd, options);
 		struct pp_text other = find_gpu(next);
+		int err;
 
-		if (!err && (!*other.text || fits_its_gpu(&inspection->import)))
+		inspection->gpu = find_gpu(next - 1);
+		err = import(inspection, fd, options);
+		if (!err && fits_its_gpu(&inspection->import))
 			return 0;
-		if (!err && !pp_import_has_table(&inspection->import))
+		/* It may be system memory, or the memory of the card that was named as the peer. */
+		if (err ? err == -EOPNOTSUPP && !inspection->peer :
+			  !pp_import_has_table(&inspection->import) && !*second_best.text)
 			second_best = inspection->gpu;
-		if (!*other.text && !*second_best.text)
+		if (!*other.text &&
+		    (!*second_best.text || !strcmp(second_best.text, inspection->gpu.text)))
 			return err;
 		pp_inspection_fini(inspection);
-		inspection->gpu = *other.text ? other : second_best;
-		if (!*other.text)
+		if (!*other.text) {
+			inspection->gpu = second_best;
 			return import(inspection, fd, options);
+		}
 	}
 }
 
-/* The module keeps its own movers off a table that leads astray. A device has no such guard. */
+/* A device is not even asked to register along a table that is known to be wrong. */
 static int read_at_offset(struct pp_inspection *inspection, int fd, uint64_t offset,
 			  uint64_t length)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "exporter.h"
 
@@ -36,12 +35,6 @@ int pp_export_create(const char *memory, struct pp_export *exported)
 		pp_append(valid, sizeof(valid), "%s%s", i ? ", " : "", exporters[i].memory);
 	}
 	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %s", memory, valid);
-}
-
-void pp_export_destroy(struct pp_export *exported)
-{
-	munmap(exported->bytes, exported->length);
-	close(exported->dmabuf);
 }
 
 int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd)

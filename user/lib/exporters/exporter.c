@@ -25,3 +25,9 @@ int pp_export_map(struct pp_export *exported, int fd, uint64_t offset)
 	close(exported->dmabuf);
 	return err;
 }
+
+void pp_export_destroy(struct pp_export *exported)
+{
+	munmap(exported->bytes, exported->length);
+	close(exported->dmabuf);
+}

@@ -12,6 +12,7 @@
 #include "module_movers.h"
 #include "own_movers.h"
 #include "session.h"
+#include "trial.h"
 
 #define EVERY_ENGINE (~0U)
 #define MODULES_ENGINES (1U << PP_ENGINE_DMA | 1U << PP_ENGINE_CPU)
@@ -41,6 +42,7 @@ struct search {
 	struct pp_candidates list;
 	struct peerprobe_peer *best;
 	unsigned int best_distance;
+	bool best_was_refused; /* by the GPU's driver, when it tried to import VRAM */
 	/* The failure that is most worth telling. */
 	int err;
 	char message[512];
@@ -135,12 +137,27 @@ static unsigned int distance_of(const struct peerprobe_peer *peer, const char *g
 	return *gpu ? pp_pci_hops(gpu, peer->id.address.text) : UINT_MAX;
 }
 
+static void keep_if_nearer(struct search *search, struct peerprobe_peer *peer)
+{
+	bool refused = peer->mover->attaches_itself &&
+		       pp_try_route(peer, search->gpu.text) == PP_TRIAL_REFUSED;
+	unsigned int distance = refused ? UINT_MAX : distance_of(peer, search->gpu.text);
+
+	if (search->best && distance >= search->best_distance) {
+		peerprobe_peer_close(peer);
+		return;
+	}
+	peerprobe_peer_close(search->best);
+	search->best = peer;
+	search->best_distance = distance;
+	search->best_was_refused = refused;
+}
+
 static void try_nearest(struct search *search, const struct pp_mover *mover)
 {
 	for (size_t i = 0; i < search->list.count; i++) {
 		const struct pp_candidate *candidate = &search->list.items[i];
 		struct peerprobe_peer *peer, *best = search->best;
-		unsigned int distance;
 		int err;
 
 		if (best && best->id.type == PP_PEER_CHANNEL && candidate->type != PP_PEER_CHANNEL)
@@ -148,35 +165,30 @@ static void try_nearest(struct search *search, const struct pp_mover *mover)
 		if (!can_drive(mover, candidate->type) || candidate->unlikely ||
 		    (candidate->type == PP_PEER_GPU && !mover->attaches_itself) ||
 		    !strcmp(candidate->address.text, search->gpu.text) ||
-		    (best && !strcmp(candidate->address.text, best->id.address.text)))
+		    (best && best->mover == mover &&
+		     !strcmp(candidate->address.text, best->id.address.text)))
 			continue;
 		err = pp_peer_open_candidate(candidate, mover->engine, &peer);
 		if (err && mover->attaches_itself)
 			keep_failure(search, err);
-		if (err)
-			continue;
-
-		distance = distance_of(peer, search->gpu.text);
-		if (best && distance >= search->best_distance) {
-			peerprobe_peer_close(peer);
-			continue;
-		}
-		peerprobe_peer_close(best);
-		search->best = peer;
-		search->best_distance = distance;
+		if (!err)
+			keep_if_nearer(search, peer);
 	}
 }
 
-static const char *reason_for(const struct search *search, const char *usual)
+static const char *reason_for(const struct search *search)
 {
 	bool is_channel = search->best->id.type == PP_PEER_CHANNEL;
+	size_t row = 0;
 
 	for (size_t i = 0; i < search->list.count; i++)
 		if (search->list.items[i].quarantined)
 			return is_channel ?
 				       "the nearest DMA channel whose engine has not hung" :
 				       "a DMA engine has hung (see doctor); the nearest device";
-	return is_channel ? movers[0].chosen_because : usual;
+	while (!is_channel && movers[row].mover != search->best->mover)
+		row++;
+	return movers[row].chosen_because;
 }
 
 static const struct pp_candidate *find_named(const struct search *search)
@@ -225,12 +237,15 @@ static int explain_failure(const struct search *search, size_t last)
 	return err ?: pp_fail(-ENOENT, "%s", movers[last].shortage);
 }
 
-/* A device that was named, and cannot move data, is not quietly replaced by the CPU. */
+/*
+ * A device that is given no VRAM yields to a later mover that has a route. One that was named, and
+ * cannot move data, is not quietly replaced by the CPU.
+ */
 static bool is_settled(const struct search *search)
 {
 	struct pp_text address;
 
-	return search->best ||
+	return (search->best && !search->best_was_refused) ||
 	       (search->err && search->name && !pp_is_pci_address(search->name, &address));
 }
 
@@ -256,7 +271,7 @@ static int open_among(const char *name, const char *gpu, unsigned int engines,
 		(name ? try_named : try_nearest)(&search, mover);
 	}
 	if (search.best && !name)
-		search.best->chosen_because = reason_for(&search, movers[last].chosen_because);
+		search.best->chosen_because = reason_for(&search);
 	if (search.best)
 		*peer = search.best;
 	else

@@ -59,9 +59,15 @@ static void close_gpu(struct peerprobe_peer *peer)
 static int bind_whole(struct peerprobe_import *import, const struct pp_binding *binding)
 {
 	struct peerprobe_gpu *gpu = import->peer->mover_state;
-	int err = peerprobe_alloc_from_fd(gpu, PEERPROBE_MEMORY_DEVICE, binding->fd,
-					  &import->mover_state);
+	int err;
 
+	if (!strcmp(binding->gpu, import->peer->id.address.text)) {
+		import->failed_stage = PEERPROBE_STAGE_NONE;
+		import->complaint = "it is this card's own memory; choose another peer";
+		return -EINVAL;
+	}
+	err = peerprobe_alloc_from_fd(gpu, PEERPROBE_MEMORY_DEVICE, binding->fd,
+				      &import->mover_state);
 	if (err) {
 		import->mover_state = NULL;
 		import->failed_stage = PEERPROBE_STAGE_ATTACH;

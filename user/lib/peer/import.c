@@ -266,6 +266,28 @@ static int check_writable(const struct peerprobe_import *import)
 	return import->was_read ? 0 : -ESTALE;
 }
 
+/* The module keeps its own movers within RAM and VRAM. For a device, its table is all we have. */
+static int check_reach(struct peerprobe_import *import, const struct peerprobe_range *ranges,
+		       size_t count)
+{
+	if (!import->peer->mover->attaches_itself || !pp_import_has_table(import))
+		return 0;
+	for (const struct peerprobe_range *range = ranges; range < ranges + count; range++) {
+		for (uint64_t at = range->offset; at < range->offset + range->length;) {
+			const struct peerprobe_run *run = pp_table_find(&import->table, at);
+
+			if (!run || (run->place != PEERPROBE_PLACE_RAM &&
+				     run->place != PEERPROBE_PLACE_VRAM)) {
+				import->failed_stage = PEERPROBE_STAGE_TABLE;
+				import->failed_offset = at;
+				return run ? -EADDRNOTAVAIL : -ENODATA;
+			}
+			at = run->offset + run->length;
+		}
+	}
+	return 0;
+}
+
 int pp_import_transfer(struct peerprobe_import *import, bool write,
 		       const struct peerprobe_range *ranges, size_t count)
 {
@@ -274,6 +296,7 @@ int pp_import_transfer(struct peerprobe_import *import, bool write,
 	import->failed_stage = PEERPROBE_STAGE_NONE;
 	import->failed_offset = ranges->offset;
 	err = err ?: check_unmoved(import);
+	err = err ?: check_reach(import, ranges, count);
 	err = err ?: move(import, write, ranges, count);
 	err = err ?: check_unmoved(import);
 	if (err)

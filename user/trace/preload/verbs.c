@@ -116,7 +116,8 @@ INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offse
 					       uint64_t iova, int fd, int access, int mlx5_access)
 {
 	struct call call = CALL(MLX5);
-	bool found = enter_dmabuf(&call, pd, fd, offset, length, iova);
+	/* With Data Direct, it is another PCI function than the NIC's that attaches. */
+	bool found = enter_dmabuf(&call, mlx5_access ? NULL : pd, fd, offset, length, iova);
 
 	return leave(&call, found ? FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova,
 					    fd, access, mlx5_access) :

@@ -190,7 +190,7 @@ static int find_port(struct pp_nic *nic)
 
 int pp_nic_open(struct pp_nic *nic, const char *driver)
 {
-	int err = pp_rdma_need_node("", nic->name) ?: pp_verbs_load();
+	int err = pp_rdma_need_node(nic->name) ?: pp_verbs_load();
 
 	err = err ?: open_context(nic);
 	err = err ?: open_domain(nic);

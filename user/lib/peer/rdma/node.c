@@ -13,14 +13,13 @@
 #include "node.h"
 
 /* Such as "uverbs0", or "". */
-static struct pp_text find_node(const char *root, const char *name)
+static struct pp_text find_node(const char *name)
 {
-	char pattern[PATH_MAX], owner[64];
+	char owner[64];
 	struct pp_text node = {};
 	glob_t all = {};
 
-	snprintf(pattern, sizeof(pattern), "%s/sys/class/infiniband_verbs/uverbs*", root);
-	glob(pattern, 0, NULL, &all);
+	glob("/sys/class/infiniband_verbs/uverbs*", 0, NULL, &all);
 	for (size_t i = 0; i < all.gl_pathc; i++)
 		if (pp_read_line(owner, sizeof(owner), "%s/ibdev", all.gl_pathv[i]) &&
 		    !strcmp(owner, name))
@@ -29,16 +28,16 @@ static struct pp_text find_node(const char *root, const char *name)
 	return node;
 }
 
-int pp_rdma_need_node(const char *root, const char *name)
+int pp_rdma_need_node(const char *name)
 {
-	struct pp_text node = find_node(root, name);
+	struct pp_text node = find_node(name);
 	char path[PATH_MAX];
 	int fd, err;
 
 	if (!*node.text)
 		return pp_fail(-EOPNOTSUPP, "%s has no device node; run 'sudo modprobe ib_uverbs'",
 			       name);
-	snprintf(path, sizeof(path), "%s/dev/infiniband/%s", root, node.text);
+	snprintf(path, sizeof(path), "/dev/infiniband/%s", node.text);
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd >= 0)
 		return close(fd);
