@@ -137,7 +137,8 @@ test_without_a_channel_the_cpu_path_is_used_and_labelled() {
 	run 0 peerprobe check --size 64K --format json
 	holds '.summary.peer_to_peer == 0 and all(.results[]; .engine == "cpu") and
 		any(.results[]; .verdict == "pass" and .placement == "vram")'
-	refuses "has no DMA channel" peerprobe check --engine dma
+	refuses "no DMA channel is free" peerprobe check --engine dma
+	refuses "has no DMA channel" peerprobe check --engine dma --peer "$nic"
 }
 
 test_engine_that_needs_alignment_skips_only_unaligned_writes() {

@@ -83,7 +83,8 @@ test_every_gpu_meets_every_peer() {
 	holds ".machine.candidates.devices | map(split(\".\")[0]) | unique | length == ${#cards[@]}" \
 		"$report"
 	holds '([.results[] | select(.peer_to_peer) | [.device, .peer]] | unique) ==
-		([.machine.candidates | .devices, .peers] | [combinations])' "$report"
+		(.machine.candidates | ([.devices, .peers] | [combinations]) + (.devices |
+			[combinations(2) | select(map(split(".")[0]) | .[0] != .[1])]) | sort)' "$report"
 }
 
 test_the_choice_is_explained_and_can_be_overridden() {

@@ -119,8 +119,7 @@ test_module_is_built_signed_and_installed_alone() {
 
 test_without_level_zero_the_other_exporters_are_tested() {
 	local header
-	for header in level_zero/{ze_api,loader/ze_loader,layers/zel_tracing_ddi} \
-		infiniband/verbs; do
+	for header in level_zero/{ze_api,loader/ze_loader,layers/zel_tracing_ddi}; do
 		install -D <(echo '#error absent') "absent/$header.h"
 	done
 	run 0 env CFLAGS='-O0 -Werror' CPPFLAGS="-I$PWD/absent" "${make[@]}" -C "$top" \

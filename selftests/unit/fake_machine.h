@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A machine made of files under a temporary root, and an ioctl() for its render nodes, each of which
- * is a file that holds "DRIVER TILES BYTES-PER-TILE". Any failure to build one aborts the test.
+ * A machine made of files under a temporary root, and an ioctl() for its render nodes, each of
+ * which is a file that holds "DRIVER TILES BYTES-PER-TILE". A failure to build one aborts.
  */
 #ifndef FAKE_MACHINE_H
 #define FAKE_MACHINE_H

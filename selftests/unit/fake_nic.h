@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A libibverbs whose one NIC reaches the fake GPU. It refuses what the kernel, mlx5, irdma or bnxt_re
- * would, and aborts on what would go wrong there without an error.
+ * A libibverbs whose one NIC reaches the fake GPU. It refuses what the kernel, mlx5, irdma or
+ * bnxt_re would, and aborts on what would go wrong there without an error.
  */
+/* checkpatch: USE_NEGATIVE_ERRNO, since the verbs return positive ones. */
 #ifndef FAKE_NIC_H
 #define FAKE_NIC_H
 

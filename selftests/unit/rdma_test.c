@@ -91,18 +91,19 @@ static void check(const char *memory, const char *size, const char *name)
 		TH_LOG("%s", seen.first_failure.finding.reason); \
 	} while (0)
 
-#define EXPECT_REFUSAL(cause, remedy)                                                           \
-	do {                                                                                    \
-		const char *semicolon;                                                          \
-                                                                                                \
-		ASSERT_EQ(-EOPNOTSUPP, open_nic());                                             \
-		semicolon = strstr(peerprobe_error(), "; ");                                    \
-		ASSERT_NE(NULL, semicolon);                                                     \
-		EXPECT_NE(NULL, memmem(peerprobe_error(), semicolon - peerprobe_error(), cause, \
-				       strlen(cause)))                                          \
-		TH_LOG("%s", peerprobe_error());                                                \
-		EXPECT_NE(NULL, strstr(semicolon, remedy)) TH_LOG("%s", semicolon);             \
-		EXPECT_EQ(0, used.objects);                                                     \
+static bool says(const char *cause, const char *remedy)
+{
+	const char *message = peerprobe_error(), *semicolon = strstr(message, "; ");
+
+	return semicolon && memmem(message, semicolon - message, cause, strlen(cause)) &&
+	       strstr(semicolon, remedy);
+}
+
+#define EXPECT_REFUSAL(cause, remedy)                                             \
+	do {                                                                      \
+		ASSERT_EQ(-EOPNOTSUPP, open_nic());                               \
+		EXPECT_TRUE(says(cause, remedy)) TH_LOG("%s", peerprobe_error()); \
+		EXPECT_EQ(0, used.objects);                                       \
 	} while (0)
 
 TEST(region_is_read_and_written_by_both_of_its_keys)

@@ -16,6 +16,7 @@ static struct peerprobe_peer peer = { .mover = &mover, .limits = { 1, SIZE }, .s
 static struct peerprobe_import import = {
 	.peer = &peer, .size = SIZE, .binding.region.length = SIZE, .was_read = true
 };
+
 static const struct pp_pattern pattern = { 7, 2 };
 
 static struct {

@@ -14,11 +14,11 @@
  * @help: Whole sentences.
  * @choices: Optional. The values to complete, ending with NULL.
  * @letter: Optional. Its short form.
+ * @first: The value that @choice gets for the first of @choices.
  * @flag: Set if the option is given. Each option has just one of this and the members below.
  * @text: Set to its value.
  * @size: Set to its value, which is a number of bytes.
  * @choice: Set to the index of its value in @choices. It may point to an enum.
- * @first: Is added to that index.
  * @parse: Called with its value. Returns a negative errno with a message to refuse that.
  */
 struct pp_option {
@@ -27,11 +27,11 @@ struct pp_option {
 	const char *help;
 	const char *const *choices;
 	char letter;
+	unsigned int first;
 	bool *flag;
 	const char **text;
 	uint64_t *size;
 	unsigned int *choice;
-	unsigned int first;
 	int (*parse)(const char *value);
 };
 

@@ -14,7 +14,7 @@ struct pp_check_options {
 	const char *peer;
 	enum pp_engine engine; /* or none, for the best */
 	const char *affinity_mask; /* that isolates @device, to test its pools alone; or NULL */
-	bool force_pools; /* for the same purpose, where the peer is a GPU that must stay in sight */
+	bool force_pools; /* for the same purpose, where a mask would hide the peer */
 	const char *why_no_module; /* if it is installed and did not load; or NULL */
 	struct pp_roll roll; /* of the GPUs, from before Level Zero was started */
 };
@@ -47,7 +47,7 @@ struct pp_check {
 	char no_table[384];
 };
 
-/* -ENODEV means that nothing can run, as no_gpu or a refusal explains. Call pp_check_fini() either way. */
+/* -ENODEV: nothing can run, as no_gpu or a refusal explains. Call pp_check_fini() either way. */
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
 

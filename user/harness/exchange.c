@@ -220,7 +220,7 @@ static bool check_placement(const struct exchange *exchange, enum peerprobe_atta
 	return true;
 }
 
-/* Of the attachments that the buffer has had, the one that an exporter is least apt to give VRAM. */
+/* Of the attachments that the buffer has had, the one that is least likely to be given VRAM. */
 static enum peerprobe_attach weakest_attach(const struct exchange *exchange,
 					    const struct pp_result *result)
 {

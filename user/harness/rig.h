@@ -15,7 +15,7 @@ struct pp_rig {
 	uint64_t part_start;
 	uint64_t part_end;
 	struct peerprobe_location location;
-	/* A device has attached to the target itself, and the exporter may have moved it for that. */
+	/* A device has itself attached to the target, which may have been moved for that. */
 	bool met_device;
 	/* What pp_take_first_look() found for this source and size. */
 	struct pp_finding first_look;

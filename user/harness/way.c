@@ -46,7 +46,7 @@ struct pp_region pp_way_region(const struct pp_way *way, uint64_t dmabuf_size, u
 		start = offset - offset % page;
 		end = pp_round_up(offset + length, page);
 	}
-	/* RDMA wants an iova to lie in its page as the offset does, so that is as near 0 as it gets. */
+	/* An iova must lie in its page as the offset does, so that is as near 0 as it gets. */
 	return (struct pp_region){ start, end - start,
 				   way->zero_based ? start % page : pointer - (offset - start),
 				   way->local_key };

@@ -97,6 +97,6 @@ int pp_stand_run_dmatest(struct pp_stand *stand, struct pp_dmatest *dmatest)
 	stand->check.routes->peer_name = (*peer)->id.name;
 	(*peer)->lanes = before.lanes;
 	(*peer)->chosen_because = before.chosen_because;
-	return pp_stand_import(stand, &stand->rig, stand->proof.way.attach, &stand->import) ?:
-											      result;
+	err = pp_stand_import(stand, &stand->rig, stand->proof.way.attach, &stand->import);
+	return err ?: result;
 }

@@ -22,7 +22,7 @@ bool pp_diff_is_by_device(json_object *result)
 	return false;
 }
 
-/* The name without its way and its suffixes, then whether the runtime was made to pool, and @peer. */
+/* The name without its way and suffixes, whether the runtime was made to pool, and @peer. */
 static struct key key_of(json_object *result, const char *peer)
 {
 	const char *name = pp_get_text(result, "name"), *way = name, *rest;

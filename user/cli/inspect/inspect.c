@@ -22,9 +22,8 @@ static struct pp_text find_gpu(size_t index)
 static int explain(const struct pp_inspection *inspection, int err)
 {
 	if (err && inspection->import.failed_stage == PEERPROBE_STAGE_CONSENT)
-		return pp_fail(err,
-			       "attaching %s could migrate the buffer; allow that with --may-move",
-			       inspection->peer->id.name);
+		pp_set_error("attaching %s could migrate the buffer; allow that with --may-move",
+			     inspection->peer->id.name);
 	return err;
 }
 
@@ -34,10 +33,10 @@ static int import(struct pp_inspection *inspection, int fd,
 	int err = pp_peer_open(options->peer, inspection->gpu.text, options->engine,
 			       &inspection->peer);
 
-	if (!err)
-		err = pp_import_attach(&inspection->import, inspection->peer, fd,
-				       inspection->gpu.text, options->attach,
-				       options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
+	if (err)
+		return err;
+	err = pp_import_attach(&inspection->import, inspection->peer, fd, inspection->gpu.text,
+			       options->attach, options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
 	return explain(inspection, err);
 }
 
@@ -48,14 +47,14 @@ static bool fits_its_gpu(const struct peerprobe_import *import)
 	return !import->table.run_count || import->table.runs[0].place != PEERPROBE_PLACE_BAR;
 }
 
-/* A dma-buf names no device, so try each GPU, with its nearest peer, until the memory is its own. */
+/* A dma-buf names no device, so try each GPU with its nearest peer, until the memory is its own. */
 static int import_from_its_gpu(struct pp_inspection *inspection, int fd,
 			       const struct pp_inspect_options *options)
 {
-	struct pp_text second_best = {};
+	struct pp_text second_best = {}, second_gpu = find_gpu(1);
 
 	/* The accounting of any other GPU would attach, and for that i915 migrates. */
-	if (*find_gpu(1).text && !options->may_move && pp_module_check() &&
+	if (*second_gpu.text && !options->may_move && pp_module_check() &&
 	    !strcmp(pp_dmabuf_exporter(fd).text, "i915"))
 		return pp_fail(-EINVAL, "asking the wrong GPU could migrate the buffer; %s",
 			       "name the one whose memory it is with --device");
@@ -129,7 +128,7 @@ int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect
 		return err;
 
 	if (pp_import_has_table(&inspection->import))
-		pp_table_audit(&inspection->import.table, inspection->peer->max_segment,
+		pp_table_audit(&inspection->import.table, inspection->import.peer->max_segment,
 			       &inspection->finding);
 	return options->offset.known ? read_at_offset(inspection, fd, offset, options->length) : 0;
 }

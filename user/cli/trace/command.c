@@ -67,7 +67,7 @@ static int trace_main(struct invocation *call)
 	if (peer_name && !confirm)
 		die("--peer is of no use without --confirm; add --confirm, or leave out --peer");
 	if (engine && !confirm)
-		die("--engine is of no use without --confirm; add --confirm, or leave out --engine");
+		die("--engine is of no use without --confirm; add that, or leave out --engine");
 	output->text_to_stderr = true;
 	output_prepare(output);
 	if (confirm)

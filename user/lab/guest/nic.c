@@ -29,12 +29,12 @@ static void write_file(const char *path, const char *text)
 	close(fd);
 }
 
-static void spawn_and_wait(char *const argv[])
+static void spawn_and_wait(const char *const argv[])
 {
 	int status = 0;
 	pid_t pid;
 
-	errno = posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ);
+	errno = posix_spawnp(&pid, argv[0], NULL, NULL, (char *const *)argv, environ);
 	must(!errno && waitpid(pid, &status, 0) == pid, "run %s", argv[0]);
 	errno = ENODEV;
 	must(!status, "set up its NIC with %s", argv[0]);
@@ -60,8 +60,9 @@ static void preload_provider(void)
 void start_nic(void)
 {
 	static const char duplicate_detection[] = "/proc/sys/net/ipv6/conf/default/accept_dad";
-	char *add_rxe[] = { "rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "nic", NULL };
-	char *add_link[] = { "ip", "-batch", LINK_COMMANDS, NULL };
+	static const char *const add_rxe[] = { "rdma", "link",	 "add", "rxe0", "type",
+					       "rxe",  "netdev", "nic", NULL };
+	static const char *const add_link[] = { "ip", "-batch", LINK_COMMANDS, NULL };
 
 	/* Otherwise the link-local address, which is GID 0, is unusable for the first seconds. */
 	if (!access(duplicate_detection, F_OK))

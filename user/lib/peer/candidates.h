@@ -5,7 +5,7 @@
 
 #include "peer.h"
 
-/* Channels first, then by PCI address and channel number, and GPUs last. The caller frees @items. */
+/* Channels first, then by PCI address and channel number; GPUs last. The caller frees @items. */
 struct pp_candidates {
 	struct pp_candidate *items;
 	size_t count;

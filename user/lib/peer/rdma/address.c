@@ -67,9 +67,9 @@ uint16_t pp_port_pkey_index(struct ibv_context *context, uint8_t number,
 			    const struct ibv_port_attr *port)
 {
 	for (uint16_t index = 0; index < port->pkey_tbl_len; index++) {
-		__be16 pkey;
+		uint16_t pkey;
 
-		if (!pp_verbs.ibv_query_pkey(context, number, index, &pkey) &&
+		if (!pp_verbs.ibv_query_pkey(context, number, index, (void *)&pkey) &&
 		    be16toh(pkey) > FULL_MEMBER)
 			return index;
 	}

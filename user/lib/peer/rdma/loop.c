@@ -69,11 +69,13 @@ int pp_loop_connect(struct pp_loop *loop)
 						   NULL, NULL, 0);
 	loop->requester = loop->completions ? create_pair(loop) : NULL;
 	loop->responder = loop->requester ? create_pair(loop) : NULL;
-	if (loop->responder)
-		err = join(loop, loop->responder, loop->requester) ?:
-			      join(loop, loop->requester, loop->responder);
-	else
-		err = -errno ?: -EIO;
+	if (!loop->responder) {
+		err = -errno;
+		pp_loop_disconnect(loop);
+		return err < 0 ? err : -EIO;
+	}
+	err = join(loop, loop->responder, loop->requester);
+	err = err ?: join(loop, loop->requester, loop->responder);
 	if (err)
 		pp_loop_disconnect(loop);
 	return err;
@@ -140,7 +142,7 @@ int pp_loop_run(struct pp_loop *loop, const struct pp_loop_request *requests, si
 		err = err ?: await(loop, failure);
 		failure->wr_id = done;
 	}
-	/* An error breaks both pairs, and irdma cannot reset one. This also stops what still runs. */
+	/* An error breaks both pairs, and irdma cannot reset one. This also stops what runs. */
 	if (err)
 		pp_loop_disconnect(loop);
 	return err;

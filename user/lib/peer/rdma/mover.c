@@ -74,7 +74,7 @@ static int fail(struct peerprobe_import *import, enum peerprobe_stage stage, int
 	return err;
 }
 
-/* A NIC that has gone refuses everything, and that is neither the exporter's fault nor a route's. */
+/* A NIC that has gone refuses everything, which is no fault of the exporter or the route. */
 static int fail_if_up(struct peerprobe_import *import, enum peerprobe_stage stage, int err,
 		      const char *complaint)
 {

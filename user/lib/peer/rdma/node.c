@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* libibverbs leaves a NIC out if its node is missing, and waits 5 s for one that it may not open. */
+/* libibverbs leaves a NIC out if its node is missing, and waits 5 s for one that is closed. */
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>

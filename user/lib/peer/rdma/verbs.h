@@ -13,7 +13,8 @@
 
 /* Valid once pp_verbs_load() has succeeded. */
 extern struct pp_verbs_functions {
-/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE,MACRO_ARG_UNUSED,SPACING, since it is a member. */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_PRECEDENCE, since it declares a member. */
+/* checkpatch: MACRO_ARG_UNUSED,SPACING, since it takes one column, and & is no operator here. */
 #define FUNCTION(name, version) typeof(&name) name /* NOLINT(bugprone-macro-parentheses) */
 #include "functions.h"
 #undef FUNCTION
