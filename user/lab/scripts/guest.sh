@@ -27,6 +27,7 @@ unpack "$state" "$partial"
 ln -s mawk "$partial/usr/bin/awk"
 cp "$partial/usr/share/base-passwd/passwd.master" "$partial/etc/passwd"
 cp "$partial/usr/share/base-passwd/group.master" "$partial/etc/group"
+echo "127.0.0.1 localhost lab" >"$partial/etc/hosts"
 mkdir -p "$partial/mnt"
 logged "cannot index the guest's libraries" in_tree "$partial" "$state" ldconfig
 logged "cannot index the guest's modules" in_tree "$partial" "$state" depmod "$release"
