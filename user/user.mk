@@ -9,7 +9,7 @@ LEVEL_ZERO_INCLUDE ?= /usr/include/level_zero
 USER_CPPFLAGS := -idirafter $(LEVEL_ZERO_INCLUDE) -std=gnu11 -D_GNU_SOURCE -DPP_VERSION='"$(VERSION)"' \
 	-Iuser/include -iquoteuser/lib -iquoteuser -Ikmod/include/uapi -isystem /usr/include/libdrm
 LIBRARY_LIBS := -ldrm -ldl -pthread
-LIBS := -ljson-c $(LIBRARY_LIBS)
+LIBS := -ljson-c -ldw $(LIBRARY_LIBS)
 SONAME := libpeerprobe.so.0
 SHARED_LIB := libpeerprobe.so.$(VERSION)
 
@@ -86,9 +86,11 @@ $(O)/lib/libpeerprobe.so: $(O)/lib/$(SONAME)
 $(O)/bin/peerprobe: $(MAIN_OBJECT) $(STATIC_LIB) | $(TRACER)
 	$(call link,$(LIBS))
 
-# It exports only what it stands in for, and brings no other library into the program.
+# It exports only what it stands in for, and brings no other library into the program. The address
+# that it gives for one of its functions must be its own, even if another preload comes first.
 $(O)/lib/peerprobe/trace.so: $(PRELOAD_OBJECTS) $(STATIC_LIB)
-	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections -z defs -ldl -pthread)
+	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections \
+		-Xlinker -Bsymbolic-functions -z defs -ldl -pthread)
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \
 		$(O)/lib/peerprobe/lab-init $(LAB_NIC) $(LAB_DATA) $(O)/share/peerprobe/kmod

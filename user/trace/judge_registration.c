@@ -127,8 +127,9 @@ unsigned int pp_trace_conclude(const struct peerprobe_claim *claim, const struct
 	unsigned int counters = 1 << PP_COUNT_JUDGED;
 
 	if (!facts) {
-		pp_trace_note(&record->finding,
-			      "undecided: the iova lies in no live Level Zero allocation");
+		pp_trace_note(&record->finding, "undecided: %s, %s",
+			      "the iova lies in no live Level Zero allocation",
+			      "and no export tells which memory was meant");
 		return 1 << PP_COUNT_UNDECIDED;
 	}
 	if (record->finding.verdict == PP_SKIP) {
@@ -169,12 +170,4 @@ bool pp_trace_judge_compression(const struct pp_registration *registration,
 	}
 	return pp_found_skip(finding, PP_MEMORY_COMPRESSED, NULL,
 			     "the NIC may see compressed bytes, since %s", why);
-}
-
-bool pp_trace_judge_plain_registration(const struct pp_allocation *allocation,
-				       struct pp_finding *finding)
-{
-	return allocation->type != PEERPROBE_MEMORY_DEVICE ||
-	       pp_trace_note(finding, "device memory is registered without its dma-buf, %s",
-			     "which needs a peer-memory driver; use ibv_reg_dmabuf_mr()");
 }

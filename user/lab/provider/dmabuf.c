@@ -24,14 +24,18 @@ typedef int (*command_t)(struct ibv_pd *pd, uint64_t offset, size_t length, uint
 int ibv_cmd_alloc_pd(struct ibv_context *context, struct ibv_pd *pd, void *command,
 		     size_t command_size, void *response, size_t response_size);
 
-/* By its handle, since the program may have opened it privately, or a tracer may stand in front. */
+/*
+ * By its handle, since the program may have opened it privately. A tracer may stand in front of
+ * it, and of dlsym() too.
+ */
 static void *from_libibverbs(const char *name)
 {
 	void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD), *function;
+	typeof(dlsym) *find = dlsym(RTLD_NEXT, "dlsym");
 
 	if (!library)
 		return NULL;
-	function = dlsym(library, name);
+	function = find(library, name);
 	dlclose(library);
 	return function;
 }

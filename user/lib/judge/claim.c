@@ -3,6 +3,8 @@
 #include "base/parse.h"
 #include "claim.h"
 
+#define EACH_MAPPING "register each zeVirtualMemMap() mapping by itself, through its own fd"
+
 static enum pp_kind name_wrong_offset(const struct peerprobe_claim *claim,
 				      const struct pp_facts *facts)
 {
@@ -70,7 +72,9 @@ static bool found_uncovered(const struct peerprobe_claim *claim, const struct pp
 		       "%s at offset 0x%" PRIx64 " pass the end of a dma-buf of %s",
 		       pp_size_text(claim->length).text, claim->offset,
 		       pp_size_text(facts->dmabuf_size).text);
-	if (facts->length <= facts->dmabuf_size)
+	if (facts->is_mapping)
+		finding->remedy = EACH_MAPPING;
+	else if (facts->length <= facts->dmabuf_size)
 		finding->remedy = "register no more than the allocation holds from the pointer on";
 	return false;
 }
@@ -105,10 +109,13 @@ bool pp_claim_judge(const struct peerprobe_claim *claim, const struct pp_facts *
 		return found_uncovered(claim, facts, finding);
 	/* A physical object is mapped on a device once, so what follows is another. */
 	if (facts->is_mapping && facts->type == PEERPROBE_MEMORY_DEVICE &&
-	    !is_covered((uintptr_t)claim->pointer - facts->base, claim->length, facts->length))
-		return pp_found_fault(finding, PP_RANGE_NOT_COVERED,
-				      "the range passes the end of its mapping of %s",
-				      pp_size_text(facts->length).text);
+	    !is_covered((uintptr_t)claim->pointer - facts->base, claim->length, facts->length)) {
+		pp_found_fault(finding, PP_RANGE_NOT_COVERED,
+			       "the range passes the end of its mapping of %s",
+			       pp_size_text(facts->length).text);
+		finding->remedy = EACH_MAPPING;
+		return false;
+	}
 	if (facts->other_dmabuf)
 		return pp_found_fault(finding, PP_STALE_HANDLE,
 				      "fd %d is not the dma-buf that holds the pointer's byte",

@@ -58,6 +58,36 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"An fd or a registration was kept after its allocation was freed.",
 		"drop cached fds and registrations when their memory is freed",
 	},
+	[PP_REGISTRATION_REFUSED] = {
+		"registration-refused", "Transfer",
+		"The NIC refused a dma-buf, and the memory was never registered another way.",
+		"The NIC takes no dma-bufs, has no route to the GPU, or has reached a limit.",
+		"see the kernel log; 'peerprobe doctor' says what each NIC lacks",
+	},
+	[PP_DMABUF_NOT_USED] = {
+		"dmabuf-not-used", "Transfer",
+		"GPU memory was registered by its address, and the NIC refused it.",
+		"The client took it for host memory, or counted on a peer-memory driver.",
+		"export the memory, and register its fd with ibv_reg_dmabuf_mr()",
+	},
+	[PP_STALE_KEY] = {
+		"stale-key", "Transfer",
+		"A work request uses the key of memory that has been freed or remapped.",
+		"A cache of registrations goes by the address, which new memory has got.",
+		"drop a registration when its memory is freed, or compare the allocation's id too",
+	},
+	[PP_OUTSIDE_KEY_RANGE] = {
+		"outside-key-range", "Transfer",
+		"A work request names bytes that its key does not cover.",
+		"The key is another buffer's, or the address does not count from the iova.",
+		"use the key of that buffer, and addresses from its iova up to its length",
+	},
+	[PP_GPU_WRITE_PENDING] = {
+		"gpu-write-pending", "Transfer",
+		"The NIC is told to read bytes that a GPU command has yet to write.",
+		"The send was posted without waiting for the copy or fill before it.",
+		"wait for the command's event, list or queue before posting the work request",
+	},
 	[PP_TABLE_SHORT] = {
 		"table-short", "Table",
 		"The segments add up to less than the dma-buf.",
@@ -186,11 +216,35 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"Old drivers made a new fd for each export; newer ones cache one.",
 		"dup() the exported fd, and close only the duplicate",
 	},
+	[PP_FD_DOUBLE_CLOSE] = {
+		"fd-double-close", "Lifetime",
+		"The program closed an fd that an import had taken over and closed already.",
+		"Newer runtimes close the fd that they import; older ones left it open.",
+		"import a dup() of the fd, and close that only if fstat() still gives its inode",
+	},
 	[PP_FD_TRANSFER_DENIED] = {
 		"fd-transfer-denied", "Lifetime",
 		"One process may not take an fd from another with pidfd_getfd().",
 		"Yama's ptrace_scope or a seccomp filter forbids it.",
 		"pass the fd over a Unix socket, or allow ptrace between the processes",
+	},
+	[PP_IPC_USE_AFTER_FREE] = {
+		"ipc-use-after-free", "Lifetime",
+		"Memory from an IPC handle is used after its exporter has freed it.",
+		"A cache of opened handles goes by the sender's address, or the sender did not wait.",
+		"close the mapping before the exporter frees, or cache by the allocation's id too",
+	},
+	[PP_IPC_PUT_AFTER_FREE] = {
+		"ipc-put-after-free", "Lifetime",
+		"An IPC handle is put after its memory was freed.",
+		"The free released the handle, so the put falls on whatever has its fd's number now.",
+		"call zeMemPutIpcHandle() before zeMemFree(), or not at all",
+	},
+	[PP_FREED_VRAM_HELD] = {
+		"freed-vram-held", "Lifetime",
+		"The GPU ran out of memory while freed memory was still held through its dma-bufs.",
+		"Registrations, mappings or fds were kept after their memory was freed.",
+		"deregister, unmap and close when the memory is freed, and not only at exit",
 	},
 	[PP_EXPORT_FAILED] = {
 		"export-failed", "Driver",

@@ -19,7 +19,7 @@ struct device_list {
 	size_t count;
 };
 
-static uint64_t vram_size(ze_device_handle_t device)
+uint64_t pp_ze_vram_size(ze_device_handle_t device)
 {
 	ze_device_memory_properties_t memories[MAX_MEMORIES] = {};
 	uint32_t count = 0;
@@ -71,7 +71,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	info->kernel_driver = pp_pci_driver(info->address.text);
 	info->runtime_version = pp_ze_driver_version(driver);
 	info->loader_version = pp_ze_loader_version();
-	info->vram_size = info->integrated ? 0 : vram_size(handle);
+	info->vram_size = info->integrated ? 0 : pp_ze_vram_size(handle);
 	info->bar_size = pp_pci_memory_bar_size("", info->address.text);
 
 	/* Sort by PCI address. The tiles of a card share one, and keep their order. */

@@ -20,6 +20,7 @@ int pp_ze_find_device(const char *name, struct pp_ze_device *device);
 #ifndef PP_NO_LEVEL_ZERO
 /* Which tile of its card the device is, or -1 for a whole card. */
 int pp_ze_tile_number(const ze_device_properties_t *properties);
+uint64_t pp_ze_vram_size(ze_device_handle_t device);
 #endif
 
 /**

@@ -24,6 +24,8 @@ FUNCTION(zeDevicePciGetPropertiesExt);
 FUNCTION(zeDriverGet);
 FUNCTION(zeDriverGetExtensionFunctionAddress);
 FUNCTION(zeDriverGetProperties);
+FUNCTION(zeEventQueryStatus);
+FUNCTION(zeFenceQueryStatus);
 FUNCTION(zeInit);
 FUNCTION(zeMemAllocDevice);
 FUNCTION(zeMemAllocHost);

@@ -47,6 +47,14 @@ bool pp_ze_handle_is_opaque(const char *handle, int exporter_pid)
 		get(handle, PP_HANDLE_FD_COPY) == pp_ze_handle_fd(handle));
 }
 
+/* Releases before 26.18 keep no copy of the fd, so their handles count as local. */
+int pp_ze_handle_exporter(const char *handle)
+{
+	return get(handle, PP_HANDLE_FD_COPY) == pp_ze_handle_fd(handle) ?
+		       get(handle, PP_HANDLE_PID) :
+		       0;
+}
+
 /*
  * From 26.18 the driver takes an fd that differs from its copy to be local. Earlier releases do
  * so if the handle names no process. Given even our own pid, 26.09 and 26.14 look the fd's number

@@ -20,6 +20,9 @@ bool pp_ze_handle_is_bare(const char *handle);
 /* An opaque handle names its process, from which the driver can fetch the fd itself. */
 bool pp_ze_handle_is_opaque(const char *handle, int exporter_pid);
 
+/* The pid from which the driver will fetch the fd, or 0 if it takes the fd as this process's. */
+int pp_ze_handle_exporter(const char *handle);
+
 /* Make it refer to an fd of this process. */
 void pp_ze_handle_localise(char *handle, int exporter_pid, int fd);
 

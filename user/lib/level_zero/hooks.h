@@ -11,17 +11,26 @@
 enum pp_event_type {
 	PP_ALLOCATED, /* pointer, size, memory, device, imported, uncompressed */
 	PP_FREEING, /* pointer */
+	PP_OUT_OF_VRAM, /* an allocation failed: size, device */
+	PP_PHYSICAL_CREATED, /* physical, size, device, imported */
+	PP_PHYSICAL_ENDING, /* physical */
 	PP_MAPPED, /* pointer, size, physical, offset */
 	PP_UNMAPPING, /* pointer, size */
-	PP_EXPORTED, /* pointer, fd; handle if it is by an IPC handle */
+	PP_EXPORTED, /* pointer, fd; handle if it is by an IPC handle; part */
+	PP_PHYSICAL_EXPORTED, /* physical, and an fd that is the caller's to close */
+	PP_IMPORTING, /* before an import or an open: fd; handle for an open */
 	PP_IPC_OPENED, /* pointer, handle, imported */
+	PP_IPC_NOT_OPENED, /* handle */
 	PP_IPC_CLOSING, /* pointer */
+	PP_IPC_RECALLED, /* the handle of an fd that was exported before: handle */
+	PP_IPC_PUTTING, /* handle */
 	PP_CONTEXT_ENDING,
 	PP_DEVICES_LISTED, /* driver, and its first device; no context */
 };
 
 struct pp_event {
 	enum pp_event_type type;
+	const char *call;
 	ze_driver_handle_t driver;
 	ze_context_handle_t context;
 	ze_device_handle_t device;
@@ -33,6 +42,7 @@ struct pp_event {
 	uint64_t object_id; /* as pp_ze_object_id() gives it, if an export told; or 0 */
 	const char *handle;
 	int fd;
+	unsigned int part; /* of memory that has a dma-buf on each tile */
 	bool imported;
 	bool uncompressed; /* by the export descriptor, or by a hint */
 };
@@ -47,6 +57,8 @@ static inline struct pp_interval pp_event_ends(const struct pp_event *event)
 
 struct pp_hooks {
 	void (*emit)(struct pp_hooks *hooks, const struct pp_event *event);
+	void (*add_more)(struct pp_hooks *hooks); /* with pp_hooks_add(); may be NULL */
+	void *library;
 	zel_tracer_dditable_t layer;
 	zel_tracer_handle_t tracer;
 };
@@ -54,5 +66,11 @@ struct pp_hooks {
 /* Fails with -EOPNOTSUPP until the loader has loaded its tracing layer. Initialises nothing. */
 int pp_hooks_install(struct pp_hooks *hooks);
 void pp_hooks_remove(struct pp_hooks *hooks);
+
+/*
+ * Have the layer call @callback before or after @call, such as "zeMemFree", if it knows that call.
+ * The callback gets pointers to the arguments, the result, the hooks, and a word for its own use.
+ */
+void pp_hooks_add(struct pp_hooks *hooks, const char *call, bool after, void *callback);
 
 #endif

@@ -12,7 +12,7 @@
 
 #include "exec.h"
 #include "interpose.h"
-#include "record.h"
+#include "site.h"
 
 #define SHELL "/bin/sh"
 

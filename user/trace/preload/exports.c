@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "exports.h"
 #include "fds.h"
-#include "record.h"
+#include "site.h"
+#include "views.h"
 
-/* Each time this many dma-bufs have been freed, those with no open fd are forgotten. */
+/* Each time this many dma-bufs have been freed or received, those that nothing holds are forgotten. */
 #define SWEEP_INTERVAL 4096
 
 static struct pp_registry exports = PP_REGISTRY(struct pp_seen_dmabuf);
@@ -14,6 +15,65 @@ struct pp_seen_dmabuf exports_get(uint64_t inode)
 
 	pp_registry_get(&exports, inode, &dmabuf);
 	return dmabuf;
+}
+
+static struct pp_seen_dmabuf *find(uint64_t inode)
+{
+	static struct pp_seen_dmabuf unknown;
+
+	return pp_registry_next(&exports, &(struct pp_interval){ inode, 1 }) ?: &unknown;
+}
+
+static void count_fd(uint64_t inode)
+{
+	find(inode)->holders.fds++;
+}
+
+static void count_mapping(uint64_t inode)
+{
+	find(inode)->holders.mappings++;
+}
+
+static void survey(void (*visit)(struct pp_seen_dmabuf *dmabuf, void *data), void *data)
+{
+	struct pp_interval rest = PP_EVERYTHING;
+	struct pp_seen_dmabuf *dmabuf;
+	struct pp_share *share = NULL;
+
+	if (!exports.root)
+		return;
+	while ((dmabuf = pp_registry_next(&exports, &rest)))
+		dmabuf->holders = (struct pp_holders){};
+	fds_count_programs(count_fd);
+	views_count(count_mapping);
+	while ((share = pp_ledger_next(&trace_log->ledger, 0, share)))
+		if (share->holders)
+			find(share->inode)->holders.imports += share->holders;
+	rest = PP_EVERYTHING;
+	while ((dmabuf = pp_registry_next(&exports, &rest)))
+		visit(dmabuf, data);
+}
+
+void exports_survey(void (*visit)(struct pp_seen_dmabuf *dmabuf, void *data), void *data)
+{
+	pp_registry_lock(&exports, 0);
+	survey(visit, data);
+	pp_registry_unlock(&exports);
+}
+
+static void forget_if_gone(struct pp_seen_dmabuf *dmabuf, void *unused)
+{
+	if (!dmabuf->allocations && !dmabuf->registrations && !dmabuf->holders.fds &&
+	    !dmabuf->holders.mappings && !dmabuf->holders.imports)
+		pp_registry_remove(&exports, &dmabuf->interval);
+}
+
+static void sweep_now_and_then(void)
+{
+	static uint64_t calls;
+
+	if (!(++calls % SWEEP_INTERVAL))
+		survey(forget_if_gone, NULL);
 }
 
 bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *allocation,
@@ -32,49 +92,41 @@ bool exports_join(uint64_t inode, uint64_t size, const struct pp_allocation *all
 	return dmabuf;
 }
 
-static void count_fd(uint64_t inode)
-{
-	struct pp_seen_dmabuf *dmabuf = pp_registry_next(&exports,
-							 &(struct pp_interval){ inode, 1 });
-
-	if (dmabuf)
-		dmabuf->open_fds++;
-}
-
-static void sweep(void)
-{
-	struct pp_interval rest = PP_EVERYTHING;
-	struct pp_seen_dmabuf *dmabuf;
-
-	fds_count_programs(count_fd);
-	while ((dmabuf = pp_registry_next(&exports, &rest))) {
-		if (!dmabuf->allocations && !dmabuf->open_fds)
-			pp_registry_remove(&exports, &dmabuf->interval);
-		else
-			dmabuf->open_fds = 0;
-	}
-}
-
-void exports_leave(uint64_t inode)
+void exports_leave(uint64_t inode, const struct pp_allocation *freed)
 {
 	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
-	static uint64_t freed;
 
-	if (dmabuf && !--dmabuf->allocations && !(++freed % SWEEP_INTERVAL))
-		sweep();
+	if (dmabuf && dmabuf->allocations && !--dmabuf->allocations) {
+		dmabuf->last.history.steps[PP_STEP_FREED] = freed->history.steps[PP_STEP_FREED];
+		sweep_now_and_then();
+	}
+	pp_registry_unlock(&exports);
+}
+
+/* It counts as imported, since no id of this process's says anything about it. */
+void exports_receive(const struct pp_share *share, struct pp_site site)
+{
+	struct pp_seen_dmabuf fresh = { { share->inode, 1 }, share->dmabuf_size,
+					.received = true, .imported = true,
+					.decompressed = true };
+
+	fresh.last.origin.ticket = share->ticket;
+	fresh.last.history.steps[PP_STEP_IMPORTED] = site;
+	if (!pp_registry_lock(&exports, share->inode)) {
+		sweep_now_and_then();
+		pp_registry_insert(&exports, &fresh.interval);
+	}
 	pp_registry_unlock(&exports);
 }
 
 void exports_mark_imported(uint64_t inode)
 {
-	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
-
-	if (dmabuf)
-		dmabuf->imported = true;
+	pp_registry_lock(&exports, 0);
+	find(inode)->imported = true;
 	pp_registry_unlock(&exports);
 }
 
-void exports_note_compression(uint64_t inode, uint64_t base, bool decompressed)
+void exports_note_base(uint64_t inode, uint64_t base, bool decompressed)
 {
 	struct pp_seen_dmabuf *dmabuf = pp_registry_lock(&exports, inode);
 
@@ -91,23 +143,6 @@ void exports_count_registration(uint64_t inode, int change)
 
 	if (dmabuf && (change > 0 || dmabuf->registrations))
 		dmabuf->registrations += change;
-	pp_registry_unlock(&exports);
-}
-
-void exports_report_leaks(void)
-{
-	struct pp_interval rest = PP_EVERYTHING;
-	struct pp_seen_dmabuf *dmabuf;
-
-	pp_registry_lock(&exports, 0);
-	if (exports.root)
-		fds_count_programs(count_fd);
-	while ((dmabuf = pp_registry_next(&exports, &rest))) {
-		struct pp_trace_record record = { .dmabuf_size = pp_known(dmabuf->size) };
-
-		if (!pp_trace_judge_exit(dmabuf, &record.finding))
-			log_record(&record, "exit", NULL, &dmabuf->last);
-	}
 	pp_registry_unlock(&exports);
 }
 

@@ -12,6 +12,9 @@
 static uint64_t driver_fds[MAX_FDS];
 static pid_t owner;
 
+/* Beside an inode: the driver has that fd, but has not handed it out. */
+#define EXEMPT (UINT64_C(1) << 63)
+
 uint64_t fds_held(int fd)
 {
 	uint64_t inode = 0;
@@ -19,7 +22,7 @@ uint64_t fds_held(int fd)
 	if (fd >= 0 && fd < MAX_FDS)
 		inode = __atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED);
 	/* A child of vfork() shares our memory, but not our fds. */
-	return inode && getpid() == owner ? inode : 0;
+	return inode && !(inode & EXEMPT) && getpid() == owner ? inode : 0;
 }
 
 bool fds_hold(int fd, uint64_t inode)
@@ -29,6 +32,12 @@ bool fds_hold(int fd, uint64_t inode)
 	if (!owner)
 		owner = getpid();
 	return __atomic_exchange_n(&driver_fds[fd], inode, __ATOMIC_RELAXED) != inode;
+}
+
+void fds_exempt(int fd, uint64_t inode)
+{
+	if (!inode || fds_held(fd) != inode)
+		fds_hold(fd, inode ? inode | EXEMPT : 0);
 }
 
 void fds_forget_all(void)
@@ -51,7 +60,7 @@ void fds_count_programs(void (*count)(uint64_t inode))
 	for (int fd = 0; fd <= last && fd < MAX_FDS; fd++) {
 		uint64_t inode = pp_dmabuf_inode(fd);
 
-		if (inode && inode != __atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED))
+		if (inode && inode != (__atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED) & ~EXEMPT))
 			count(inode);
 	}
 }

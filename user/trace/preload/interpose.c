@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <string.h>
 
@@ -9,15 +8,39 @@
 
 __thread bool inside_tracer;
 
-void *find_original(const char *library, const char *name)
+/* The library may have been loaded privately. Our handle keeps it, and so the result, valid. */
+static void *find(const char *library, const char *name)
 {
-	void *function = dlsym(RTLD_NEXT, name), *handle;
+	void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD), *function = dlsym(RTLD_NEXT, name);
 
 	/* Before 2.36, glibc gives RTLD_NEXT a symbol's oldest version, not its default. */
-	if (function && function != dlvsym(RTLD_NEXT, name, "IBVERBS_1.0"))
-		return function;
-	handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
-	return (handle ? dlsym(handle, name) : NULL) ?: function;
+	if (!function || function == dlvsym(RTLD_NEXT, name, "IBVERBS_1.0"))
+		function = (handle ? dlsym(handle, name) : NULL) ?: function;
+	dlerror();
+	return function;
+}
+
+void *find_original(enum stand_in function)
+{
+	static struct {
+		const char *name, *library;
+		void *original;
+	} known[] = {
+#define STAND_IN(name, library) { #name, library },
+#include "stand_ins.def"
+	};
+	void *original = __atomic_load_n(&known[function].original, __ATOMIC_RELAXED);
+
+	if (!original) {
+		UNNOTICED(original = find(known[function].library, known[function].name));
+		__atomic_store_n(&known[function].original, original, __ATOMIC_RELAXED);
+	}
+	return original;
+}
+
+void *find_verb(const char *name)
+{
+	return find("libibverbs.so.1", name);
 }
 
 static bool is_in_driver(const void *code)

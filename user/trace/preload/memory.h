@@ -1,22 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* The program's live Level Zero memory, as the hooks tell of it. */
+/*
+ * The program's Level Zero memory: what is live, and what was freed last.
+ * The driver calls close() under its own locks, so it must never be called under a registry's.
+ */
 #ifndef TRACER_MEMORY_H
 #define TRACER_MEMORY_H
 
-#include "level_zero/hooks.h"
 #include "trace/judge.h"
 
-void memory_handle(struct pp_hooks *hooks, const struct pp_event *event);
+/* An object of zePhysicalMemCreate(). */
+struct physical {
+	struct pp_interval interval; /* it starts at the handle */
+	struct pp_allocation memory; /* which has no address */
+};
 
-/* The kernel has just imported @fd for this thread. */
-void memory_note_import(int fd);
+extern struct pp_registry allocations; /* of struct pp_allocation */
+extern struct pp_registry physicals;
+
+/* Raised whenever a key may have come to mean something else. */
+extern uint64_t memory_changes;
+
+static inline void memory_note_change(void)
+{
+	__atomic_fetch_add(&memory_changes, 1, __ATOMIC_RELEASE);
+}
 
 /* Copy the allocation that holds @address, if there is one. */
 bool memory_get(uint64_t address, struct pp_allocation *allocation);
 
-/* Does nothing once the allocation with that @serial has been freed. */
-void memory_count_registration(uint64_t address, uint64_t serial, int change);
+/* Lock the registry, and return the record of which @copy is one. NULL once that is freed. */
+struct pp_allocation *memory_lock(const struct pp_allocation *copy);
 
+/* Does the physical object behind @mapping still exist? */
+bool memory_has_physical(const struct pp_allocation *mapping);
+
+void memory_note_freed(const struct pp_allocation *allocation);
+/* Of the memory that was freed last, the first at @address to go after the time @since. */
+bool memory_get_freed(uint64_t address, uint64_t since, struct pp_allocation *allocation);
+
+uint64_t memory_live_vram(uint8_t gpu);
 void memory_forget_all(void);
 
 #endif

@@ -12,20 +12,40 @@
 
 #include <drm.h>
 
+#include "base/dmabuf.h"
+#include "commands.h"
+#include "contexts.h"
+#include "events.h"
 #include "exec.h"
 #include "exports.h"
+#include "extensions.h"
+#include "fd_calls.h"
 #include "fds.h"
+#include "handles.h"
+#include "imports.h"
 #include "interpose.h"
+#include "leaks.h"
+#include "lists.h"
+#include "loans.h"
 #include "memory.h"
-#include "record.h"
-#include "registration.h"
+#include "pending.h"
+#include "queue_pairs.h"
+#include "refusals.h"
+#include "site.h"
 #include "trace/reach.h"
 
 #define DRIVER "libze_intel_gpu.so.1"
 
 static struct pp_trace_route route;
-static struct pp_hooks hooks = { .emit = memory_handle };
 static bool hooked;
+
+static void add_more_hooks(struct pp_hooks *installed)
+{
+	commands_add_hooks(installed);
+	extensions_add_hooks(installed);
+}
+
+static struct pp_hooks hooks = { events_handle, add_more_hooks };
 
 static bool is_driver_loaded(void)
 {
@@ -66,6 +86,14 @@ static void try_hooking(void)
 	errno = saved_errno;
 }
 
+static void note_prime(unsigned int request, const struct drm_prime_handle *prime)
+{
+	if (request == DRM_IOCTL_PRIME_FD_TO_HANDLE)
+		imports_note_fd(prime->fd);
+	else if (request == DRM_IOCTL_PRIME_HANDLE_TO_FD)
+		fds_exempt(prime->fd, pp_dmabuf_inode(prime->fd));
+}
+
 /*
  * Install the hooks at the driver's first ioctl. That comes inside zeInit(), however the program
  * found that function: the tracing layer is loaded by then, and nothing is allocated yet. If we
@@ -73,7 +101,6 @@ static void try_hooking(void)
  */
 INTERPOSED int ioctl(int fd, unsigned long request, ...)
 {
-	static int (*original)(int fd, unsigned long request, ...);
 	void *argument;
 	va_list args;
 	int result;
@@ -85,27 +112,31 @@ INTERPOSED int ioctl(int fd, unsigned long request, ...)
 	if (trace_log && _IOC_TYPE(request) == DRM_IOCTL_BASE &&
 	    !__atomic_load_n(&hooked, __ATOMIC_RELAXED))
 		try_hooking();
-	if (!original)
-		original = dlsym(RTLD_NEXT, "ioctl");
-	result = original(fd, request, argument);
-	if (!result && trace_log && !inside_tracer &&
-	    (unsigned int)request == DRM_IOCTL_PRIME_FD_TO_HANDLE)
-		memory_note_import(((struct drm_prime_handle *)argument)->fd);
-	return result;
+	result = NEXT(ioctl)(fd, request, argument);
+	if (!result && trace_log && !inside_tracer && _IOC_TYPE(request) == DRM_IOCTL_BASE)
+		UNNOTICED(note_prime(request, argument));
+	return (int)fd_call_ended(fd, result, __func__);
 }
 
 /* A child is not to blame for the memory and fds that it inherits. */
 static void start_child(void)
 {
-	registration_forget_all();
+	regions_forget_all();
 	memory_forget_all();
 	exports_forget_all();
+	handles_forget_all();
+	refusals_forget_all();
+	lists_forget_all();
+	pending_forget_all();
 	fds_forget_all();
+	loans_forget_all();
+	contexts_unlock();
+	queue_pairs_unlock();
 }
 
 static void finish(int status, void *unused)
 {
-	exports_report_leaks();
+	UNNOTICED(leaks_report_fds());
 }
 
 static void __attribute__((constructor)) start(int argc, char **argv)

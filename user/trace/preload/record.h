@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing findings and notes to the log. */
+/* Writing findings, notes and passes to the log. */
 #ifndef TRACER_RECORD_H
 #define TRACER_RECORD_H
 
+#include "site.h"
 #include "trace/judge.h"
 
-/* NULL if this process is not being traced. */
-extern struct pp_trace_log *trace_log;
+/* Say which memory @record is about. Steps of its history that it has already are kept. */
+void record_allocation(struct pp_trace_record *record, const struct pp_allocation *allocation);
+void record_share(struct pp_trace_record *record, const struct pp_share *share);
 
-/* Log @record as being about @allocation, in @call from the code at @caller, which may be NULL. */
-void log_record(struct pp_trace_record *record, const char *call, const void *caller,
-		const struct pp_allocation *allocation);
-void log_finding(const struct pp_finding *finding, const char *call, const void *caller,
+/* Say in which @call it arose: at its stack if it has one, and otherwise here. */
+void record_call(struct pp_trace_record *record, const char *call);
+
+/* Both do record_call(). The first adds @record to the log, and the second holds it in @doubt. */
+void log_record(struct pp_trace_record *record, const char *call);
+void log_doubt(struct pp_trace_record *record, const char *call, uint32_t *doubt);
+
+void log_finding(const struct pp_finding *finding, const char *call,
 		 const struct pp_allocation *allocation);
 
 #endif

@@ -1,61 +1,22 @@
 // SPDX-License-Identifier: MIT
-#include <string.h>
-
 #include "base/dmabuf.h"
-#include "claim/prove.h"
+#include "confirm.h"
 #include "exports.h"
 #include "gpu.h"
-#include "level_zero/offset.h"
+#include "imports.h"
+#include "interpose.h"
 #include "memory.h"
-#include "peer/choose.h"
 #include "record.h"
+#include "refusals.h"
+#include "regions.h"
 #include "registration.h"
+#include "shares.h"
 
-struct region {
-	struct pp_interval interval; /* it starts at the address of the ibv_mr */
-	uint64_t address;
-	uint64_t serial; /* of the allocation there */
-	uint64_t inode;
-};
-
-static struct pp_registry regions = PP_REGISTRY(struct region);
-
-/* A DMA channel is still the first choice. After it comes the program's own NIC. */
-static int open_peer(const char *nic, const char *gpu, struct peerprobe_peer **peer)
+/* The claim has a pointer, which lies in the allocation. */
+static struct pp_facts judge_pointer(struct attempt *attempt, struct pp_registration *seen)
 {
-	enum pp_engine engine = trace_log->engine % PP_ENGINE_COUNT;
-
-	if (*trace_log->peer)
-		return pp_peer_open(trace_log->peer, gpu, engine, peer);
-	if (!engine && !pp_peer_open(NULL, gpu, PP_ENGINE_DMA, peer))
-		return 0;
-	if ((!engine || engine == PP_ENGINE_RDMA) && !pp_peer_open(nic, gpu, PP_ENGINE_RDMA, peer))
-		return 0;
-	return pp_peer_open(NULL, gpu, engine, peer);
-}
-
-/* Have a peer read the range. Returns NULL, or why that did not decide. */
-static const char *confirm(const struct peerprobe_claim *claim, const char *nic,
-			   struct pp_facts *facts, struct pp_finding *proved)
-{
-	struct peerprobe_peer *peer;
-	bool is_its_nic;
-
-	/* The peer is open for this call only, so that the program never meets an fd of ours. */
-	if (open_peer(nic, pp_ze_pci_address(facts->device).text, &peer))
-		return peerprobe_error();
-	/* If that registration moves the buffer, the program's own is about to. */
-	is_its_nic = peer->mover->engine == PP_ENGINE_RDMA && !strcmp(peer->id.name, nic);
-	pp_claim_prove(peer, claim, is_its_nic ? PP_MAY_MOVE : 0, facts, proved);
-	peerprobe_peer_close(peer);
-	return proved->verdict == PP_SKIP ? proved->reason : NULL;
-}
-
-static struct pp_facts judge(struct pp_registration *seen, const char *call, const void *caller,
-			     const char *nic, struct pp_finding *finding)
-{
-	struct pp_runtime runtime = { pp_ze_pools(NULL), pp_ze_object_id };
-	struct pp_finding proved, note;
+	struct pp_finding *finding = &attempt->record.finding, proved, note;
+	struct pp_runtime runtime = gpu_runtime();
 	struct pp_allocation victim;
 	const char *unconfirmed;
 	struct pp_facts facts;
@@ -68,94 +29,243 @@ static struct pp_facts judge(struct pp_registration *seen, const char *call, con
 		pp_trace_add_victim(seen, &victim, &facts);
 	pp_claim_judge(&seen->claim, &facts, finding);
 	if (!pp_trace_judge_compression(seen, gpu_compression(seen->allocation.device), &note))
-		log_finding(&note, call, caller, &seen->allocation);
+		log_finding(&note, attempt->call, &seen->allocation);
 	if (!trace_log->confirm)
 		return facts;
 
 	/* Where content decides, it overrules what was derived. */
-	unconfirmed = confirm(&seen->claim, nic, &facts, &proved);
+	unconfirmed = confirm_claim(&seen->claim, attempt->nic_attaches ? attempt->nic : "", &facts,
+				    &proved);
 	if (unconfirmed) {
 		pp_trace_note(&note, "not confirmed: %s", unconfirmed);
-		log_finding(&note, call, caller, &seen->allocation);
+		log_finding(&note, attempt->call, &seen->allocation);
 	} else {
 		*finding = proved;
 	}
 	return facts;
 }
 
-uint64_t registration_judge(const char *call, const void *caller, const char *nic, int fd,
-			    uint64_t offset, uint64_t length, uint64_t iova)
+/* The memory has been asked for by its pointer, so no other registration can be meant for it. */
+static void reach_by_pointer(const struct pp_use *use, const struct pp_allocation *allocation)
 {
+	struct pp_share *share = shares_get(allocation->ticket);
+
+	if (share)
+		shares_reach(share, PP_USE_REGISTRATION);
+	if (!share || use->length > allocation->interval.length)
+		shares_reach_all(use);
+}
+
+static bool lies_within(uint64_t at, uint64_t length, uint64_t start, uint64_t size)
+{
+	return pp_within(at, start, size) && length <= size - (at - start);
+}
+
+/* The offset is right by definition, since it is what chose @hit. The rest may still be wrong. */
+static struct pp_facts judge_hit(struct attempt *attempt, struct pp_registration *seen,
+				 const struct pp_share *hit)
+{
+	struct pp_facts facts = { .length = hit->length,
+				  .dmabuf_size = seen->dmabuf_size,
+				  .evidence = PEERPROBE_EVIDENCE_DERIVED,
+				  .true_offset = attempt->offset };
+
+	record_share(&attempt->record, hit);
+	if (memory_get(hit->pointer, &seen->allocation) &&
+	    seen->allocation.serial == hit->ticket.serial) {
+		attempt->region.address = hit->pointer - hit->start.value + attempt->offset;
+		seen->claim.pointer = (void *)attempt->region.address;
+		if (lies_within(attempt->offset, attempt->length, hit->start.value, hit->length))
+			return judge_pointer(attempt, seen);
+	} else {
+		seen->allocation = (struct pp_allocation){};
+	}
+	pp_claim_judge(&seen->claim, &facts, &attempt->record.finding);
+	return facts;
+}
+
+/* The iova is no live pointer, so the exports must tell. Returns false if they do not. */
+static bool judge_aim(struct attempt *attempt, struct pp_registration *seen,
+		      const struct pp_use *use, struct pp_facts *facts)
+{
+	struct pp_aim aim = shares_judge_use(use, attempt->call, &attempt->record);
+
+	*facts = (struct pp_facts){ .dmabuf_size = seen->dmabuf_size };
+	attempt->has_missed = aim.meant;
+	if (aim.meant) {
+		record_share(&attempt->record, aim.meant);
+	} else if (aim.hit) {
+		*facts = judge_hit(attempt, seen, aim.hit);
+	} else if (aim.freed && aim.freed->pid == use->pid &&
+		   lies_within(attempt->iova, attempt->length, aim.freed->pointer, aim.freed->length)) {
+		pp_found_fault(&attempt->record.finding, PP_STALE_HANDLE,
+			       "the memory at the iova has been freed, and fd %d was its dma-buf",
+			       attempt->fd);
+		record_share(&attempt->record, aim.freed);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static void begin_dmabuf(struct attempt *attempt)
+{
+	struct pp_region *region = &attempt->region;
 	struct pp_registration seen = {
-		.claim = { .pointer = (void *)iova,
-			   .length = length,
-			   .fd = fd,
-			   .flags = PEERPROBE_CLAIM_IOVA,
-			   .offset = offset,
-			   .iova = iova },
+		.claim = { .pointer = (void *)attempt->iova,
+			   .length = attempt->length,
+			   .fd = attempt->fd,
+			   .flags = attempt->has_iova ? PEERPROBE_CLAIM_IOVA : 0,
+			   .offset = attempt->offset,
+			   .iova = attempt->iova },
 	};
-	struct pp_trace_record record = {};
+	struct pp_use use = { PP_USE_REGISTRATION, 0, attempt->offset, attempt->length,
+			      region->site.pid };
 	unsigned int counters;
 	struct pp_facts facts;
-	bool is_live;
 
-	/* UCX and libfabric ask with fd -1 whether the NIC takes dma-bufs at all. */
-	if (fd < 0 || !length)
-		return 0;
+	region->inode = use.inode = seen.inode = pp_dmabuf_identify(attempt->fd, &seen.dmabuf_size);
+	attempt->record.fd = pp_known(attempt->fd);
+	attempt->record.pointer = attempt->iova;
+	attempt->is_ours = attempt->has_iova && memory_get(attempt->iova, &seen.allocation);
+	if (attempt->is_ours) {
+		region->address = attempt->iova;
+		facts = judge_pointer(attempt, &seen);
+		reach_by_pointer(&use, &seen.allocation);
+	} else {
+		attempt->is_ours = judge_aim(attempt, &seen, &use, &facts);
+	}
+	region->allocation = seen.allocation;
 
-	seen.inode = pp_dmabuf_identify(fd, &seen.dmabuf_size);
-	is_live = memory_get(iova, &seen.allocation) && !pp_ze_load();
-	if (is_live)
-		facts = judge(&seen, call, caller, nic, &record.finding);
-	else
-		seen.allocation = (struct pp_allocation){ .interval.start = iova };
-	counters = pp_trace_conclude(&seen.claim, is_live ? &facts : NULL, &record);
+	counters = pp_trace_conclude(&seen.claim, attempt->is_ours ? &facts : NULL, &attempt->record);
 	for (int counter = 0; counter < PP_COUNTERS; counter++)
 		if (counters & 1 << counter)
 			pp_trace_count(trace_log, counter);
-	if (record.finding.verdict != PP_PASS)
-		log_record(&record, call, caller, &seen.allocation);
-	return seen.inode;
 }
 
-void registration_judge_plain(const char *call, const void *caller, const void *address)
+static void begin(struct attempt *attempt)
 {
-	struct pp_allocation allocation;
-	struct pp_finding finding;
+	struct pp_trace_record *record = &attempt->record;
+	struct pp_region *region = &attempt->region;
+	struct pp_allocation *allocation = &region->allocation;
 
-	if (memory_get((uintptr_t)address, &allocation) &&
-	    !pp_trace_judge_plain_registration(&allocation, &finding))
-		log_finding(&finding, call, caller, &allocation);
-}
+	*region = (struct pp_region){ .made = pp_trace_tick(trace_log),
+				      .site = site_here(attempt->call),
+				      .nic = pp_trace_add_nic(trace_log, attempt->nic),
+				      .iova = attempt->iova,
+				      .length = attempt->length,
+				      .offset = attempt->offset,
+				      .fd = attempt->fd };
+	record->stack = region->site.stack;
+	record->nic = region->nic;
+	record->iova = (struct pp_optional){ attempt->has_iova, (int64_t)attempt->iova };
+	record->length = pp_known(attempt->length);
 
-static void count(const struct region *region, int change)
-{
-	memory_count_registration(region->address, region->serial, change);
-	exports_count_registration(region->inode, change);
-}
-
-void registration_add(const void *region, uint64_t address, uint64_t inode)
-{
-	struct region added = { { (uintptr_t)region, 1 }, .address = address, .inode = inode };
-	struct pp_allocation allocation;
-
-	if (memory_get(address, &allocation))
-		added.serial = allocation.serial;
-	else if (!inode)
+	if (!attempt->by_address)
+		begin_dmabuf(attempt);
+	else if (memory_get((uintptr_t)attempt->address, allocation))
+		region->address = (uintptr_t)attempt->address;
+	if (!allocation->serial)
 		return;
-	if (pp_registry_add(&regions, &added.interval))
-		count(&added, 1);
+	record_allocation(record, allocation);
+	region->object_id = gpu_object_id(allocation->interval.owner, allocation->interval.start);
+	imports_judge_use(allocation, region->address, attempt->call);
 }
 
-void registration_remove(const void *region)
+void registration_begin(struct attempt *attempt)
 {
-	struct region removed;
-
-	if (pp_registry_take(&regions, &(struct pp_interval){ (uintptr_t)region, 1 }, &removed))
-		count(&removed, -1);
+	/* UCX and libfabric ask with fd -1 whether the NIC takes dma-bufs at all. */
+	attempt->watched = trace_log && !inside_tracer && attempt->length &&
+			   (attempt->by_address || attempt->fd >= 0);
+	if (!attempt->watched)
+		return;
+	inside_tracer = true;
+	UNNOTICED(begin(attempt));
+	/* So that it stands if the call never returns. */
+	if (attempt->record.finding.verdict)
+		UNNOTICED(log_doubt(&attempt->record, attempt->call, &attempt->doubt));
 }
 
-void registration_forget_all(void)
+/* The verdict goes to the log again, now that the call's result can be added. */
+static void log_verdict(struct attempt *attempt)
 {
-	pp_registry_abandon(&regions);
+	if (attempt->record.finding.verdict && !attempt->doubt)
+		return;
+	pp_trace_settle(trace_log, &attempt->doubt, PP_PASS);
+	log_record(&attempt->record, attempt->call);
+}
+
+static void accepted(struct attempt *attempt)
+{
+	struct pp_region *region = &attempt->region;
+
+	if (!attempt->by_address && !attempt->has_missed)
+		log_verdict(attempt);
+	if (attempt->by_address &&
+	    !pp_trace_judge_plain_registration(&region->allocation, &attempt->record.finding))
+		log_record(&attempt->record, attempt->call);
+	if (region->inode && region->nic)
+		trace_log->nics[region->nic - 1].takes_dmabufs = true;
+	refusals_note_accepted(region);
+	if (attempt->on_demand)
+		region->address = 0;
+	regions_add(region);
+}
+
+void registration_accepted(struct attempt *attempt, const void *handle, const uint64_t *keys)
+{
+	if (!attempt->watched)
+		return;
+	attempt->region.interval = (struct pp_interval){ (uintptr_t)handle, 1 };
+	for (size_t i = 0; keys && i < ARRAY_SIZE(attempt->region.keys); i++)
+		attempt->region.keys[i] = keys[i];
+	UNNOTICED(accepted(attempt));
+	inside_tracer = false;
+}
+
+static void refused_address(struct attempt *attempt)
+{
+	struct pp_trace_record *record = &attempt->record;
+
+	if (attempt->region.allocation.type == PEERPROBE_MEMORY_DEVICE) {
+		pp_trace_count(trace_log, PP_COUNT_REFUSED);
+		pp_trace_explain_plain_refusal(record->error, false, &record->finding);
+		refusals_add(&attempt->region, record, attempt->call);
+	} else if (!attempt->region.address) {
+		refusals_add_view((uintptr_t)attempt->address, record, attempt->call);
+	}
+}
+
+static void refused_dmabuf(struct attempt *attempt, bool nic_lacks_dmabufs)
+{
+	struct pp_trace_record *record = &attempt->record;
+
+	pp_trace_count(trace_log, PP_COUNT_REFUSED);
+	if (record->finding.verdict)
+		log_verdict(attempt);
+	/* A wrong claim explains the refusal, or has to be mended first. */
+	if (record->finding.verdict == PP_FAIL || attempt->has_missed)
+		return;
+	pp_trace_explain_refusal(record->error, nic_lacks_dmabufs, &record->finding);
+	if (!attempt->is_ours)
+		record->finding.verdict = PP_SKIP;
+	refusals_add(&attempt->region, record, attempt->call);
+}
+
+void registration_refused(struct attempt *attempt, int error, bool nic_lacks_dmabufs)
+{
+	if (!attempt->watched)
+		return;
+	attempt->record.error = error;
+	if (attempt->by_address)
+		UNNOTICED(refused_address(attempt));
+	else
+		UNNOTICED(refused_dmabuf(attempt, nic_lacks_dmabufs));
+	inside_tracer = false;
+}
+
+void registration_end(const void *handle)
+{
+	if (trace_log && !inside_tracer)
+		UNNOTICED(regions_remove(handle));
 }

@@ -1,19 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* Memory that is registered with a NIC, whichever call does it. */
+/* Memory that is being registered with a NIC, whichever call does it. */
 #ifndef TRACER_REGISTRATION_H
 #define TRACER_REGISTRATION_H
 
-#include "base/util.h"
+#include "trace/judge.h"
 
-/* Before the call, which gives it to @nic. Returns the inode of the dma-buf. */
-uint64_t registration_judge(const char *call, const void *caller, const char *nic, int fd,
-			    uint64_t offset, uint64_t length, uint64_t iova);
-void registration_judge_plain(const char *call, const void *caller, const void *address);
+struct attempt {
+	const char *call;
+	const char *nic;
+	bool nic_attaches; /* else another device does so for it */
+	bool by_address; /* else by a dma-buf */
+	bool has_iova;
+	bool on_demand; /* the NIC follows whatever is at the address */
+	const void *address;
+	int fd;
+	uint64_t offset;
+	uint64_t length;
+	uint64_t iova;
 
-/* From the call's success until its @region is deregistered. */
-void registration_add(const void *region, uint64_t address, uint64_t inode);
-void registration_remove(const void *region);
+	/* The rest starts as zeros, and is filled in here. */
+	bool watched; /* libibverbs' entry points call each other, and only the first is */
+	bool is_ours; /* the memory is known to be Level Zero's */
+	bool has_missed; /* and a doubt about that has been logged */
+	uint32_t doubt;
+	struct pp_region region;
+	struct pp_trace_record record;
+};
 
-void registration_forget_all(void);
+/* Judge it, before the call. One of the next two must follow. None of them changes errno. */
+void registration_begin(struct attempt *attempt);
+/* @keys are as in struct pp_region, or NULL. */
+void registration_accepted(struct attempt *attempt, const void *handle, const uint64_t *keys);
+void registration_refused(struct attempt *attempt, int error, bool nic_lacks_dmabufs);
+
+/* Before the call that deregisters it. */
+void registration_end(const void *handle);
 
 #endif

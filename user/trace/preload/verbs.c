@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Stand in for libibverbs' registrations: judge each, then pass it on unchanged. */
+/* Stand in for the registrations that give an ibv_mr: judge each, then pass it on unchanged. */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE, since it takes a function's name. */
 #include <infiniband/verbs.h>
 
 #include "interpose.h"
-#include "record.h"
+#include "posts.h"
 #include "registration.h"
+#include "site.h"
 
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
-
-#define VERBS "libibverbs.so.1"
-#define MLX5 "libmlx5.so.1"
 
 /* The start of struct ibv_mr_init_attr, which is newer than the oldest headers we build with. */
 struct init_attributes {
@@ -27,6 +26,8 @@ struct init_attributes {
 #define HAS_ADDRESS (1 << 1)
 #define HAS_FD (1 << 2)
 #define HAS_FD_OFFSET (1 << 3)
+#define HAS_HINTS (1 << 4)
+#define KNOWN_MASK (HAS_IOVA | HAS_ADDRESS | HAS_FD | HAS_FD_OFFSET | HAS_HINTS)
 
 struct ibv_mr_init_attr;
 
@@ -34,153 +35,151 @@ struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attribu
 struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 				    uint64_t iova, int fd, int access, int mlx5_access);
 
-struct call {
-	const char *name;
-	const void *caller;
-	const char *library;
-
-	void *original;
-	int saved_errno;
-	bool outermost; /* libibverbs' entry points call each other */
-	uint64_t address;
-	uint64_t inode;
-};
-
-#define CALL(library) ((struct call){ __func__, CALLER, library })
-
-static void enter(struct call *call)
+static struct attempt of_dmabuf(int fd, uint64_t offset, size_t length, uint64_t iova)
 {
-	call->saved_errno = errno;
-	call->original = find_original(call->library, call->name);
-	call->outermost = trace_log && !inside_tracer;
-	if (call->outermost)
-		inside_tracer = true;
+	return (struct attempt){ .nic_attaches = true, .has_iova = true, .fd = fd, .offset = offset,
+				 .length = length, .iova = iova };
 }
 
-/* This and the next two return whether there is a function to pass the call on to. */
-static bool ready(const struct call *call)
+static struct attempt of_address(const void *address, size_t length, uint64_t iova)
 {
-	errno = call->original ? call->saved_errno : EOPNOTSUPP;
-	return call->original;
+	return (struct attempt){ .by_address = true, .has_iova = true, .address = address, .fd = -1,
+				 .length = length, .iova = iova };
 }
 
-static bool enter_dmabuf(struct call *call, const struct ibv_pd *pd, int fd, uint64_t offset,
-			 size_t length, uint64_t iova)
+static bool says_no_support(int error)
 {
-	enter(call);
-	call->address = iova;
-	if (call->outermost)
-		call->inode = registration_judge(call->name, call->caller,
-						 pd ? pd->context->device->name : "", fd, offset,
-						 length, iova);
-	return ready(call);
+	return error == EOPNOTSUPP || error == EPROTONOSUPPORT;
 }
 
-static bool enter_plain(struct call *call, const void *address)
+static void note_no_support(const char *nic)
 {
-	enter(call);
-	call->address = (uintptr_t)address;
-	if (call->outermost)
-		registration_judge_plain(call->name, call->caller, address);
-	return ready(call);
+	uint8_t place = pp_trace_add_nic(trace_log, nic);
+
+	if (place)
+		trace_log->nics[place - 1].lacks_dmabufs = true;
 }
 
-static struct ibv_mr *leave(const struct call *call, struct ibv_mr *region)
+/* An exporter's refusal has the same errno as a NIC's. To fd -1, a NIC that is able says EBADF. */
+static bool lacks_dmabufs(const struct attempt *attempt, struct ibv_pd *pd, int error)
 {
-	int saved_errno = errno;
+	typeof(ibv_reg_dmabuf_mr) *ask = ORIGINAL(ibv_reg_dmabuf_mr);
 
-	if (call->outermost) {
-		if (region)
-			registration_add(region, call->address, call->inode);
-		inside_tracer = false;
+	if (attempt->by_address || !attempt->nic_attaches || !says_no_support(error))
+		return false;
+	if (attempt->fd >= 0 && ask && (ask(pd, 0, PP_PAGE, 0, -1, 0) || !says_no_support(errno)))
+		return false;
+	note_no_support(attempt->nic);
+	return true;
+}
+
+static void begin(struct attempt *attempt, const char *call, const struct ibv_pd *pd, int access)
+{
+	attempt->call = call;
+	attempt->nic = pd->context->device->name;
+	attempt->on_demand = attempt->by_address && access & IBV_ACCESS_ON_DEMAND;
+	registration_begin(attempt);
+}
+
+/* With IBV_ACCESS_ZERO_BASED, NICs differ in where a key's addresses start. */
+static struct ibv_mr *end(struct attempt *attempt, struct ibv_pd *pd, int access, struct ibv_mr *mr)
+{
+	uint64_t keys[2] = {};
+	bool lacks = false;
+	int error = errno;
+
+	if (!mr) {
+		if (trace_log && (attempt->watched || !inside_tracer))
+			UNNOTICED(lacks = lacks_dmabufs(attempt, pd, error));
+		registration_refused(attempt, error, lacks);
+		return NULL;
 	}
-	errno = saved_errno;
-	return region;
+	if (attempt->watched && !(access & IBV_ACCESS_ZERO_BASED))
+		posts_watch(pd->context, attempt->region.nic, mr, keys);
+	registration_accepted(attempt, mr, keys);
+	return mr;
 }
 
-/* checkpatch: COMPLEX_MACRO, since this is a call. */
-#define FORWARD(call, function, ...) ((typeof(function) *)(call).original)(__VA_ARGS__)
+static struct ibv_mr *missing(void)
+{
+	errno = EOPNOTSUPP;
+	return NULL;
+}
+
+#define REGISTER(attempt, access, function, pd, ...)                            \
+	(ORIGINAL(function) ? (begin(attempt, #function, pd, access),           \
+			       end(attempt, pd, access, ORIGINAL(function)(pd, __VA_ARGS__))) : \
+			      missing())
 
 INTERPOSED struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 					    uint64_t iova, int fd, int access)
 {
-	struct call call = CALL(VERBS);
-	bool found = enter_dmabuf(&call, pd, fd, offset, length, iova);
+	struct attempt attempt = of_dmabuf(fd, offset, length, iova);
 
-	return leave(&call, found ? FORWARD(call, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd,
-					    access) :
-				    NULL);
+	return REGISTER(&attempt, access, ibv_reg_dmabuf_mr, pd, offset, length, iova, fd, access);
 }
 
 INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 					       uint64_t iova, int fd, int access, int mlx5_access)
 {
-	struct call call = CALL(MLX5);
-	/* With Data Direct, it is another PCI function than the NIC's that attaches. */
-	bool found = enter_dmabuf(&call, mlx5_access ? NULL : pd, fd, offset, length, iova);
+	struct attempt attempt = of_dmabuf(fd, offset, length, iova);
 
-	return leave(&call, found ? FORWARD(call, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova,
-					    fd, access, mlx5_access) :
-				    NULL);
+	/* With Data Direct, it is another PCI function than the NIC's that attaches. */
+	attempt.nic_attaches = !mlx5_access;
+	return REGISTER(&attempt, access, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova, fd, access,
+			mlx5_access);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attributes)
 {
 	const struct init_attributes *given = (const void *)attributes;
-	struct call call = CALL(VERBS);
 	uint64_t mask = given->mask;
-	bool found;
+	void *address = mask & HAS_ADDRESS ? given->address : NULL;
+	uint64_t iova = mask & HAS_IOVA ? given->iova : (uintptr_t)address;
+	struct attempt attempt =
+		mask & HAS_FD ? of_dmabuf(given->fd, mask & HAS_FD_OFFSET ? given->fd_offset : 0,
+					  given->length, iova) :
+				of_address(address, given->length, iova);
+	/* Nor can the key's addresses be told from attributes that we do not know. */
+	int access = given->access | (mask & ~KNOWN_MASK ? IBV_ACCESS_ZERO_BASED : 0);
 
-	if (mask & HAS_FD)
-		found = enter_dmabuf(&call, pd, given->fd,
-				     mask & HAS_FD_OFFSET ? given->fd_offset : 0, given->length,
-				     mask & HAS_IOVA ? given->iova : 0);
-	else
-		found = enter_plain(&call, mask & HAS_ADDRESS ? given->address : NULL);
-	return leave(&call, found ? FORWARD(call, ibv_reg_mr_ex, pd, attributes) : NULL);
+	return REGISTER(&attempt, access, ibv_reg_mr_ex, pd, attributes);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t length, int access)
 {
-	struct call call = CALL(VERBS);
-	bool found = enter_plain(&call, address);
+	struct attempt attempt = of_address(address, length, (uintptr_t)address);
 
-	return leave(&call, found ? FORWARD(call, ibv_reg_mr, pd, address, length, access) : NULL);
+	return REGISTER(&attempt, access, ibv_reg_mr, pd, address, length, access);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr_iova(struct ibv_pd *pd, void *address, size_t length,
 					  uint64_t iova, int access)
 {
-	struct call call = CALL(VERBS);
-	bool found = enter_plain(&call, address);
+	struct attempt attempt = of_address(address, length, iova);
 
-	return leave(&call,
-		     found ? FORWARD(call, ibv_reg_mr_iova, pd, address, length, iova, access) :
-			     NULL);
+	return REGISTER(&attempt, access, ibv_reg_mr_iova, pd, address, length, iova, access);
 }
 
 /* What the ibv_reg_mr() macro calls when its flags are not constant. */
 INTERPOSED struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *address, size_t length,
 					   uint64_t iova, unsigned int access)
 {
-	struct call call = CALL(VERBS);
-	bool found = enter_plain(&call, address);
+	struct attempt attempt = of_address(address, length, iova);
 
-	return leave(&call,
-		     found ? FORWARD(call, ibv_reg_mr_iova2, pd, address, length, iova, access) :
-			     NULL);
+	return REGISTER(&attempt, (int)access, ibv_reg_mr_iova2, pd, address, length, iova, access);
 }
 
-INTERPOSED int ibv_dereg_mr(struct ibv_mr *region)
+/* Its keys may change, and what they cover. So they are no longer judged. */
+INTERPOSED int ibv_rereg_mr(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *address,
+			    size_t length, int access)
 {
-	struct call call = CALL(VERBS);
-	int result = EOPNOTSUPP;
+	registration_end(mr);
+	return ORIGINAL(ibv_rereg_mr)(mr, flags, pd, address, length, access);
+}
 
-	enter(&call);
-	if (call.outermost)
-		registration_remove(region);
-	if (ready(&call))
-		result = FORWARD(call, ibv_dereg_mr, region);
-	leave(&call, NULL);
-	return result;
+INTERPOSED int ibv_dereg_mr(struct ibv_mr *mr)
+{
+	registration_end(mr);
+	return ORIGINAL(ibv_dereg_mr)(mr);
 }
