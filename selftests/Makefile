@@ -60,7 +60,7 @@ unit_tests: $(UNIT_TESTS)
 $(UNIT_TESTS): $(HELPERS) $(PEERPROBE_BUILD)/obj/libpeerprobe.a | $(OUTPUT)/unit
 $(UNIT_TESTS): private CFLAGS += -iquote $(PEERPROBE)/user/lib -iquote $(PEERPROBE)/user
 $(UNIT_TESTS): private CFLAGS += -idirafter /usr/include/level_zero
-$(UNIT_TESTS): LDLIBS += -ljson-c
+$(UNIT_TESTS): LDLIBS += -ljson-c -ldw
 $(OUTPUT)/unit:
 	$(Q)mkdir -p $@
 

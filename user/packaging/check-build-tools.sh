@@ -32,6 +32,7 @@ level_zero="level_zero/ze_api.h libze-dev ${prefix}level-zero-devel level-zero-d
 if command -v "${CC%% *}" >/dev/null; then
 	header stdio.h libc6-dev glibc-devel glibc-devel
 	header json-c/json.h libjson-c-dev json-c-devel libjson-c-devel
+	header elfutils/libdwfl.h libdw-dev elfutils-devel libdw-devel
 	header libdrm/drm.h libdrm-dev libdrm-devel libdrm-devel
 	header dlpack/dlpack.h libdlpack-dev dlpack-devel dlpack-devel
 	header infiniband/verbs.h libibverbs-dev rdma-core-devel rdma-core-devel

@@ -27,6 +27,10 @@ const struct pp_schema pp_result_schema[] = { { "verdict", json_type_string, tru
 					      { "true_offset", json_type_int },
 					      { "pid", json_type_int },
 					      { "rank", json_type_int },
+					      { "fd", json_type_int },
+					      { "errno", json_type_int },
+					      { "backtrace", json_type_array },
+					      { "history", json_type_array },
 					      { "place", json_type_object, .keys = place_keys },
 					      {} };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/parse.h"
+#include "evidence.h"
 #include "text.h"
 
 #define INDENT "      "
@@ -8,9 +9,21 @@
 
 static void print_gpu(struct pp_page *page, const char *prefix, json_object *gpu)
 {
-	pp_print(page, "%sGPU     %s  %s  %s, driver %s\n", prefix, pp_get_text(gpu, "name"),
-		 pp_get_text(gpu, "address"), pp_get_text(gpu, "model"),
-		 pp_get_text(gpu, "driver"));
+	pp_print(page, "%sGPU     %s  ", prefix, pp_get_text(gpu, "name"));
+	if (!pp_text_is(gpu, "address", pp_get_text(gpu, "name")))
+		pp_print(page, "%s  ", pp_get_text(gpu, "address"));
+	pp_print(page, "%s, driver %s\n", pp_get_text(gpu, "model"), pp_get_text(gpu, "driver"));
+}
+
+static void print_nic(struct pp_page *page, const char *prefix, json_object *nic)
+{
+	pp_print(page, "%sNIC     %s", prefix, pp_get_text(nic, "name"));
+	if (pp_get(nic, "address"))
+		pp_print(page, "  %s, driver %s", pp_get_text(nic, "address"),
+			 pp_get_text(nic, "driver"));
+	if (pp_get(nic, "firmware"))
+		pp_print(page, ", firmware %s", pp_get_text(nic, "firmware"));
+	pp_print(page, "\n");
 }
 
 static void print_peer(struct pp_page *page, const char *prefix, json_object *peer)
@@ -31,10 +44,13 @@ void pp_text_machine(struct pp_page *page, const char *prefix, json_object *repo
 {
 	json_object *machine = pp_get(report, "machine");
 	json_object *gpus = pp_get(machine, "devices"), *peers = pp_get(machine, "peers");
+	bool is_trace = pp_text_is(report, "command", "trace");
 
 	pp_print(page, "%sSystem  Linux %s", prefix, pp_get_text(machine, "kernel"));
 	if (pp_get(machine, "runtime"))
 		pp_print(page, ", Level Zero %s", pp_get_text(machine, "runtime"));
+	if (pp_get(machine, "loader") && is_trace)
+		pp_print(page, ", loader %s", pp_get_text(machine, "loader"));
 	if (pp_get(machine, "iommu"))
 		pp_print(page, ", IOMMU %s", pp_get_text(machine, "iommu"));
 	if (pp_get_flag(machine, "simulated"))
@@ -44,7 +60,7 @@ void pp_text_machine(struct pp_page *page, const char *prefix, json_object *repo
 	for (size_t i = 0; i < pp_length(gpus); i++)
 		print_gpu(page, prefix, pp_item(gpus, i));
 	for (size_t i = 0; i < pp_length(peers); i++)
-		print_peer(page, prefix, pp_item(peers, i));
+		(is_trace ? print_nic : print_peer)(page, prefix, pp_item(peers, i));
 }
 
 void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report)
@@ -67,6 +83,7 @@ void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *
 		pp_print(page, "%s%s\n", prefix, pp_as_text(pp_item(details, i)));
 	if (pp_get(item, "remedy"))
 		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
+	pp_text_evidence(page, prefix, item);
 }
 
 void pp_text_origin(struct pp_page *page, const char *prefix, json_object *finding)

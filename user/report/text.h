@@ -15,7 +15,7 @@ void pp_text_allocation(struct pp_page *page, const char *prefix, json_object *i
 /* The call and the process that a finding arose in. Nothing, if it names no call. */
 void pp_text_origin(struct pp_page *page, const char *prefix, json_object *finding);
 
-/* A result's or finding's reason, details and remedy. */
+/* A result's or finding's reason, details and remedy, and any evidence. */
 void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *item);
 
 /* Call @print with an array for each value of @key among the @items that have @verdict. */

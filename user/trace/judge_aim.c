@@ -115,7 +115,8 @@ struct pp_aim pp_trace_aim(struct pp_trace_ledger *ledger, const struct pp_use *
 		if (pp_use_reaches(use, share) && is_better_hit(use, share, aim.hit))
 			aim.hit = share;
 		if (share->freed > (aim.freed ? aim.freed->freed : 0) && share->start.known &&
-		    !share->only_unmapped && pp_within(use->offset, share->start.value, share->length))
+		    !share->only_unmapped &&
+		    pp_within(use->offset, share->start.value, share->length))
 			aim.freed = share;
 	}
 	while (use->inode && (share = pp_ledger_next(ledger, use->inode, share)))

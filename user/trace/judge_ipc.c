@@ -40,7 +40,8 @@ bool pp_trace_judge_open(const struct pp_share *meant, uint64_t opened, struct p
 		pp_found_fault(finding, PP_STALE_HANDLE,
 			       "the handle was opened after its exporter had freed the memory");
 		if (opened != meant->inode)
-			pp_add_detail(finding, opened ? "it opened another buffer" : "the open failed");
+			pp_add_detail(finding,
+				      opened ? "it opened another buffer" : "the open failed");
 		finding->remedy = "keep the memory until the receiver has closed the handle";
 		return false;
 	}

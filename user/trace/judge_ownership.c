@@ -49,7 +49,8 @@ static bool may_be_pool(const struct pp_seen_dmabuf *dmabuf, struct pp_pools poo
 	uint64_t length = dmabuf->last.interval.length;
 
 	return !(dmabuf->size & (dmabuf->size - 1)) && dmabuf->size & pools.sizes &&
-	       length <= pools.largest_allocation && length < dmabuf->size && !dmabuf->last.physical;
+	       length <= pools.largest_allocation && length < dmabuf->size &&
+	       !dmabuf->last.physical;
 }
 
 bool pp_trace_count_held(const struct pp_seen_dmabuf *dmabuf, struct pp_pools pools,

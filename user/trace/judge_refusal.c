@@ -10,7 +10,8 @@ static const struct cause {
 	const char *cause;
 	const char *remedy; /* NULL for the kind's own */
 } causes[] = {
-	{ EOPNOTSUPP, "the GPU's driver would not attach the NIC, which may have no route to VRAM" },
+	{ EOPNOTSUPP,
+	  "the GPU's driver would not attach the NIC, which may have no route to VRAM" },
 	{ EPROTONOSUPPORT, "the kernel or the NIC's driver is too old to register dma-bufs",
 	  "use Linux 5.12 or later, and a NIC whose driver takes dma-bufs" },
 	{ EINVAL, "the NIC does not allow this length or these access flags, or could not pin it",
@@ -48,8 +49,9 @@ void pp_trace_explain_refusal(int error, bool lacks_dmabufs, struct pp_finding *
 		found++;
 	if (lacks_dmabufs)
 		found = &no_support;
-	pp_found_fault(finding, PP_REGISTRATION_REFUSED, "the NIC refused it (%s), probably because %s",
-		       strerror(error), found->cause);
+	pp_found_fault(finding, PP_REGISTRATION_REFUSED,
+		       "the NIC refused it (%s), probably because %s", strerror(error),
+		       found->cause);
 	finding->remedy = found->remedy;
 }
 

@@ -20,10 +20,12 @@ bool pp_trace_judge_range(const struct pp_region *region, const struct pp_access
 		       access->key, pp_size_text(region->length).text, region->iova);
 	if (starts_inside) {
 		pp_add_detail(finding, "it passes the end by %s",
-			      pp_size_text(access->length - (region->iova + region->length - access->iova))
+			      pp_size_text(access->length -
+					   (region->iova + region->length - access->iova))
 				      .text);
 	} else if (region->inode && pp_within(access->iova, region->offset, region->length)) {
-		pp_add_detail(finding, "that address is an offset in the dma-buf, as ibv_mr.addr is");
+		pp_add_detail(finding,
+			      "that address is an offset in the dma-buf, as ibv_mr.addr is");
 		finding->remedy = "count addresses from the iova, and not from ibv_mr.addr";
 	} else if (region->address && pp_within(access->iova, region->address, region->length)) {
 		pp_add_detail(finding, "that address is the pointer, which is not the key's iova");
@@ -64,7 +66,8 @@ bool pp_trace_judge_key(const struct pp_region *region, const struct pp_access *
 		       key_name(access), access->key,
 		       present->physical_lives ? "unmapped" : "freed");
 	if (present->live)
-		pp_add_detail(finding, "other memory has that address now, but the NIC still %s the old",
+		pp_add_detail(finding,
+			      "other memory has that address now, but the NIC still %s the old",
 			      access->reads ? "reads" : "writes");
 	return false;
 }

@@ -160,7 +160,8 @@ void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *re
  * Keep @record as a doubt, and put its number in @doubt. If that has one already, this counts as
  * a repeat of it. Without room for a doubt, the record is a finding at once.
  */
-void pp_trace_doubt(struct pp_trace_log *log, uint32_t *doubt, const struct pp_trace_record *record);
+void pp_trace_doubt(struct pp_trace_log *log, uint32_t *doubt,
+		    const struct pp_trace_record *record);
 
 /* End @doubt, if there is one. It stands with PP_FAIL, is a note with PP_SKIP, or is dropped. */
 void pp_trace_settle(struct pp_trace_log *log, uint32_t *doubt, enum pp_verdict verdict);

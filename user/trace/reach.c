@@ -14,7 +14,6 @@
 #include "reach.h"
 
 #define VARIABLE "PEERPROBE_TRACE_LOG"
-#define NAME "peerprobe-trace"
 #define PATIENCE_SECONDS 30
 
 /*
@@ -54,7 +53,7 @@ int pp_trace_log_create(struct pp_trace_owner *owner)
 	uint64_t random[2];
 	char route[128];
 
-	*owner = (struct pp_trace_owner){ .fd = memfd_create(NAME, MFD_CLOEXEC) };
+	*owner = (struct pp_trace_owner){ .fd = memfd_create(PP_TRACE_LOG_NAME, MFD_CLOEXEC) };
 	if (owner->fd >= 0 && !ftruncate(owner->fd, sizeof(*owner->log)))
 		owner->log = map(owner->fd, sizeof(*owner->log));
 	if (!owner->log || getrandom(random, sizeof(random), 0) < 0)
@@ -109,7 +108,8 @@ static int open_by_proc(const struct pp_trace_route *route)
 	char target[64] = "";
 
 	/* The pid in the path may be another process's by now, and an open can have effects. */
-	if (readlink(route->path, target, sizeof(target) - 1) < 0 || !strstr(target, NAME))
+	if (readlink(route->path, target, sizeof(target) - 1) < 0 ||
+	    !strstr(target, PP_TRACE_LOG_NAME))
 		return -1;
 	return open(route->path, O_RDWR | O_CLOEXEC);
 }

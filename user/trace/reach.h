@@ -9,6 +9,9 @@
 
 #include "log.h"
 
+/* Of its memfd. */
+#define PP_TRACE_LOG_NAME "peerprobe-trace"
+
 /* The side of 'peerprobe trace'. It lasts as long as the process. */
 struct pp_trace_owner {
 	struct pp_trace_log *log;

@@ -25,7 +25,6 @@ enum pp_step {
 	PP_STEP_REGISTERED,
 	PP_STEP_WRITTEN, /* by a GPU command that has not finished */
 	PP_STEP_FREED,
-	PP_STEP_CLOSED, /* its fd */
 	PP_STEPS,
 };
 

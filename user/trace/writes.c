@@ -63,7 +63,8 @@ void pp_writes_submit(struct pp_writes *writes, struct pp_witness stream, uintpt
 }
 
 const struct pp_write *pp_writes_find(struct pp_writes *writes, uint64_t address, uint64_t length,
-				      uintptr_t thread, bool (*is_pending)(struct pp_witness witness))
+				      uintptr_t thread,
+				      bool (*is_pending)(struct pp_witness witness))
 {
 	bool any_ended = false;
 

@@ -53,6 +53,7 @@ void pp_writes_forget(struct pp_writes *writes, const void *handle);
 
 /* A write to the range that is unfinished, or NULL. Those that are not are forgotten. */
 const struct pp_write *pp_writes_find(struct pp_writes *writes, uint64_t address, uint64_t length,
-				      uintptr_t thread, bool (*is_pending)(struct pp_witness witness));
+				      uintptr_t thread,
+				      bool (*is_pending)(struct pp_witness witness));
 
 #endif

@@ -39,6 +39,7 @@ static void add_rank(json_object *cases, json_object *rank, uint64_t judged)
 static void add_trace(json_object *cases, json_object *report, json_object *other)
 {
 	static const char *const proofs[] = { "confirmed", "peer_to_peer" };
+	static const char *const uses[] = { "imports", "mappings", "transfers" };
 	json_object *summary = pp_get(report, "summary"), *ranks = pp_get(report, "ranks"), *traces;
 	uint64_t judged = pp_get_number(summary, "judged");
 
@@ -46,6 +47,9 @@ static void add_trace(json_object *cases, json_object *report, json_object *othe
 	for (size_t i = 0; i < ARRAY_SIZE(proofs); i++)
 		pp_put_number(add_count(cases, summary, proofs[i]), "others",
 			      pp_known(judged - pp_get_number(summary, proofs[i])));
+	for (size_t i = 0; i < ARRAY_SIZE(uses); i++)
+		if (pp_get(summary, uses[i]) && pp_get(pp_get(other, "summary"), uses[i]))
+			add_count(cases, summary, uses[i]);
 	pp_put_flag(add_count(cases, summary, "processes"), "steady", true);
 
 	/* Two single traces may well be of different ranks. */

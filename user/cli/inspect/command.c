@@ -9,6 +9,7 @@
 #include "cli/module.h"
 #include "cli/options.h"
 #include "peer/session.h"
+#include "pointer.h"
 #include "report.h"
 
 #define DEFAULT_DUMP 64
@@ -17,6 +18,7 @@ static struct {
 	struct pp_inspect_options options;
 	int pid;
 	int fd;
+	struct pp_optional pointer;
 } request = { .options.length = DEFAULT_DUMP, .fd = -1 };
 
 static int parse_fd(const char *value)
@@ -40,12 +42,25 @@ static int parse_offset(const char *value)
 	return err;
 }
 
+static int parse_pointer(const char *value)
+{
+	uint64_t pointer = 0;
+	int err = pp_parse_address(value, &pointer);
+
+	request.pointer = pp_known(pointer);
+	return err;
+}
+
 static const struct pp_option options[] = {
 	{ "fd", "FD",
 	  "The dma-buf: an fd that peerprobe inherits, or with --pid, one of that process.",
 	  .parse = parse_fd },
 	{ "pid", "PID", "A running process. Without --fd, its dma-bufs are listed.",
 	  .parse = parse_pid },
+	{ "pointer", "POINTER",
+	  "In place of --fd and --offset: a GPU pointer, such as a finding gives. The process "
+	  "must be running under trace, and the memory must have been exported.",
+	  .parse = parse_pointer },
 	{ "offset", "SIZE",
 	  "Follow this offset in the dma-buf to its BAR or page, and dump the bytes there.",
 	  .parse = parse_offset },
@@ -111,11 +126,27 @@ static json_object *inspect(void)
 	return report;
 }
 
+static void resolve_pointer(void)
+{
+	uint64_t offset;
+
+	if (!request.pid)
+		die("--pointer needs --pid, since it is an address in one process");
+	if (request.fd >= 0 || request.options.offset.known)
+		die("--pointer says which dma-buf and which offset; leave out --fd and --offset");
+	request.fd = pp_process_locate(request.pid, request.pointer.value, &offset);
+	if (request.fd < 0)
+		die("%s", peerprobe_error());
+	request.options.offset = pp_known(offset);
+}
+
 static int inspect_main(struct invocation *call)
 {
 	json_object *report;
 	bool found;
 
+	if (request.pointer.known)
+		resolve_pointer();
 	if (request.fd < 0 && (!request.pid || request.options.offset.known))
 		die("say which dma-buf with --fd; give only --pid to list a process's dma-bufs");
 	if (request.options.length > PP_MAX_DUMP)

@@ -10,7 +10,7 @@
 #include "base/wording.h"
 #include "process.h"
 
-static int explain(int pid, int cause)
+int pp_process_explain(int pid, int cause)
 {
 	if (cause == ENOENT || cause == ESRCH)
 		return pp_fail(-ESRCH, "there is no process %d; check --pid", pid);
@@ -59,7 +59,7 @@ int pp_process_dmabufs(int pid, struct pp_held_dmabuf **list)
 	snprintf(directory, sizeof(directory), "/proc/%d/fdinfo", pid);
 	total = scandir(directory, &entries, NULL, versionsort);
 	if (total < 0)
-		return explain(pid, errno);
+		return pp_process_explain(pid, errno);
 
 	*list = calloc(total + 1, sizeof(**list));
 	for (int i = 0; i < total; i++) {
@@ -80,6 +80,6 @@ int pp_process_take_fd(int pid, int fd)
 			       fd);
 	/* Root has no use for sudo, and needs to know what refused. */
 	if (taken == -ESRCH || (taken == -EPERM && geteuid()))
-		return explain(pid, -taken);
+		return pp_process_explain(pid, -taken);
 	return taken;
 }

@@ -12,6 +12,9 @@ struct pp_held_dmabuf {
 	char exporter[64];
 };
 
+/* Fail with a message that says why the errno @cause kept us out of the process. */
+int pp_process_explain(int pid, int cause);
+
 /* By fd. Returns how many; the caller frees @list. */
 int pp_process_dmabufs(int pid, struct pp_held_dmabuf **list);
 

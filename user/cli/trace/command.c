@@ -11,7 +11,7 @@
 #include "report.h"
 #include "unseen.h"
 
-static bool confirm;
+static bool confirm, no_transfers;
 static const char *peer_name;
 static enum pp_engine engine;
 
@@ -23,6 +23,9 @@ static const struct pp_option options[] = {
 	{ "peer", "PEER", "The device that reads for --confirm: " PEER_FORMS ".",
 	  .text = &peer_name },
 	ENGINE_OPTION(engine),
+	{ "no-transfers", NULL,
+	  "Do not watch work requests. They then cost nothing, and their faults go unseen.",
+	  .flag = &no_transfers },
 	{ "allow-unseen", "NAMES",
 	  "Let the run pass although these programs could not be traced. Give their names or "
 	  "patterns, without directories and separated by commas.",
@@ -76,10 +79,12 @@ static int trace_main(struct invocation *call)
 	if (pp_trace_log_create(&owner))
 		die("%s", peerprobe_error());
 	owner.log->confirm = confirm;
+	owner.log->no_transfers = no_transfers;
 	owner.log->engine = engine;
 	snprintf(owner.log->peer, sizeof(owner.log->peer), "%s", peer_name ?: "");
 
 	status = run_traced(&owner, call->operands, &output->stopped);
+	pp_trace_close_doubts(owner.log);
 	report = pp_trace_report(&owner, call->operands, status);
 	pp_put_flag(report, "complete", !output->stopped);
 	output_write(output, &pp_trace_command.report, report);
@@ -90,12 +95,15 @@ static int trace_main(struct invocation *call)
 
 const struct pp_command pp_trace_command = {
 	.name = "trace",
-	.summary = "judge an unmodified program's RDMA registrations",
-	.description = "Run an unmodified program and its children, and judge each dma-buf that "
-		       "they register with a NIC. It needs neither root nor the module.",
-	.notes = "A report in text goes to standard error. If the program's exit status is not 0, "
-		 "that is the exit status. Otherwise it is 1 if there are findings, and 4 if no "
-		 "registration was judged or a process went unseen.",
+	.summary = "judge how an unmodified program shares GPU memory",
+	.description = "Run an unmodified program and its children, and follow their GPU memory "
+		       "through registrations with a NIC, work requests, IPC handles and CPU "
+		       "mappings. It needs neither root nor the module.",
+	.notes =
+		"A report in text goes to standard error. If the program's exit status is not 0, "
+		"that is the exit status. Otherwise it is 1 if there are findings, and 4 if no "
+		"registration, import or CPU mapping was judged, or if a process went unseen. With "
+		"--verbose, the report also lists what passed.",
 	.options = options,
 	.operands = PP_OPERAND_PROGRAM,
 	.operand_usage = "-- PROGRAM [ARGUMENT...]",

@@ -31,6 +31,8 @@ static int compare_origins(const void *first, const void *second)
 static void add_ranks(json_object *ranks, json_object *trace)
 {
 	static const char *const keys[] = { "rank", "pid", "date", "complete", "program_status" };
+	static const char *const counts[] = { "judged", "imports", "mappings", "findings",
+					      "unseen" };
 	json_object *rank;
 
 	if (pp_get(trace, "ranks")) {
@@ -42,9 +44,9 @@ static void add_ranks(json_object *ranks, json_object *trace)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		pp_put_shared(rank, keys[i], pp_get(trace, keys[i]));
 	pp_put_shared(rank, "kernel", pp_get(pp_get(trace, "machine"), "kernel"));
-	pp_put_shared(rank, "judged", pp_get(pp_get(trace, "summary"), "judged"));
-	pp_put_shared(rank, "findings", pp_get(pp_get(trace, "summary"), "findings"));
-	pp_put_shared(rank, "unseen", pp_get(pp_get(trace, "summary"), "unseen"));
+	pp_put_shared(rank, "runtime", pp_get(pp_get(trace, "machine"), "runtime"));
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		pp_put_shared(rank, counts[i], pp_get(pp_get(trace, "summary"), counts[i]));
 }
 
 static void add_counts(json_object *sums, json_object *summary)
@@ -70,11 +72,14 @@ static void count_notes(json_object *seen, json_object *notes)
 
 static void add_trace(json_object *merged, json_object *trace)
 {
-	json_object *machine = pp_get(merged, "machine");
+	json_object *machine = pp_get(merged, "machine"), *passed = pp_get(merged, "passed");
 
 	add_ranks(pp_get(merged, "ranks"), trace);
 	add_counts(pp_get(merged, "summary"), pp_get(trace, "summary"));
 	pp_push_all(pp_get(merged, "findings"), pp_get(trace, "findings"));
+	for (size_t i = 0; i < pp_length(pp_get(trace, "passed")); i++)
+		if (pp_length(passed) < PP_TRACE_PASSES)
+			pp_push_shared(passed, pp_item(pp_get(trace, "passed"), i));
 	if (!pp_get_flag(trace, "complete"))
 		pp_put_flag(merged, "complete", false);
 	if (pp_get_flag(pp_get(trace, "machine"), "simulated"))
@@ -124,6 +129,7 @@ static json_object *start_from(json_object *first)
 	pp_put_shared(merged, "pid", NULL);
 	pp_put_object(merged, "summary");
 	pp_put_array(merged, "findings");
+	pp_put_array(merged, "passed");
 	pp_put_array(merged, "notes");
 	return merged;
 }

@@ -8,6 +8,9 @@
 /* @status is the program's, as a shell would give it. */
 json_object *pp_trace_report(const struct pp_trace_owner *owner, char *const *program, int status);
 
+/* Was a registration, an import or a CPU mapping judged? It takes one of "ranks" too. */
+bool pp_trace_judged_any(json_object *summary);
+
 /* Without findings, would this be a pass? Not if nothing was judged, or a process went unseen. */
 bool pp_trace_is_conclusive(json_object *summary);
 

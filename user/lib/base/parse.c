@@ -45,6 +45,18 @@ int pp_parse_size(const char *text, uint64_t *size)
 	return 0;
 }
 
+int pp_parse_address(const char *text, uint64_t *address)
+{
+	char *end;
+
+	errno = 0;
+	*address = strtoull(text, &end, 16);
+	if (strncasecmp(text, "0x", 2) != 0 || *end || errno)
+		return pp_fail(-EINVAL, "'%s' is not a pointer; write it like 0xff00000040001000",
+			       text);
+	return 0;
+}
+
 static char *trim(char *text)
 {
 	char *end = strchr(text, '\0');

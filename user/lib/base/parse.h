@@ -15,6 +15,9 @@ struct pp_text {
 /* "4096", "0x1000", "4k", "4KiB". Units are binary however they are spelled. */
 int pp_parse_size(const char *text, uint64_t *size);
 
+/* Up to 64 bits, in hex with 0x. */
+int pp_parse_address(const char *text, uint64_t *address);
+
 /**
  * pp_expand_ranges() - spell out the ranges in a comma-separated list of sizes
  * @list: "4K..32K" or "4K-32K" doubles, and "0..12K:4K" steps; both include their ends

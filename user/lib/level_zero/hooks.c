@@ -13,7 +13,8 @@
 
 /* The parameters of a traced call are pointers to its arguments. */
 #define EVENT(what, name, params, ...) \
-	(&(struct pp_event){ .type = (what), .call = (name), .context = *(params)->phContext, __VA_ARGS__ })
+	(&(struct pp_event){           \
+		.type = (what), .call = (name), .context = *(params)->phContext, __VA_ARGS__ })
 
 /* Those of calls from API 1.6 and 1.15, which are newer than the oldest headers we build with. */
 struct put_handle_params {
@@ -84,9 +85,9 @@ static void alloc_device(ze_mem_alloc_device_params_t *params, ze_result_t resul
 {
 	if (!result)
 		emit(hooks,
-		     EVENT(PP_ALLOCATED, "zeMemAllocDevice", params, .memory = PEERPROBE_MEMORY_DEVICE,
-			   .device = *params->phDevice, .pointer = **params->ppptr,
-			   .size = *params->psize,
+		     EVENT(PP_ALLOCATED, "zeMemAllocDevice", params,
+			   .memory = PEERPROBE_MEMORY_DEVICE, .device = *params->phDevice,
+			   .pointer = **params->ppptr, .size = *params->psize,
 			   .imported = is_import((*params->pdevice_desc)->pNext),
 			   .uncompressed = forbids_compression((*params->pdevice_desc)->pNext)));
 	else if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
@@ -128,11 +129,12 @@ static void create_physical(ze_physical_mem_create_params_t *params, ze_result_t
 	const ze_physical_mem_desc_t *desc = *params->pdesc;
 
 	if (!result)
-		emit(hooks, EVENT(PP_PHYSICAL_CREATED, "zePhysicalMemCreate", params,
-				  .physical = **params->pphPhysicalMemory, .size = desc->size,
-				  .memory = desc->flags & PHYSICAL_ON_HOST ? PEERPROBE_MEMORY_HOST :
-									     PEERPROBE_MEMORY_DEVICE,
-				  .device = *params->phDevice, .imported = is_import(desc->pNext)));
+		emit(hooks,
+		     EVENT(PP_PHYSICAL_CREATED, "zePhysicalMemCreate", params,
+			   .physical = **params->pphPhysicalMemory, .size = desc->size,
+			   .memory = desc->flags & PHYSICAL_ON_HOST ? PEERPROBE_MEMORY_HOST :
+								      PEERPROBE_MEMORY_DEVICE,
+			   .device = *params->phDevice, .imported = is_import(desc->pNext)));
 	else if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
 		emit(hooks, EVENT(PP_OUT_OF_VRAM, "zePhysicalMemCreate", params,
 				  .device = *params->phDevice, .size = desc->size));
@@ -171,18 +173,19 @@ static void alloc_host(ze_mem_alloc_host_params_t *params, ze_result_t result, v
 		       void **instance)
 {
 	if (!result)
-		emit(hooks, EVENT(PP_ALLOCATED, "zeMemAllocHost", params, .memory = PEERPROBE_MEMORY_HOST,
-				  .pointer = **params->ppptr, .size = *params->psize,
-				  .imported = is_import((*params->phost_desc)->pNext)));
+		emit(hooks,
+		     EVENT(PP_ALLOCATED, "zeMemAllocHost", params, .memory = PEERPROBE_MEMORY_HOST,
+			   .pointer = **params->ppptr, .size = *params->psize,
+			   .imported = is_import((*params->phost_desc)->pNext)));
 }
 
 static void alloc_shared(ze_mem_alloc_shared_params_t *params, ze_result_t result, void *hooks,
 			 void **instance)
 {
 	if (!result)
-		emit(hooks, EVENT(PP_ALLOCATED, "zeMemAllocShared", params, .memory = PEERPROBE_MEMORY_SHARED,
-				  .device = *params->phDevice, .pointer = **params->ppptr,
-				  .size = *params->psize));
+		emit(hooks, EVENT(PP_ALLOCATED, "zeMemAllocShared", params,
+				  .memory = PEERPROBE_MEMORY_SHARED, .device = *params->phDevice,
+				  .pointer = **params->ppptr, .size = *params->psize));
 	else if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
 		emit(hooks, EVENT(PP_OUT_OF_VRAM, "zeMemAllocShared", params,
 				  .device = *params->phDevice, .size = *params->psize));
@@ -203,15 +206,16 @@ static void map(ze_virtual_mem_map_params_t *params, ze_result_t result, void *h
 		void **instance)
 {
 	if (!result)
-		emit(hooks,
-		     EVENT(PP_MAPPED, "zeVirtualMemMap", params, .pointer = *params->pptr, .size = *params->psize,
-			   .physical = *params->phPhysicalMemory, .offset = *params->poffset));
+		emit(hooks, EVENT(PP_MAPPED, "zeVirtualMemMap", params, .pointer = *params->pptr,
+				  .size = *params->psize, .physical = *params->phPhysicalMemory,
+				  .offset = *params->poffset));
 }
 
 static void unmap(ze_virtual_mem_unmap_params_t *params, ze_result_t unset, void *hooks,
 		  void **instance)
 {
-	emit(hooks, EVENT(PP_UNMAPPING, "zeVirtualMemUnmap", params, .pointer = *params->pptr, .size = *params->psize));
+	emit(hooks, EVENT(PP_UNMAPPING, "zeVirtualMemUnmap", params, .pointer = *params->pptr,
+			  .size = *params->psize));
 }
 
 static void get_properties(ze_mem_get_alloc_properties_params_t *params, ze_result_t result,
@@ -260,16 +264,17 @@ static void put_ipc_handle(struct put_handle_params *params, ze_result_t unset, 
 static void before_open_ipc_handle(ze_mem_open_ipc_handle_params_t *params, ze_result_t unset,
 				   void *hooks, void **instance)
 {
-	emit(hooks, EVENT(PP_IMPORTING, "zeMemOpenIpcHandle", params, .handle = params->phandle->data,
-			  .fd = pp_ze_handle_fd(params->phandle->data)));
+	emit(hooks,
+	     EVENT(PP_IMPORTING, "zeMemOpenIpcHandle", params, .handle = params->phandle->data,
+		   .fd = pp_ze_handle_fd(params->phandle->data)));
 }
 
 static void get_ipc_handle(ze_mem_get_ipc_handle_params_t *params, ze_result_t result, void *hooks,
 			   void **instance)
 {
 	if (!result)
-		emit(hooks, EVENT(PP_EXPORTED, "zeMemGetIpcHandle", params, .pointer = *params->pptr,
-				  .handle = (*params->ppIpcHandle)->data,
+		emit(hooks, EVENT(PP_EXPORTED, "zeMemGetIpcHandle", params,
+				  .pointer = *params->pptr, .handle = (*params->ppIpcHandle)->data,
 				  .fd = pp_ze_handle_fd((*params->ppIpcHandle)->data)));
 }
 

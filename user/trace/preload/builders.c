@@ -15,8 +15,8 @@
 #define FIRST_ROOM 16
 
 /* A request begins. The NIC @reads its local ranges, or else writes them. */
-static const struct ibv_qp_ex *begin(struct ibv_qp_ex *qp, bool reads, bool is_remote, uint32_t rkey,
-				     uint64_t iova)
+static const struct ibv_qp_ex *begin(struct ibv_qp_ex *qp, bool reads, bool is_remote,
+				     uint32_t rkey, uint64_t iova)
 {
 	struct queue_pair *pair = queue_pairs_find(&qp->qp_base);
 
@@ -112,7 +112,8 @@ static const struct ibv_qp_ex *note_list(struct ibv_qp_ex *qp, const struct ibv_
 
 static void wr_set_sge(struct ibv_qp_ex *qp, uint32_t lkey, uint64_t iova, uint32_t length)
 {
-	note_list(qp, &(struct ibv_sge){ iova, length, lkey }, 1)->wr_set_sge(qp, lkey, iova, length);
+	note_list(qp, &(struct ibv_sge){ iova, length, lkey }, 1)
+		->wr_set_sge(qp, lkey, iova, length);
 }
 
 static void wr_set_sge_list(struct ibv_qp_ex *qp, size_t count, const struct ibv_sge *list)
@@ -148,12 +149,12 @@ static int wr_complete(struct ibv_qp_ex *qp)
 	return pair->original.wr_complete(qp);
 }
 
-#define PATCH(operation)                                          \
-	do {                                                      \
+#define PATCH(operation)                                           \
+	do {                                                       \
 		if (qp->operation && qp->operation != operation) { \
-			pair->original.operation = qp->operation; \
-			qp->operation = operation;                \
-		}                                                 \
+			pair->original.operation = qp->operation;  \
+			qp->operation = operation;                 \
+		}                                                  \
 	} while (0)
 
 static void patch(struct ibv_qp_ex *qp, struct queue_pair *pair)

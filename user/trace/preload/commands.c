@@ -15,13 +15,13 @@
 #define POINTER(place) ARGUMENT(void *, place)
 
 /* Define @name as a callback, with the block that follows as its body. */
-#define CALLBACK(name)                                                                  \
-	static void do_##name(void *const *params, ze_result_t result);                 \
+#define CALLBACK(name)                                                                     \
+	static void do_##name(void *const *params, ze_result_t result);                    \
 	static void name(void *const *params, ze_result_t result, void *hooks, void **own) \
-	{                                                                               \
-		if (!inside_tracer)                                                     \
-			UNNOTICED(do_##name(params, result));                           \
-	}                                                                               \
+	{                                                                                  \
+		if (!inside_tracer)                                                        \
+			UNNOTICED(do_##name(params, result));                              \
+	}                                                                                  \
 	static void do_##name(void *const *params, ze_result_t result)
 
 struct layout {
@@ -45,9 +45,9 @@ static void append(void *const *params, const char *call, struct layout at)
 	lists_append(POINTER(0), &command);
 }
 
-#define APPEND(name, ...)                                                             \
-	CALLBACK(append_##name)                                                       \
-	{                                                                             \
+#define APPEND(name, ...)                                                                    \
+	CALLBACK(append_##name)                                                              \
+	{                                                                                    \
 		append(params, "zeCommandListAppend" #name, (struct layout){ __VA_ARGS__ }); \
 	}
 #include "appends.def"

@@ -22,7 +22,7 @@ static int open_peer(const char *nic, const char *gpu, struct peerprobe_peer **p
 }
 
 const char *confirm_claim(const struct peerprobe_claim *claim, const char *nic,
-			   struct pp_facts *facts, struct pp_finding *proved)
+			  struct pp_facts *facts, struct pp_finding *proved)
 {
 	struct peerprobe_peer *peer;
 	bool is_its_nic;

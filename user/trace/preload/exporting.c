@@ -10,7 +10,8 @@
 #include "record.h"
 #include "shares.h"
 
-struct export {
+struct export
+{
 	uint64_t inode;
 	uint64_t size;
 	uint64_t object_id;
@@ -44,8 +45,8 @@ static void join(struct pp_allocation *allocation, const struct export *export)
 static void publish(struct pp_allocation *allocation, const struct export *export)
 {
 	if (allocation->inode && allocation->inode == export->inode && !allocation->ticket.serial)
-		allocation->ticket =
-			shares_add(allocation, export->size, export->object_id, export->start);
+		allocation->ticket = shares_add(allocation, export->size, export->object_id,
+						export->start);
 }
 
 /* The dma-buf of a mapping lives as long as its physical object. */
@@ -76,8 +77,8 @@ static void follow(const struct pp_event *event, struct pp_allocation *copy, str
 	struct pp_finding note;
 
 	export->site = site_here(event->call);
-	export->object_id =
-		event->object_id ?: gpu_object_id(copy->interval.owner, copy->interval.start);
+	export->object_id = event->object_id ?:
+				    gpu_object_id(copy->interval.owner, copy->interval.start);
 	export->start = share ? share->start : find_start(copy, export);
 	if (copy->physical)
 		join_physical(copy, export);

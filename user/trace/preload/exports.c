@@ -106,8 +106,10 @@ void exports_leave(uint64_t inode, const struct pp_allocation *freed)
 /* It counts as imported, since no id of this process's says anything about it. */
 void exports_receive(const struct pp_share *share, struct pp_site site)
 {
-	struct pp_seen_dmabuf fresh = { { share->inode, 1 }, share->dmabuf_size,
-					.received = true, .imported = true,
+	struct pp_seen_dmabuf fresh = { { share->inode, 1 },
+					share->dmabuf_size,
+					.received = true,
+					.imported = true,
 					.decompressed = true };
 
 	fresh.last.origin.ticket = share->ticket;

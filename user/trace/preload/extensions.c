@@ -43,11 +43,10 @@ static ze_result_t get_handles(void *context, const void *pointer, uint32_t *cou
 	ze_result_t result = driver.get_handles(context, pointer, count, handles);
 
 	for (uint32_t i = 0; !result && handles && i < room && i < *count; i++)
-		events_handle(NULL, &(struct pp_event){ PP_EXPORTED, "zexMemGetIpcHandles",
-							.pointer = pointer,
-							.handle = handles[i].data,
-							.fd = pp_ze_handle_fd(handles[i].data),
-							.part = i });
+		events_handle(NULL, &(struct pp_event){
+					    PP_EXPORTED, "zexMemGetIpcHandles", .pointer = pointer,
+					    .handle = handles[i].data,
+					    .fd = pp_ze_handle_fd(handles[i].data), .part = i });
 	return result;
 }
 

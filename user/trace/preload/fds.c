@@ -60,7 +60,8 @@ void fds_count_programs(void (*count)(uint64_t inode))
 	for (int fd = 0; fd <= last && fd < MAX_FDS; fd++) {
 		uint64_t inode = pp_dmabuf_inode(fd);
 
-		if (inode && inode != (__atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED) & ~EXEMPT))
+		if (inode &&
+		    inode != (__atomic_load_n(&driver_fds[fd], __ATOMIC_RELAXED) & ~EXEMPT))
 			count(inode);
 	}
 }

@@ -92,8 +92,8 @@ static void doubt_forerunner(const struct pp_event *event, struct pp_share *shar
 		return;
 	pp_found_fault(&record.finding, PP_STALE_HANDLE,
 		       "this memory was freed before anyone had opened its handle");
-	pp_add_detail(&record.finding, "that handle now opens the later allocation at %#" PRIx64,
-		      share->pointer);
+	pp_add_detail(&record.finding,
+		      "a later allocation got the same handle, and is what this opened");
 	record.finding.remedy = "keep the memory until the receiver has closed the handle";
 	record_share(&record, forerunner);
 	log_doubt(&record, event->call, &doubt);
@@ -130,7 +130,8 @@ static struct pp_share *judge(const struct pp_event *event, const struct pp_use 
 	if (aim.hit && !aim.meant)
 		doubt_forerunner(event, aim.hit);
 	/* A bare handle opens a pool at its start, which says nothing of what lay there. */
-	if (!share && aim.freed && (!use->handle_is_bare || aim.freed->length > aim.freed->dmabuf_size / 2))
+	if (!share && aim.freed &&
+	    (!use->handle_is_bare || aim.freed->length > aim.freed->dmabuf_size / 2))
 		judge_open(event, aim.freed, use->inode);
 	else if (!share && !pp_ledger_next(&trace_log->ledger, use->inode, NULL))
 		note_untraced(event, allocation);

@@ -28,11 +28,13 @@ static void report_fds(struct pp_seen_dmabuf *dmabuf, void *unused)
 {
 	struct pp_trace_record record = { .dmabuf_size = pp_known(dmabuf->size) };
 	const struct pp_site *steps = dmabuf->last.history.steps;
-	const struct pp_share *share = pp_ledger_get(&trace_log->ledger, dmabuf->last.origin.ticket);
+	const struct pp_share *share = pp_ledger_get(&trace_log->ledger,
+						     dmabuf->last.origin.ticket);
 	struct pp_seen_dmabuf judged = *dmabuf;
 
 	if (dmabuf->holders.fds && dmabuf->imported)
-		judged.allocations = pp_max(judged.allocations, count_live_shares(dmabuf->interval.start));
+		judged.allocations = pp_max(judged.allocations,
+					    count_live_shares(dmabuf->interval.start));
 	if (pp_trace_judge_exit(&judged, &record.finding))
 		return;
 	record_allocation(&record, &dmabuf->last);

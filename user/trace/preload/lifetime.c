@@ -132,7 +132,8 @@ void lifetime_end(const struct pp_event *event)
 
 void lifetime_close_handle(const struct pp_event *event)
 {
-	struct pp_allocation *allocation = pp_registry_lock(&allocations, (uintptr_t)event->pointer);
+	struct pp_allocation *allocation = pp_registry_lock(&allocations,
+							    (uintptr_t)event->pointer);
 	bool stays = allocation && allocation->origin.opens > 1;
 
 	if (stays)
@@ -164,7 +165,8 @@ static void remove_physicals(struct pp_interval selection, const char *call)
 			continue;
 		memory->history.steps[PP_STEP_FREED] = site_here(call);
 		end_export(memory, false);
-		while (!memory->imported && (share = pp_ledger_next(ledger, memory->inode, share))) {
+		while (!memory->imported &&
+		       (share = pp_ledger_next(ledger, memory->inode, share))) {
 			share->only_unmapped = false;
 			shares_free(share, memory->history.steps[PP_STEP_FREED]);
 		}

@@ -26,15 +26,15 @@ struct detour {
 struct detour detour_dlsym(void *handle, const char *name);
 struct detour detour_dlvsym(void *handle, const char *name, const char *version);
 
-#define TRAMPOLINE(name)                                                     \
-	asm(".pushsection .text\n"                                           \
-	    ".globl " name "\n.type " name ", @function\n" name ":\n"        \
-	    ".cfi_startproc\n endbr64\n"                                     \
+#define TRAMPOLINE(name)                                                      \
+	asm(".pushsection .text\n"                                            \
+	    ".globl " name "\n.type " name ", @function\n" name ":\n"         \
+	    ".cfi_startproc\n endbr64\n"                                      \
 	    "push %rdi\n push %rsi\n push %rdx\n .cfi_adjust_cfa_offset 24\n" \
-	    "call detour_" name "\n mov %rdx, %r11\n"                        \
-	    "pop %rdx\n pop %rsi\n pop %rdi\n .cfi_adjust_cfa_offset -24\n"  \
-	    "test %r11, %r11\n jz 1f\n jmp *%r11\n"                          \
-	    "1: ret\n"                                                       \
+	    "call detour_" name "\n mov %rdx, %r11\n"                         \
+	    "pop %rdx\n pop %rsi\n pop %rdi\n .cfi_adjust_cfa_offset -24\n"   \
+	    "test %r11, %r11\n jz 1f\n jmp *%r11\n"                           \
+	    "1: ret\n"                                                        \
 	    ".cfi_endproc\n.size " name ", . - " name "\n.popsection")
 
 TRAMPOLINE("dlsym");

@@ -43,7 +43,8 @@ static void judge(const void *view, size_t length, int fd, off_t offset, const v
 INTERPOSED void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
 {
 	void *view = next ? next(address, length, protection, flags, fd, offset) :
-			    (void *)syscall(SYS_mmap, address, length, protection, flags, fd, offset);
+			    (void *)syscall(SYS_mmap, address, length, protection, flags, fd,
+					    offset);
 
 	/* A mapping that fails may do so for its offset. */
 	if (fd >= 0 && !(flags & MAP_ANONYMOUS) && trace_log && trace_log->ledger.hand &&

@@ -74,7 +74,8 @@ void pending_submit(struct pp_witness stream, struct pp_gpu_command command)
 	pp_writes_submit(&writes, stream, pthread_self(), &command);
 	/* A command that we do not see could come next, and tell of this one's end. */
 	if (unseen_commands)
-		pp_writes_submit(&writes, stream, 0, &(struct pp_gpu_command){ .tells_host = true });
+		pp_writes_submit(&writes, stream, 0,
+				 &(struct pp_gpu_command){ .tells_host = true });
 	pthread_mutex_unlock(&lock);
 }
 

@@ -62,8 +62,9 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_se
 
 	for (const struct ibv_send_wr *request = first; request && !inside_tracer;
 	     request = request->next) {
-		const struct opcode *opcode =
-			(size_t)request->opcode < ARRAY_SIZE(opcodes) ? &opcodes[request->opcode] : NULL;
+		const struct opcode *opcode = (size_t)request->opcode < ARRAY_SIZE(opcodes) ?
+						      &opcodes[request->opcode] :
+						      NULL;
 		bool known = false;
 
 		if (!opcode || !opcode->has_list)
@@ -98,7 +99,8 @@ static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *first, struct ibv_re
 	return context->original.post_recv(qp, first, refused);
 }
 
-static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *first, struct ibv_recv_wr **refused)
+static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *first,
+			 struct ibv_recv_wr **refused)
 {
 	const struct context *context = contexts_find(srq->context);
 
@@ -115,8 +117,8 @@ static void patch(struct ibv_context_ops *ops)
 
 void posts_watch(struct ibv_context *verbs, uint8_t nic, const struct ibv_mr *mr, uint64_t *keys)
 {
-	const struct context *context =
-		trace_log->no_transfers ? NULL : contexts_add(verbs, nic, patch);
+	const struct context *context = trace_log->no_transfers ? NULL :
+								  contexts_add(verbs, nic, patch);
 
 	if (!context)
 		return;

@@ -71,8 +71,12 @@ INTERPOSED int mlx5dv_devx_umem_dereg(void *umem)
 INTERPOSED int cxil_map(void *interface, void *address, size_t length, uint32_t flags,
 			struct cxi_hints *hints, void **descriptor)
 {
-	struct attempt attempt = { __func__,	       "cxi",	 .has_iova = true,
-				   .address = address, .fd = -1, .length = length,
+	struct attempt attempt = { __func__,
+				   "cxi",
+				   .has_iova = true,
+				   .address = address,
+				   .fd = -1,
+				   .length = length,
 				   .iova = (uintptr_t)address };
 	int result;
 

@@ -43,15 +43,17 @@ struct queue_pair *queue_pairs_add(const struct ibv_qp *qp)
 
 bool queue_pairs_is_loopback(const struct ibv_qp *qp)
 {
-	const struct queue_pair *pair =
-		__atomic_load_n(&any_loopback, __ATOMIC_RELAXED) ? queue_pairs_find(qp) : NULL;
+	const struct queue_pair *pair = __atomic_load_n(&any_loopback, __ATOMIC_RELAXED) ?
+						queue_pairs_find(qp) :
+						NULL;
 
 	return pair && pair->is_loopback;
 }
 
 static bool leads_to_itself(struct ibv_context *context, const struct ibv_ah_attr *to)
 {
-	static int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *facts);
+	static int (*query_port)(struct ibv_context * context, uint8_t port,
+				 struct ibv_port_attr * facts);
 	static typeof(ibv_query_gid) *query_gid;
 	struct ibv_port_attr port = {};
 	union ibv_gid gid;

@@ -18,7 +18,7 @@ struct queue_pair {
 	struct noted_access {
 		struct pp_access access;
 		bool is_first; /* of its request */
-	} *accesses;
+	} * accesses;
 	size_t count, room;
 };
 

@@ -15,7 +15,8 @@ static void add_history(struct pp_trace_record *record, const struct pp_history 
 
 void record_allocation(struct pp_trace_record *record, const struct pp_allocation *allocation)
 {
-	const struct pp_share *origin = pp_ledger_get(&trace_log->ledger, allocation->origin.ticket);
+	const struct pp_share *origin = pp_ledger_get(&trace_log->ledger,
+						      allocation->origin.ticket);
 
 	record->memory = allocation->type;
 	record->size = allocation->interval.length;

@@ -26,7 +26,8 @@ void refusals_add(const struct pp_region *region, struct pp_trace_record *record
 		if (allocation->refusal.by_address && region->inode)
 			pp_trace_settle(trace_log, &allocation->refusal.doubt, PP_PASS);
 		if (!allocation->refusal.doubt)
-			allocation->refusal = (struct pp_refusal){ 0, region->address, !region->inode };
+			allocation->refusal = (struct pp_refusal){ 0, region->address,
+								   !region->inode };
 		pp_trace_doubt(trace_log, &allocation->refusal.doubt, record);
 	}
 	pp_registry_unlock(&allocations);
@@ -34,14 +35,14 @@ void refusals_add(const struct pp_region *region, struct pp_trace_record *record
 		pp_trace_log_add(trace_log, record);
 }
 
-void refusals_add_view(uint64_t address,
-		       struct pp_trace_record *record, const char *call)
+void refusals_add_view(uint64_t address, struct pp_trace_record *record, const char *call)
 {
 	uint64_t inode = trace_log->ledger.hand ? views_find(address) : 0;
 	struct pp_share *share = NULL, *found = NULL;
 
 	while (inode && (share = pp_ledger_next(&trace_log->ledger, inode, share)))
-		if (!share->freed && (!found || pp_within(address, share->view, share->view_length)))
+		if (!share->freed &&
+		    (!found || pp_within(address, share->view, share->view_length)))
 			found = share;
 	if (!found)
 		return;

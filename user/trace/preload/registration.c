@@ -97,7 +97,8 @@ static bool judge_aim(struct attempt *attempt, struct pp_registration *seen,
 	} else if (aim.hit) {
 		*facts = judge_hit(attempt, seen, aim.hit);
 	} else if (aim.freed && aim.freed->pid == use->pid &&
-		   lies_within(attempt->iova, attempt->length, aim.freed->pointer, aim.freed->length)) {
+		   lies_within(attempt->iova, attempt->length, aim.freed->pointer,
+			       aim.freed->length)) {
 		pp_found_fault(&attempt->record.finding, PP_STALE_HANDLE,
 			       "the memory at the iova has been freed, and fd %d was its dma-buf",
 			       attempt->fd);
@@ -137,7 +138,8 @@ static void begin_dmabuf(struct attempt *attempt)
 	}
 	region->allocation = seen.allocation;
 
-	counters = pp_trace_conclude(&seen.claim, attempt->is_ours ? &facts : NULL, &attempt->record);
+	counters = pp_trace_conclude(&seen.claim, attempt->is_ours ? &facts : NULL,
+				     &attempt->record);
 	for (int counter = 0; counter < PP_COUNTERS; counter++)
 		if (counters & 1 << counter)
 			pp_trace_count(trace_log, counter);
@@ -168,6 +170,7 @@ static void begin(struct attempt *attempt)
 	if (!allocation->serial)
 		return;
 	record_allocation(record, allocation);
+	record->history.steps[PP_STEP_REGISTERED] = (struct pp_site){};
 	region->object_id = gpu_object_id(allocation->interval.owner, allocation->interval.start);
 	imports_judge_use(allocation, region->address, attempt->call);
 }

@@ -25,7 +25,8 @@ struct pp_ticket shares_add(const struct pp_allocation *allocation, uint64_t dma
 				  .gpu = allocation->gpu,
 				  .is_mapping = allocation->physical,
 				  .pid = getpid(),
-				  .history = allocation->history }, *added;
+				  .history = allocation->history },
+			*added;
 
 	/* The memory is its first exporter's. */
 	if (allocation->imported && pp_ledger_next(&trace_log->ledger, allocation->inode, NULL))

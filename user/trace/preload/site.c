@@ -24,7 +24,8 @@ struct search {
 	struct pp_trace_object object;
 };
 
-static void read_build_id(const char *notes, const ElfW(Phdr) *segment, struct pp_trace_object *object)
+static void read_build_id(const char *notes, const ElfW(Phdr) * segment,
+			  struct pp_trace_object *object)
 {
 	uint64_t alignment = pp_max(segment->p_align, 4);
 
@@ -45,7 +46,8 @@ static bool holds(const struct dl_phdr_info *info, uintptr_t code)
 {
 	for (int i = 0; i < info->dlpi_phnum; i++)
 		if (info->dlpi_phdr[i].p_type == PT_LOAD &&
-		    code - info->dlpi_addr - info->dlpi_phdr[i].p_vaddr < info->dlpi_phdr[i].p_memsz)
+		    code - info->dlpi_addr - info->dlpi_phdr[i].p_vaddr <
+			    info->dlpi_phdr[i].p_memsz)
 			return true;
 	return false;
 }
@@ -109,7 +111,8 @@ static struct pp_site find_site(const char *call, bool of_finding)
 	slot = &cache[(hash >> 32) % CACHED];
 	word = __atomic_load_n(slot, __ATOMIC_RELAXED);
 	if ((word ^ hash) > NUMBER_MASK || (of_finding && !(word & NUMBER_MASK))) {
-		word = (hash & ~(uint64_t)NUMBER_MASK) | add_stack(call, returns, depth, of_finding);
+		word = (hash & ~(uint64_t)NUMBER_MASK) |
+		       add_stack(call, returns, depth, of_finding);
 		__atomic_store_n(slot, word, __ATOMIC_RELAXED);
 	}
 	return (struct pp_site){ getpid(), word & NUMBER_MASK };

@@ -45,7 +45,8 @@ static void report(struct pp_trace_record *record, const struct pp_region *regio
 }
 
 /* What was at @address when @region was made, if that has been freed. */
-static bool find_freed(const struct pp_region *region, uint64_t address, struct pp_allocation *freed)
+static bool find_freed(const struct pp_region *region, uint64_t address,
+		       struct pp_allocation *freed)
 {
 	const struct pp_interval *own = &region->allocation.interval;
 	bool is_own = pp_within(address, own->start, own->length);
@@ -72,8 +73,9 @@ static void narrow(struct window *window, struct pp_interval good)
 }
 
 /* Judge the memory at @address. Returns the addresses around it that are as good, if any. */
-static struct pp_interval judge_memory(const struct pp_region *region, const struct pp_access *access,
-				       uint64_t address, const char *call, uint64_t *next)
+static struct pp_interval judge_memory(const struct pp_region *region,
+				       const struct pp_access *access, uint64_t address,
+				       const char *call, uint64_t *next)
 {
 	struct pp_allocation live, freed;
 	struct pp_present present = { memory_get(address, &live) ? &live : NULL };

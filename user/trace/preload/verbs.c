@@ -37,14 +37,22 @@ struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t l
 
 static struct attempt of_dmabuf(int fd, uint64_t offset, size_t length, uint64_t iova)
 {
-	return (struct attempt){ .nic_attaches = true, .has_iova = true, .fd = fd, .offset = offset,
-				 .length = length, .iova = iova };
+	return (struct attempt){ .nic_attaches = true,
+				 .has_iova = true,
+				 .fd = fd,
+				 .offset = offset,
+				 .length = length,
+				 .iova = iova };
 }
 
 static struct attempt of_address(const void *address, size_t length, uint64_t iova)
 {
-	return (struct attempt){ .by_address = true, .has_iova = true, .address = address, .fd = -1,
-				 .length = length, .iova = iova };
+	return (struct attempt){ .by_address = true,
+				 .has_iova = true,
+				 .address = address,
+				 .fd = -1,
+				 .length = length,
+				 .iova = iova };
 }
 
 static bool says_no_support(int error)
@@ -106,8 +114,8 @@ static struct ibv_mr *missing(void)
 	return NULL;
 }
 
-#define REGISTER(attempt, access, function, pd, ...)                            \
-	(ORIGINAL(function) ? (begin(attempt, #function, pd, access),           \
+#define REGISTER(attempt, access, function, pd, ...)                                            \
+	(ORIGINAL(function) ? (begin(attempt, #function, pd, access),                           \
 			       end(attempt, pd, access, ORIGINAL(function)(pd, __VA_ARGS__))) : \
 			      missing())
 
@@ -126,8 +134,8 @@ INTERPOSED struct ibv_mr *mlx5dv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offse
 
 	/* With Data Direct, it is another PCI function than the NIC's that attaches. */
 	attempt.nic_attaches = !mlx5_access;
-	return REGISTER(&attempt, access, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova, fd, access,
-			mlx5_access);
+	return REGISTER(&attempt, access, mlx5dv_reg_dmabuf_mr, pd, offset, length, iova, fd,
+			access, mlx5_access);
 }
 
 INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_attr *attributes)
@@ -136,10 +144,11 @@ INTERPOSED struct ibv_mr *ibv_reg_mr_ex(struct ibv_pd *pd, struct ibv_mr_init_at
 	uint64_t mask = given->mask;
 	void *address = mask & HAS_ADDRESS ? given->address : NULL;
 	uint64_t iova = mask & HAS_IOVA ? given->iova : (uintptr_t)address;
-	struct attempt attempt =
-		mask & HAS_FD ? of_dmabuf(given->fd, mask & HAS_FD_OFFSET ? given->fd_offset : 0,
-					  given->length, iova) :
-				of_address(address, given->length, iova);
+	struct attempt attempt = mask & HAS_FD ?
+					 of_dmabuf(given->fd,
+						   mask & HAS_FD_OFFSET ? given->fd_offset : 0,
+						   given->length, iova) :
+					 of_address(address, given->length, iova);
 	/* Nor can the key's addresses be told from attributes that we do not know. */
 	int access = given->access | (mask & ~KNOWN_MASK ? IBV_ACCESS_ZERO_BASED : 0);
 
