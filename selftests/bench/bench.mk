@@ -10,7 +10,16 @@ $(BENCH)/table: $(O)/obj/selftests/bench/table.o $(STATIC_LIB)
 $(BENCH)/export_loop: $(O)/obj/selftests/bench/export_loop.o $(STATIC_LIB)
 	$(call link,-lze_loader $(LIBS))
 
-bench-programs: user $(BENCH)/table $(BENCH)/export_loop
+$(BENCH)/idle_nic.so: $(O)/obj/selftests/bench/idle_nic.o
+	$(call link,-shared)
+
+# The tracer is linked in, so that it can be told of GPU memory on a machine that has none.
+$(BENCH)/requests: $(O)/obj/selftests/bench/requests.o $(PRELOAD_OBJECTS) $(STATIC_LIB) | \
+		$(BENCH)/idle_nic.so
+	$(call link,$(LIBS))
+
+bench-programs: user $(addprefix $(BENCH)/,table export_loop requests) \
+	$(addprefix $(O)/clients/,client accepting_nic.so)
 
 bench-setup:
 	@user/packaging/install-host-packages.sh build lab bench
@@ -23,7 +32,9 @@ bench: bench-setup
 	$(BENCH_LAB) -- sh -c 'insmod $(BENCH)/dmatest/dmatest.ko && \
 		peerprobe bench transfer import -o $(BENCH)/lab.json'
 	$(BENCH)/table >$(BENCH)/rounds.txt
-	$(BENCH_LAB) -- selftests/bench/trace.sh $(BENCH)/export_loop >>$(BENCH)/rounds.txt
+	LD_PRELOAD=$(abspath $(BENCH))/idle_nic.so $(BENCH)/requests >>$(BENCH)/rounds.txt
+	$(BENCH_LAB) --nic -- selftests/bench/trace.sh $(BENCH)/export_loop $(O)/clients \
+		>>$(BENCH)/rounds.txt
 	selftests/bench/boot.sh $(O)/bin/peerprobe-lab $(BENCH)/boot >>$(BENCH)/rounds.txt
 	@echo && $(O)/bin/peerprobe report $(BENCH)/lab.json && echo
 	@jq -nrR -f selftests/bench/ratios.jq $(BENCH)/rounds.txt \

@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: trace.sh EXPORT_LOOP
+# Usage: trace.sh EXPORT_LOOP CLIENTS
 # In the guest: the loop takes turns with a traced copy of itself. Prints NAME OURS BASELINE.
 set -euo pipefail
 
-loop=$1 live=100000
+loop=$1 clients=$(realpath "$2") live=100000
 
 # compare NAME ITERATIONS
 compare() {
@@ -28,3 +28,9 @@ compare() {
 # By default the runtime keeps what is freed, and the loop never reaches the kernel.
 NEOReadDebugKeys=1 ExperimentalEnableDeviceAllocationCache=0 compare traced_vs_plain 40
 compare traced_vs_recycled 400
+
+# The peak of one process, after 10,000 registrations and after a million.
+# shellcheck disable=SC2016
+printf '10000\n990000\n' | peerprobe trace -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$0/accepting_nic.so \
+	exec "$0/client" many correct' "$clients" |
+	awk '/^peak/ { peak[++n] = $2 } END { print "memory_1M_vs_10k", peak[2], peak[1] }'

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# 'peerprobe inspect' on a running program's buffer, the UCX example, and the manual's walk-through.
+# 'peerprobe inspect' on a running program's buffer, and the UCX example.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/lib/lib.sh"
 # shellcheck source=selftests/lib/clients.sh
@@ -14,6 +14,20 @@ test_pid_alone_lists_the_dmabufs() {
 	refuses "has no fd 999" peerprobe inspect --pid "$PID" --fd 999
 	refuses "use sudo" setpriv --reuid 65534 peerprobe inspect --pid "$PID" --fd "$FD"
 	refuses "past the end of this 3 MiB" peerprobe inspect --pid "$PID" --fd "$FD" --offset 3M
+}
+
+test_pointer_is_found_in_a_traced_process() {
+	local pointer
+	hold_buffer
+	refuses "does not run under this 'peerprobe trace'" peerprobe inspect --pid "$PID" --pointer 0x1000
+	mkfifo orders answers
+	peerprobe trace -- "$client" hold-pooled correct <orders >answers 2>/dev/null &
+	exec 8>orders 9<answers
+	read -r _ PID FD pointer < <(grep -m 1 holding <&9)
+	run 0 peerprobe inspect --pid "$PID" --pointer "$(printf %#X $((pointer + 5)))" --format json
+	holds '.dmabuf.size == 2097152 and .at.offset == 4101'
+	refuses 'no exported memory' peerprobe inspect --pid "$PID" --pointer "$(printf %#x $((pointer - 1)))"
+	refuses 'has been freed' peerprobe inspect --pid "$PID" --pointer "$(printf %#x $((pointer + 4096)))"
 }
 
 test_root_is_told_what_refuses_it() {
@@ -72,28 +86,6 @@ test_ucx_is_judged_by_independently_known_offsets() {
 test_ucx_example_is_traced_without_false_alarms() {
 	run 4 peerprobe trace --format json -o run.json -- "$build/examples/ucx_offsets" --export
 	holds '.findings == [] and .summary.exports >= 12' run.json
-}
-
-# Runs each "$ command" of the page. Each line shown under it must appear; "..." is any text.
-# shellcheck disable=SC2317
-test_walk_through_does_what_it_shows() {
-	local line commands=0
-	printf '#!/bin/sh\nexec %s pool-offset-missing faulty\n' "$client" >app
-	chmod +x app
-	sudo() { "$@"; }
-	mpirun() { mpiexec.hydra -hosts 127.0.0.1 -iface lo "$@"; }
-	ip link set lo up
-	hold_buffer
-	while IFS= read -r line; do
-		if [[ $line == '$ '* ]]; then
-			eval "${line#\$ }" >out 2>&1 </dev/null || true
-			commands=$((commands + 1))
-		else
-			line=$(sed -E 's/[][()*+?|]/\\&/g; s/\.\.\./.*/g' <<<"$line")
-			has out "^$line\$"
-		fi
-	done < <(sed -n '/^  \$ /,/^$/s/^  //p' "$build/clients/debugging.rst")
-	((commands >= 6))
 }
 
 run_tests

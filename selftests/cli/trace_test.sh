@@ -55,18 +55,27 @@ test_every_pool_is_judged_rightly() {
 	holds '.summary.findings == 24' run.json
 }
 
-test_refused_call_is_judged_and_the_program_sees_no_difference() {
+test_refusal_is_a_finding_and_the_program_sees_no_difference() {
 	local scenario option
 	for scenario in pool-fd-lifetime pool-offset-missing; do
 		run 0 "$client" $scenario correct
 		mv out alone
 		has alone 'refused'
 		for option in --verbose --confirm; do
-			trace 0 $option -- "$client" $scenario correct
+			trace 1 $option -- "$client" $scenario correct
 			diff alone out
-			holds '.summary.judged == 1' run.json
+			holds '.summary.judged == 1 and .summary.refused == 1 and .passed == [] and
+				[.findings[] | [.kind, .errno]] == [["registration-refused", 95]]' run.json
 		done
 	done
+	has err 'Operation not supported.*has no dma-buf support'
+}
+
+test_nic_without_support_is_named_in_place_of_the_blind_spots() {
+	trace 4 -- "$client" gives-up correct
+	has err 'rxe0.*lacks dma-buf support'
+	lacks err 'cannot see'
+	holds '.machine.peers | map([.name, .takes_dmabufs]) == [["rxe0", false]]' run.json
 }
 
 test_needs_neither_root_nor_the_module() {
@@ -79,19 +88,20 @@ test_needs_neither_root_nor_the_module() {
 	refuses '--confirm: no permission' setpriv --reuid 65534 peerprobe trace --confirm -- true
 }
 
-test_mlx5dv_and_the_extended_call_are_judged() {
-	trace 1 -- "$client" other-entry-points faulty
-	holds '[.findings[] | .call] == ["mlx5dv_reg_dmabuf_mr", "ibv_reg_mr_ex"]' run.json
-	trace 0 -- "$client" other-entry-points correct
-	holds '.summary.judged == 2' run.json
+test_other_vendors_calls_are_judged() {
+	accepted 1 other-vendors faulty
+	holds '[.findings[] | select(.kind == "pool-offset-missing") | .call] == ["mlx5dv_reg_dmabuf_mr",
+		"ibv_reg_mr_ex", "cxil_map", "mlx5dv_devx_umem_reg_ex"]' run.json
+	accepted 0 other-vendors correct
+	holds '.summary.judged == 4' run.json
 }
 
 test_doubtful_habits_are_notes_and_not_findings() {
 	echo "peerprobe-lab: expect rxe_reg_user_mr" >/dev/kmsg
 	accepted 0 noteworthy faulty
-	holds '.summary.undecided == 1 and (.notes | length == 4 and
+	holds '.summary.undecided == 1 and (.notes | length == 3 and
 		(.[0] | test("^ibv_reg_mr.* device memory")) and (.[1] | test("no live Level Zero")) and
-		(.[2] | test("outlives")) and (.[3] | test("pool offset is lost")))' run.json
+		(.[2] | test("0x1000 bytes into its allocation")))' run.json
 	accepted 0 noteworthy correct
 	holds '.notes == []' run.json
 }
@@ -137,9 +147,10 @@ test_memory_that_may_be_compressed_is_noted() {
 }
 
 test_older_kernel_decompresses_nothing() {
-	run 0 setarch -R --uname-2.6 peerprobe trace -o run.json -- "$client" unpooled faulty
+	local older=(setarch -R --uname-2.6 peerprobe trace -o run.json -- "${accepting[@]}" "$client")
+	run 0 "${older[@]}" unpooled faulty
 	holds '.summary.notes == 1 and (.notes[0] | test("nothing decompresses"))' run.json
-	run 0 setarch -R --uname-2.6 peerprobe trace -o run.json -- "$client" unpooled correct
+	run 0 "${older[@]}" unpooled correct
 	holds '.notes == []' run.json
 }
 

@@ -66,7 +66,7 @@ test_unpacked_packages_work_from_another_directory() {
 	for example in "$top"/user/examples/*.c; do
 		example=$(basename "$example" .c)
 		cc -Wall -Werror "root/usr/share/doc/peerprobe/examples/$example.c" "${flags[@]}" \
-			-isystem ucx -Lucx -Wl,--as-needed,--allow-shlib-undefined -luct \
+			-isystem ucx -Lucx -Wl,--as-needed,--allow-shlib-undefined -luct -lze_loader -libverbs \
 			-o "elsewhere/$example"
 	done
 

@@ -39,6 +39,33 @@ test_every_way_to_lose_the_tracer_is_noticed() {
 	has err "^${#ways[@]} processes went unseen, so this is no pass"
 }
 
+test_lookups_find_what_they_would_alone() {
+	local lookups=("${starter%/*}/lookups" "${starter%/*}/transport.so")
+	"${lookups[@]}" >alone
+	has alone '^handle ibv_reg_mr: found'
+	run 4 peerprobe trace -- "${lookups[@]}"
+	diff alone out
+}
+
+test_inspect_says_what_a_pointer_needs() {
+	refuses 'not a pointer; write it like 0x' peerprobe inspect --pid 1 --pointer 4096
+	refuses 'needs --pid' peerprobe inspect --pointer 0xffffffffff800000
+	refuses 'leave out --fd and --offset' peerprobe inspect --pid 1 --fd 3 --pointer 0x1000
+}
+
+test_trace_of_ipc_alone_is_conclusive_and_merges() {
+	edit trace-1 '.rank = 0 | .summary += {judged: 0, imports: 2, passed: 3} |
+		.passed = [{call: "zeMemOpenIpcHandle", times: 2}]' >ipc.json
+	run 0 peerprobe report -v ipc.json "$saved/trace-1.json"
+	has out '^Judged 2 imports'
+	has out '^pass  zeMemOpenIpcHandle .*, 2 times$'
+	has out 'and 1 more; at most 1024'
+	lacks out 'Nothing judged'
+	run 0 peerprobe report ipc.json
+	jq '.summary.imports = 0' ipc.json >blind.json
+	run 1 peerprobe diff ipc.json blind.json
+}
+
 test_scripts_are_seen() {
 	printf '#!/bin/sh\necho first\n' >first
 	echo 'echo second' >second

@@ -6,6 +6,7 @@ require_lab
 build=/run/peerprobe-lab/prefix
 client=$build/clients/client
 accepting_nic=$build/clients/accepting_nic.so
+accepting=(sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic")
 [ -x "$client" ] || skip_all "needs the clients that 'make selftests' builds"
 
 if [ ! -e /sys/class/infiniband/rxe0 ]; then
@@ -33,5 +34,5 @@ trace() {
 
 # accepted STATUS SCENARIO VARIANT [OPTION...]: trace the client on a NIC that accepts dma-bufs.
 accepted() {
-	trace "$1" "${@:4}" -- sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic" "$client" "$2" "$3"
+	trace "$1" "${@:4}" -- "${accepting[@]}" "$client" "$2" "$3"
 }

@@ -2,6 +2,7 @@
 /* The tracer's judgements: each finding and each note, beside its correct twin. */
 #include "trace/judge.h"
 
+#include "findings.h"
 #include "kselftest_harness.h"
 
 #define BASE UINT64_C(0xff00000040000000)
@@ -10,18 +11,6 @@
 #define INODE 70
 #define OTHER_INODE 71
 #define FD 9
-
-#define EXPECT_FAULT(finding, expected)                \
-	do {                                           \
-		EXPECT_EQ(PP_FAIL, (finding).verdict); \
-		EXPECT_EQ((expected), (finding).kind); \
-	} while (0)
-
-#define EXPECT_NOTE(finding, words)                                 \
-	do {                                                        \
-		EXPECT_EQ(PP_SKIP, (finding).verdict);              \
-		EXPECT_NE(NULL, strstr((finding).reason, (words))); \
-	} while (0)
 
 static const struct pp_pools pools = { 2 * MIB | 16 * MIB, 2 * MIB };
 static const char objects[2];
@@ -348,16 +337,65 @@ TEST(export_of_a_lost_fd_reveals_a_wrong_close)
 	EXPECT_FAULT(finding, PP_FD_WRONG_CLOSE);
 }
 
-TEST(free_under_a_registration_is_a_note)
+TEST(refusal_has_a_cause_for_each_errno)
 {
+	static const struct {
+		int error;
+		bool lacks_dmabufs;
+		const char *words;
+	} cases[] = {
+		{ EOPNOTSUPP, true, "no dma-buf support" },
+		{ EOPNOTSUPP, false, "no route" },
+		{ ENOMEM, false, "tables are full" },
+		{ EIO, false, "failed while mapping" },
+	};
 	struct pp_finding finding;
 
-	EXPECT_TRUE(pp_trace_judge_free(&(struct pp_allocation){}, &finding));
-	ASSERT_FALSE(pp_trace_judge_free(&(struct pp_allocation){ .registrations = 1 }, &finding));
-	EXPECT_NOTE(finding, "outlives");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		pp_trace_explain_refusal(cases[i].error, cases[i].lacks_dmabufs, &finding);
+		EXPECT_FAULT(finding, PP_REGISTRATION_REFUSED);
+		EXPECT_NE(NULL, strstr(finding.reason, cases[i].words));
+		EXPECT_NE(NULL, strstr(finding.reason, strerror(cases[i].error)));
+	}
 }
 
-TEST(one_fd_more_than_is_allowed_is_a_leak_or_for_an_import_a_note)
+TEST(only_freed_vram_that_something_holds_is_counted)
+{
+	struct pp_seen_dmabuf dmabuf = { .size = POOL, .last = pooled(0, POOL).allocation };
+	struct pp_shortage shortage = {};
+
+	EXPECT_FALSE(pp_trace_count_held(&dmabuf, pools, &shortage));
+	dmabuf.holders.imports = 1;
+	EXPECT_TRUE(pp_trace_count_held(&dmabuf, pools, &shortage));
+	dmabuf.allocations = 1;
+	EXPECT_FALSE(pp_trace_count_held(&dmabuf, pools, &shortage));
+	dmabuf.allocations = 0;
+	dmabuf.last.interval.length = 4096;
+	EXPECT_FALSE(pp_trace_count_held(&dmabuf, pools, &shortage));
+	EXPECT_EQ(POOL, shortage.held);
+}
+
+TEST(held_vram_is_a_finding_only_if_the_allocation_would_have_fitted)
+{
+	static const struct {
+		uint64_t wanted, live, held;
+		bool fine;
+	} cases[] = { { 1, 7, 1, false },
+		      { 4, 2, 3, false },
+		      { 4, 0, 1, true },
+		      { 9, 0, 1, true },
+		      { 1, 8, 0, true } };
+	struct pp_finding finding;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct pp_shortage shortage = { cases[i].wanted * GIB, 8 * GIB, cases[i].live * GIB,
+						cases[i].held * GIB };
+
+		EXPECT_EQ(cases[i].fine, pp_trace_judge_shortage(&shortage, &finding));
+	}
+}
+
+TEST(one_fd_more_than_is_allowed_is_a_leak)
 {
 	static const struct {
 		unsigned int allocations, registrations, allowed;
@@ -372,16 +410,15 @@ TEST(one_fd_more_than_is_allowed_is_a_leak_or_for_an_import_a_note)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct pp_seen_dmabuf dmabuf = { .allocations = cases[i].allocations,
 						 .registrations = cases[i].registrations,
-						 .open_fds = cases[i].allowed };
+						 .holders.fds = cases[i].allowed };
 
 		EXPECT_TRUE(pp_trace_judge_exit(&dmabuf, &finding));
-		dmabuf.open_fds++;
+		dmabuf.holders.fds++;
 		ASSERT_FALSE(pp_trace_judge_exit(&dmabuf, &finding));
 		EXPECT_FAULT(finding, PP_FD_LEAK);
 		EXPECT_STREQ(cases[i].reason, finding.reason);
-		dmabuf.imported = true;
-		ASSERT_FALSE(pp_trace_judge_exit(&dmabuf, &finding));
-		EXPECT_NOTE(finding, "imported");
+		dmabuf.fetches++;
+		EXPECT_TRUE(pp_trace_judge_exit(&dmabuf, &finding));
 	}
 }
 

@@ -55,6 +55,59 @@ TEST(notes_that_say_the_same_are_repeats_at_any_address)
 	EXPECT_EQ(0, trace.counters[PP_COUNT_FINDINGS]);
 }
 
+TEST(doubt_ends_as_it_is_settled_and_stands_if_it_is_left)
+{
+	struct pp_trace_record record = { .finding = { PP_FAIL, PP_OFFSET_WRONG } };
+	uint32_t doubts[4] = {};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(doubts); i++)
+		pp_trace_doubt(&trace, &doubts[i / 2], &record);
+	EXPECT_EQ(0, trace.counters[PP_COUNT_FINDINGS]);
+	pp_trace_settle(&trace, &doubts[0], PP_PASS);
+	pp_trace_settle(&trace, &doubts[1], PP_SKIP);
+	pp_trace_settle(&trace, &doubts[2], PP_FAIL);
+	pp_trace_settle(&trace, &doubts[2], PP_FAIL);
+	EXPECT_EQ(2, trace.counters[PP_COUNT_NOTES]);
+	EXPECT_EQ(2, trace.counters[PP_COUNT_FINDINGS]);
+	pp_trace_close_doubts(&trace);
+	EXPECT_EQ(4, trace.counters[PP_COUNT_FINDINGS]);
+}
+
+TEST(doubt_about_a_forerunner_is_dropped_if_other_handles_went_unopened)
+{
+	struct pp_trace_record record = { .finding = { PP_FAIL, PP_STALE_HANDLE } };
+
+	for (trace.unopened_handles = 2; trace.unopened_handles; trace.unopened_handles--) {
+		uint32_t doubt = 0;
+
+		pp_trace_doubt(&trace, &doubt, &record);
+		trace.doubts[doubt - 1].of_forerunner = true;
+		pp_trace_close_doubts(&trace);
+		EXPECT_EQ(trace.unopened_handles == 1, trace.counters[PP_COUNT_FINDINGS]);
+	}
+}
+
+TEST(ledger_reuses_only_the_places_of_freed_memory_that_nobody_has_open)
+{
+	struct pp_trace_ledger *ledger = &trace.ledger;
+	struct pp_ticket tickets[3];
+
+	for (uint64_t i = 1; i < 3 * PP_TRACE_SHARES; i++) {
+		struct pp_share *share = pp_ledger_add(ledger,
+						       &(struct pp_share){ { i }, .inode = i });
+
+		ASSERT_NE(NULL, share);
+		if (i <= ARRAY_SIZE(tickets))
+			tickets[i - 1] = share->ticket;
+		share->holders = i == 2;
+		if (i > 1)
+			pp_ledger_free(ledger, share, (struct pp_site){}, i);
+	}
+	EXPECT_NE(NULL, pp_ledger_get(ledger, tickets[0]));
+	EXPECT_NE(NULL, pp_ledger_next(ledger, 2, NULL));
+	EXPECT_EQ(NULL, pp_ledger_get(ledger, tickets[2]));
+}
+
 TEST(program_arrives_as_often_as_it_was_awaited_however_many_there_are)
 {
 	char name[32];

@@ -20,6 +20,9 @@ $(O)/examples/ucx_offsets: $(O)/obj/user/examples/ucx_offsets.o $(O)/lib/libpeer
 	$(call link,-L$(O)/lib -lpeerprobe -L$(O)/obj/ucx -luct \
 		-Xlinker --unresolved-symbols=ignore-in-shared-libs)
 
+$(O)/examples/app: $(O)/obj/user/examples/app.o
+	$(call link,-lze_loader -libverbs)
+
 $(O)/examples/%: $(O)/obj/user/examples/%.o $(O)/lib/libpeerprobe.so
 	$(call link,-L$(O)/lib -lpeerprobe)
 

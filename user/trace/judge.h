@@ -66,7 +66,7 @@ struct pp_seen_dmabuf {
 		unsigned int mappings;
 		unsigned int imports; /* IPC mappings, in any process */
 	} holders;
-	bool received;
+	unsigned int fetches; /* by the driver, for opaque handles; it may keep an fd of each */
 	bool imported; /* so it has further buffer objects, with other ids */
 	bool decompressed; /* where the runtime and the kernel are able to */
 	uint64_t base; /* the address of its first byte, once that has been sought */

@@ -49,9 +49,11 @@ bool pp_trace_judge_open(const struct pp_share *meant, uint64_t opened, struct p
 		return true;
 	pp_found_fault(finding, PP_STALE_HANDLE,
 		       "the handle opened another buffer than the one it was made for");
-	pp_add_detail(finding, "it holds the exporter's fd %d, which no longer means this memory",
+	pp_add_detail(finding,
+		      "the exporter's fd %d has changed, or the runtime has cached an older one",
 		      meant->handle_fd);
-	finding->remedy = "do not put a handle, or close its fd, before the receiver has opened it";
+	finding->remedy =
+		"carry the fd yourself by SCM_RIGHTS, and put the handle only after the open";
 	return false;
 }
 

@@ -66,8 +66,8 @@ bool pp_trace_judge_key(const struct pp_region *region, const struct pp_access *
 		       key_name(access), access->key,
 		       present->physical_lives ? "unmapped" : "freed");
 	if (present->live)
-		pp_add_detail(finding,
-			      "other memory has that address now, but the NIC still %s the old",
-			      access->reads ? "reads" : "writes");
+		pp_add_detail(
+			finding,
+			"new memory has that address now, but the key is still the old memory's");
 	return false;
 }

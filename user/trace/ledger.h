@@ -57,6 +57,7 @@ struct pp_share {
 	uint32_t doubts[PP_USE_TYPES]; /* about a use that seemed meant for it, and missed */
 	bool strayed[PP_USE_TYPES]; /* and that use reached no other share either */
 	uint64_t view, view_length; /* the latest CPU mapping that reached it */
+	bool unopened; /* the GPU had used it, but nobody its handle, when it was freed */
 	uint32_t holders; /* IPC mappings that are open */
 	int holder; /* the pid that opened one last */
 };

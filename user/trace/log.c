@@ -26,8 +26,12 @@ static uint32_t family_of(uint64_t key)
 static uint64_t key_of(const struct pp_trace_record *record)
 {
 	const struct pp_finding *finding = &record->finding;
-	const uint64_t numbers[] = { record->pid, record->pointer, record->size,
-				     record->claimed_offset.value, record->length.value };
+	const uint64_t numbers[] = { record->pid,
+				     record->stack,
+				     record->pointer,
+				     record->size,
+				     record->claimed_offset.value,
+				     record->length.value };
 	uint64_t family = pp_hash(PP_HASH_START, &finding->kind, sizeof(finding->kind)), member;
 
 	family = pp_hash_text(pp_hash_text(family, record->call), record->library);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Usage: client SCENARIO faulty|correct */
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +10,12 @@
 
 #include "client.h"
 
+ze_driver_handle_t driver;
 ze_context_handle_t context;
 ze_device_handle_t device;
+uint32_t copy_group;
+ze_command_list_handle_t copier;
 struct ibv_pd *domain;
-
-static ze_command_list_handle_t copier;
 
 void must(long failure, const char *what)
 {
@@ -66,10 +65,68 @@ int export(const void *pointer)
 
 int export_unseen(const void *pointer)
 {
-	void *driver = dlopen("libze_intel_gpu.so.1", RTLD_NOW | RTLD_NOLOAD), *native;
+	void *runtime = dlopen("libze_intel_gpu.so.1", RTLD_NOW | RTLD_NOLOAD), *native;
 
-	MUST(!driver || zelLoaderTranslateHandle(ZEL_HANDLE_CONTEXT, context, &native));
-	return export_by(dlsym(driver, "zeMemGetAllocProperties"), native, pointer);
+	MUST(!runtime || zelLoaderTranslateHandle(ZEL_HANDLE_CONTEXT, context, &native));
+	return export_by(dlsym(runtime, "zeMemGetAllocProperties"), native, pointer);
+}
+
+void release(void *pointer)
+{
+	MUST(zeMemFree(context, pointer));
+}
+
+ze_ipc_mem_handle_t handle_of(const void *pointer)
+{
+	ze_ipc_mem_handle_t handle = {};
+
+	MUST(zeMemGetIpcHandle(context, pointer, &handle));
+	return handle;
+}
+
+uint64_t pool_offset(const void *base)
+{
+	ze_ipc_mem_handle_t handle = handle_of(base);
+	uint64_t offset;
+
+	memcpy(&offset, handle.data + sizeof(offset), sizeof(offset));
+	return offset;
+}
+
+ze_physical_mem_handle_t create_physical(size_t size)
+{
+	ze_external_memory_export_desc_t wish = { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC,
+						  .flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF };
+	ze_physical_mem_desc_t desc = { ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC, &wish, .size = size };
+	ze_physical_mem_handle_t physical;
+
+	MUST(zePhysicalMemCreate(context, device, &desc, &physical));
+	return physical;
+}
+
+void *import(int fd, size_t size)
+{
+	ze_external_memory_import_fd_t from = { ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMPORT_FD, NULL,
+						ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF, fd };
+	void *pointer;
+
+	MUST(zeMemAllocDevice(context, &(ze_device_mem_alloc_desc_t){ .pNext = &from }, size, 0,
+			      device, &pointer));
+	return pointer;
+}
+
+struct ibv_mr *enrol_at(const void *pointer, size_t length, uint64_t offset, uint64_t iova)
+{
+	struct ibv_mr *region = ibv_reg_dmabuf_mr(domain, offset, length, iova, export(pointer),
+						  ACCESS);
+
+	MUST(!region);
+	return region;
+}
+
+struct ibv_mr *enrol(const void *pointer, size_t length)
+{
+	return enrol_at(pointer, length, 0, (uintptr_t)pointer);
 }
 
 struct ibv_mr *register_range(const void *pointer, size_t length, int fd, uint64_t offset)
@@ -97,11 +154,10 @@ void use(const void *pointer, size_t length, uint64_t offset)
 	deregister(region);
 }
 
-static void open_gpu(void)
+void open_gpu(void)
 {
 	ze_command_queue_desc_t queue = { .mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS };
 	ze_command_queue_group_properties_t groups[8] = {};
-	ze_driver_handle_t driver;
 	uint32_t count = 1;
 
 	MUST(zeInit(0));
@@ -113,10 +169,11 @@ static void open_gpu(void)
 	MUST(zeDeviceGetCommandQueueGroupProperties(device, &count, groups));
 	while (groups[queue.ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
 		queue.ordinal++;
+	copy_group = queue.ordinal;
 	MUST(zeCommandListCreateImmediate(context, device, &queue, &copier));
 }
 
-static void open_nic(void)
+void open_nic(void)
 {
 	struct ibv_device **nics = ibv_get_device_list(NULL);
 	struct ibv_context *nic = nics && *nics ? ibv_open_device(*nics) : NULL;
@@ -125,24 +182,4 @@ static void open_nic(void)
 	MUST(!domain);
 	/* As UCX and libfabric do, to see whether the NIC takes dma-bufs. */
 	register_range(NULL, 4 * KIB, -1, 0);
-}
-
-int main(int argc, char **argv)
-{
-	const struct scenario *scenario = scenarios;
-
-	while (argc == 3 && scenario->name && strcmp(scenario->name, argv[1]))
-		scenario++;
-	MUST(argc != 3 || !scenario->name);
-	setvbuf(stdout, NULL, _IOLBF, 0);
-	open_gpu();
-	open_nic();
-	scenario->run(!strcmp(argv[2], "faulty"));
-
-	printf("open:");
-	for (int fd = 0; fd < 64; fd++)
-		if (fcntl(fd, F_GETFD) >= 0)
-			printf(" %d", fd);
-	putchar('\n');
-	return 0;
 }

@@ -2,24 +2,32 @@
 # The programs that trace_test.sh traces. They know nothing of peerprobe.
 
 ifeq ($(LEVEL_ZERO),y)
-selftests: examples $(addprefix $(O)/clients/,client dlopen_client starter accepting_nic.so \
+selftests: examples $(addprefix $(O)/clients/,client dlopen_client lookups starter accepting_nic.so \
 	debugging.rst)
 endif
 
 $(O)/clients/debugging.rst: Documentation/debugging.rst
 	@install -D -m 644 $< $@
 
-$(O)/clients/client: $(call objects,selftests/cli/clients/client.c selftests/cli/clients/scenarios.c)
+CLIENT_OBJECTS := $(call objects,$(patsubst %,selftests/cli/clients/%.c,main client wire receiver \
+	scenarios keys ordering aims ipc ownership))
+# So that each scenario has its frame in a backtrace.
+$(CLIENT_OBJECTS): override CFLAGS += -fno-optimize-sibling-calls
+
+$(O)/clients/client: $(CLIENT_OBJECTS)
 	$(call link,-lze_loader -libverbs -ldl -pthread)
 
 $(O)/clients/dlopen_client: $(O)/obj/selftests/cli/clients/dlopen_client.o | $(O)/clients/transport.so
+	$(call link,-ldl)
+
+$(O)/clients/lookups: $(O)/obj/selftests/cli/clients/lookups.o | $(O)/clients/transport.so
 	$(call link,-ldl)
 
 $(O)/clients/starter: $(O)/obj/selftests/cli/clients/starter.o
 	$(call link)
 
 $(O)/clients/transport.so: $(O)/obj/selftests/cli/clients/transport.o
-	$(call link,-shared -libverbs)
+	$(call link,-shared -libverbs -ldl)
 
 $(O)/clients/accepting_nic.so: $(O)/obj/selftests/cli/clients/accepting_nic.o
 	$(call link,-shared -ldl)

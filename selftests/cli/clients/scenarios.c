@@ -8,22 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "client.h"
-
-#define PAGE (4 * KIB)
-
-static uint64_t pool_offset(const void *base)
-{
-	ze_ipc_mem_handle_t handle = {};
-	uint64_t offset;
-
-	MUST(zeMemGetIpcHandle(context, base, &handle));
-	memcpy(&offset, handle.data + sizeof(offset), sizeof(offset));
-	return offset;
-}
 
 static char *second_in_pool(size_t size)
 {
@@ -99,14 +88,13 @@ static void iova_misaligned(bool faulty)
 	use(allocate(PAGE, true), PAGE, faulty ? 128 : 0);
 }
 
-/* Too large for the runtime to keep for reuse, so new memory comes at the old address. */
 static void stale_handle(bool faulty)
 {
-	char *old = allocate(300 * MIB, true), *memory;
+	char *old = allocate(LARGE, true), *memory;
 	int cached = dup(export(old));
 
 	MUST(zeMemFree(context, old));
-	memory = allocate(300 * MIB, true);
+	memory = allocate(LARGE, true);
 	MUST(memory != old);
 	if (!faulty) {
 		close(cached);
@@ -199,30 +187,76 @@ static void other_entry_points(bool faulty)
 
 	mlx5 = dlsym(RTLD_DEFAULT, "mlx5dv_reg_dmabuf_mr");
 	extended = dlsym(RTLD_DEFAULT, "ibv_reg_mr_ex");
-	MUST(mlx5(domain, offset, PAGE, (uintptr_t)memory, export(memory), 0, 0));
-	MUST(extended(domain, attributes));
+	deregister(mlx5(domain, offset, PAGE, (uintptr_t)memory, export(memory), 0, 0));
+	deregister(extended(domain, attributes));
+}
+
+/* mlx5dv_devx_umem_reg_ex() has no iova. Its address is the offset. */
+static void devx(bool faulty)
+{
+	void *(*enrol_umem)(void *context, void *memory) = dlsym(RTLD_DEFAULT,
+								 "mlx5dv_devx_umem_reg_ex");
+	int (*drop)(void *umem) = dlsym(RTLD_DEFAULT, "mlx5dv_devx_umem_dereg");
+	char *memory = second_in_pool(PAGE);
+	/* address, size, access, page sizes, mask (fd), fd. */
+	uint64_t umem[] = { faulty ? 0 : pool_offset(memory), PAGE, 0, PAGE, 1, export(memory) };
+
+	MUST(drop(enrol_umem(domain->context, umem)));
+}
+
+static void slingshot(bool faulty)
+{
+	int (*map)(void *interface, void *address, size_t length, uint32_t flags, void *hints,
+		   void **descriptor) = dlsym(RTLD_DEFAULT, "cxil_map");
+	int (*unmap)(void *descriptor) = dlsym(RTLD_DEFAULT, "cxil_unmap");
+	char *memory = second_in_pool(PAGE);
+	/* Two words on page sizes, then the fd, the offset, and that they are valid. */
+	uint64_t hints[] = { 0, 0, export(memory), faulty ? 0 : pool_offset(memory), true };
+	void *descriptor;
+
+	MUST(map(NULL, memory, PAGE, 0, hints, &descriptor) || unmap(descriptor));
+}
+
+static void other_vendors(bool faulty)
+{
+	other_entry_points(faulty);
+	devx(faulty);
+	slingshot(faulty);
+}
+
+/* As UCX and libfabric do when the NIC has refused their fd -1. */
+static void gives_up(bool faulty)
+{
+	allocate(PAGE, true);
+}
+
+/* For the benchmark of memory: as many registrations as standard input says, then the peak. */
+static void many(bool faulty)
+{
+	char *memory = allocate(256 * PAGE, true), line[32];
+	struct rusage usage;
+	int fd = export(memory);
+
+	while (fgets(line, sizeof(line), stdin)) {
+		for (long i = strtol(line, NULL, 0); i > 0; i--)
+			deregister(ibv_reg_dmabuf_mr(domain, i % MIB, 1,
+						     (uintptr_t)memory + i % MIB, fd, 0));
+		MUST(getrusage(RUSAGE_SELF, &usage));
+		printf("peak %ld\n", usage.ru_maxrss);
+	}
 }
 
 static void noteworthy(bool faulty)
 {
-	char *memory = allocate(PAGE, true), *pooled = second_in_pool(PAGE);
+	char *memory = allocate(4 * PAGE, true), *unseen = allocate(PAGE, true);
 	struct ibv_mr *region = register_range(memory, PAGE, export(memory), 0);
-	ze_ipc_mem_handle_t handle = {};
 	static char host[PAGE];
-	void *opened;
 
 	deregister(ibv_reg_mr(domain, faulty ? memory : host, PAGE, IBV_ACCESS_LOCAL_WRITE));
+	deregister(region);
 	if (faulty)
-		deregister(register_range(NULL, PAGE, export(memory), 0));
-	else
-		deregister(region);
-	MUST(zeMemFree(context, memory));
-
-	MUST(zeMemGetIpcHandle(context, pooled, &handle));
-	if (faulty)
-		memset(handle.data + sizeof(int), 0, sizeof(handle.data) - sizeof(int));
-	MUST(zeMemOpenIpcHandle(context, device, handle, 0, &opened));
-	MUST(zeMemCloseIpcHandle(context, opened));
+		deregister(register_range(NULL, PAGE, export_unseen(unseen), 0));
+	handle_of(memory + (faulty ? PAGE : 0));
 }
 
 /* Runtime 26.27 leaks the fd that it fetches for a handle, which is not the program's fault. */
@@ -351,7 +385,19 @@ static void hold(bool faulty)
 	MUST(read(STDIN_FILENO, &byte, 1));
 }
 
-/* The same, under an fd number that a receiver has free. */
+/* The middle one of three in a pool. The first is never exported, and the last is freed. */
+static void hold_pooled(bool faulty)
+{
+	char *memory = second_in_pool(PAGE), *last = allocate(PAGE, false), byte;
+	int fd = dup(export(memory));
+
+	export(last);
+	release(last);
+	printf("holding %d %d %p\n", getpid(), fd, memory);
+	MUST(read(STDIN_FILENO, &byte, 1));
+}
+
+/* As hold(), under an fd number that a receiver has free. */
 static void hold_high(bool faulty)
 {
 	for (int i = 0; i < 100; i++)
@@ -374,7 +420,9 @@ const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
 				      { "fd-replaced", fd_replaced },
 				      { "pools", pools },
 				      { "pool-fd-lifetime", pool_fd_lifetime },
-				      { "other-entry-points", other_entry_points },
+				      { "other-vendors", other_vendors },
+				      { "gives-up", gives_up },
+				      { "many", many },
 				      { "noteworthy", noteworthy },
 				      { "threads-and-children", threads_and_children },
 				      { "ipc-receiver", ipc_receiver },
@@ -385,5 +433,6 @@ const struct scenario scenarios[] = { { "offset-dropped", offset_dropped },
 				      { "unseen-export", unseen_export },
 				      { "crash", crash },
 				      { "hold", hold },
+				      { "hold-pooled", hold_pooled },
 				      { "hold-high", hold_high },
 				      {} };

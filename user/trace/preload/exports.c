@@ -108,23 +108,28 @@ void exports_receive(const struct pp_share *share, struct pp_site site)
 {
 	struct pp_seen_dmabuf fresh = { { share->inode, 1 },
 					share->dmabuf_size,
-					.received = true,
+
 					.imported = true,
 					.decompressed = true };
+	struct pp_seen_dmabuf *dmabuf;
 
 	fresh.last.origin.ticket = share->ticket;
 	fresh.last.history.steps[PP_STEP_IMPORTED] = site;
-	if (!pp_registry_lock(&exports, share->inode)) {
+	dmabuf = pp_registry_lock(&exports, share->inode);
+	if (!dmabuf) {
 		sweep_now_and_then();
 		pp_registry_insert(&exports, &fresh.interval);
+	} else if (!dmabuf->last.serial) {
+		dmabuf->last = fresh.last;
 	}
 	pp_registry_unlock(&exports);
 }
 
-void exports_mark_imported(uint64_t inode)
+void exports_mark_imported(uint64_t inode, bool fetched)
 {
 	pp_registry_lock(&exports, 0);
 	find(inode)->imported = true;
+	find(inode)->fetches += fetched;
 	pp_registry_unlock(&exports);
 }
 

@@ -70,7 +70,7 @@ static bool was_never_reached(const struct pp_share *share)
 
 void handles_note_freed(const struct pp_allocation *allocation)
 {
-	const struct pp_share *share = shares_get(allocation->ticket);
+	struct pp_share *share = shares_get(allocation->ticket);
 	bool unopened = share && allocation->touched && was_never_reached(share);
 	struct handle *handle = pp_registry_lock(&handles, allocation->handle_key);
 
@@ -82,6 +82,8 @@ void handles_note_freed(const struct pp_allocation *allocation)
 			handle->unopened = share->ticket;
 	}
 	pp_registry_unlock(&handles);
+	if (share)
+		share->unopened = unopened;
 	__atomic_fetch_add(&trace_log->unopened_handles, unopened, __ATOMIC_RELAXED);
 }
 

@@ -62,12 +62,16 @@ static struct pp_share *find_meant(const struct pp_event *event, uint64_t opened
 				    pp_ze_handle_offset(event->handle), opened);
 }
 
-static bool judge_open(const struct pp_event *event, const struct pp_share *meant, uint64_t opened)
+static bool judge_open(const struct pp_event *event, struct pp_share *meant, uint64_t opened)
 {
 	struct pp_trace_record record = start_record(event);
 
 	if (!meant || pp_trace_judge_open(meant, opened, &record.finding))
 		return true;
+	/* Its handle was not left unopened, then. */
+	shares_reach(meant, PP_USE_IMPORT);
+	if (__atomic_exchange_n(&meant->unopened, false, __ATOMIC_RELAXED))
+		__atomic_fetch_sub(&trace_log->unopened_handles, 1, __ATOMIC_RELAXED);
 	pp_trace_count(trace_log, PP_COUNT_OPENS);
 	record_share(&record, meant);
 	log_record(&record, event->call);
@@ -147,7 +151,7 @@ void imports_end(const struct pp_event *event, struct pp_allocation *allocation)
 			      import.site.pid,
 			      event->handle,
 			      event->handle && pp_ze_handle_is_bare(event->handle) };
-	const struct pp_share *share;
+	struct pp_share *share;
 
 	if (!import.active)
 		return;
@@ -160,11 +164,10 @@ void imports_end(const struct pp_event *event, struct pp_allocation *allocation)
 						 .opens = use.by_handle };
 	if (!event->context && import.size)
 		allocation->interval = (struct pp_interval){ allocation->origin.base, import.size };
-	exports_mark_imported(use.inode);
 	loans_describe(import.fd, allocation);
-	if (!use.inode || !judge_open(event, share, use.inode))
-		return;
-	share = judge(event, &use, allocation);
+	share = use.inode && judge_open(event, share, use.inode) ? judge(event, &use, allocation) :
+								   NULL;
+	exports_mark_imported(use.inode, import.exporter);
 	if (share)
 		allocation->origin.ticket = share->ticket;
 	if (share && !event->context)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <execinfo.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "interpose.h"
@@ -8,10 +11,32 @@
 
 __thread bool inside_tracer;
 
-/* The library may have been loaded privately. Our handle keeps it, and so the result, valid. */
+struct search {
+	const char *stem;
+	char path[PATH_MAX];
+};
+
+static int match(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct search *search = data;
+	const char *name = basename(info->dlpi_name);
+
+	if (strncmp(name, search->stem, strlen(search->stem)) != 0)
+		return 0;
+	return snprintf(search->path, sizeof(search->path), "%s", info->dlpi_name);
+}
+
+/*
+ * The library may have been loaded privately, and be a copy with a suffix to its name, as in a
+ * Python wheel. Our handle keeps it, and so the result, valid.
+ */
 static void *find(const char *library, const char *name)
 {
-	void *handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD), *function = dlsym(RTLD_NEXT, name);
+	struct search search = { library };
+	void *handle = dl_iterate_phdr(match, &search) ?
+			       dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD) :
+			       NULL;
+	void *function = dlsym(RTLD_NEXT, name);
 
 	/* Before 2.36, glibc gives RTLD_NEXT a symbol's oldest version, not its default. */
 	if (!function || function == dlvsym(RTLD_NEXT, name, "IBVERBS_1.0"))
@@ -40,7 +65,7 @@ void *find_original(enum stand_in function)
 
 void *find_verb(const char *name)
 {
-	return find("libibverbs.so.1", name);
+	return find("libibverbs", name);
 }
 
 static bool is_in_driver(const void *code)

@@ -34,6 +34,7 @@ static __thread struct {
 
 void loans_start(int fd, struct pp_site site)
 {
+	pp_trace_settle(trace_log, &latest.doubt, PP_FAIL);
 	if (fd >= 0 && fd < MAX_FDS)
 		loans[fd] = (struct loan){ LENT, site.pid, site.stack };
 }

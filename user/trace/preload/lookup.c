@@ -108,13 +108,13 @@ EARLY static void *find_next(void **known, const char *name)
 }
 
 /* STAND_INS if the lookup is none of our business. */
-EARLY static enum stand_in identify(const void *handle, const char *name)
+EARLY static enum stand_in identify(const char *name)
 {
 	enum stand_in function = 0;
 
 	while (function < STAND_INS && !is_same(ours[function].name, name))
 		function++;
-	return function == STAND_INS || handle == RTLD_NEXT || inside_tracer ? STAND_INS : function;
+	return function == STAND_INS || inside_tracer ? STAND_INS : function;
 }
 
 /* Ours stands for one function only. Another, such as an older version of it, is left alone. */
@@ -122,13 +122,17 @@ EARLY struct detour detour_dlsym(void *handle, const char *name)
 {
 	static void *known;
 	typeof(dlsym) *next = find_next(&known, "dlsym");
-	enum stand_in function = identify(handle, name);
-	void *original = function < STAND_INS ? find_original(function) : NULL;
+	enum stand_in function = identify(name);
+	void *original, *found;
 
-	/* The program must not find ours, where it would have found nothing. */
-	if (function < STAND_INS && !original && next(handle, name) == ours[function].function)
+	if (function == STAND_INS)
+		return (struct detour){ .jump = next };
+	original = find_original(function);
+	found = next(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, name);
+	/* The program must not find ours where it would have found nothing. */
+	if (!original && found == ours[function].function)
 		return (struct detour){ next(RTLD_NEXT, name) };
-	if (original && trace_log && next(handle, name) == original)
+	if (original && found == original && trace_log && handle != RTLD_NEXT)
 		return (struct detour){ ours[function].function };
 	return (struct detour){ .jump = next };
 }
@@ -137,7 +141,7 @@ EARLY struct detour detour_dlvsym(void *handle, const char *name, const char *ve
 {
 	static void *known;
 	typeof(dlvsym) *next = find_next(&known, "dlvsym");
-	enum stand_in function = identify(handle, name);
+	enum stand_in function = handle == RTLD_NEXT ? STAND_INS : identify(name);
 	void *original = function < STAND_INS ? find_original(function) : NULL;
 
 	if (original && trace_log && next(handle, name, version) == original)
