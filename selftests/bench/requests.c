@@ -16,6 +16,7 @@
 #define REQUESTS 200000
 #define ROUNDS 21
 #define BASE UINT64_C(0xff00000000000000)
+#define POOL (BASE + GIB)
 #define STRIDE (64 * KIB)
 
 struct nic {
@@ -54,22 +55,35 @@ static void open_nic(struct nic *nic)
 				      .wr_complete = complete };
 }
 
-static void register_allocations(struct nic *nic)
+static void *allocate(uint64_t address)
 {
-	struct ibv_pd domain = { &nic->context };
+	events_handle(NULL, &(struct pp_event){ PP_ALLOCATED, "", .memory = PEERPROBE_MEMORY_DEVICE,
+						.pointer = (void *)address, .size = STRIDE });
+	return (void *)address;
+}
 
-	for (uint64_t i = 0; i < KEYS; i++) {
-		void *memory = (void *)(BASE + i * STRIDE);
+static uint32_t key_for(struct nic *nic, void *memory, size_t length)
+{
+	return ibv_reg_mr_iova2(&(struct ibv_pd){ &nic->context }, memory, length,
+				(uintptr_t)memory, 0)
+		->lkey;
+}
 
-		events_handle(NULL, &(struct pp_event){ PP_ALLOCATED, "",
-							.memory = PEERPROBE_MEMORY_DEVICE,
-							.pointer = memory, .size = STRIDE });
-		ranges[i] = (struct ibv_sge){
-			(uintptr_t)memory, PP_PAGE,
-			ibv_reg_mr_iova2(&domain, memory, STRIDE, (uintptr_t)memory, 0)->lkey
-		};
-	}
-	ibv_qp_to_qp_ex(&nic->qp.qp_base);
+static void register_each(struct nic *nic)
+{
+	for (uint64_t i = 0; i < KEYS; i++)
+		ranges[i] = (struct ibv_sge){ BASE + i * STRIDE, PP_PAGE,
+					      key_for(nic, allocate(BASE + i * STRIDE), STRIDE) };
+}
+
+/* One key, for allocations that are made after it. */
+static void register_pool(struct nic *nic)
+{
+	uint32_t key = key_for(nic, allocate(POOL), (KEYS + 1) * STRIDE);
+
+	for (uint64_t i = 0; i < KEYS; i++)
+		ranges[i] = (struct ibv_sge){ (uintptr_t)allocate(POOL + (i + 1) * STRIDE), PP_PAGE,
+					      key };
 }
 
 static void post(struct ibv_qp_ex *qp, struct ibv_sge *range)
@@ -116,7 +130,8 @@ int main(void)
 	trace_log = &log;
 	open_nic(&nics[0]);
 	open_nic(&nics[1]);
-	register_allocations(&nics[1]);
+	register_each(&nics[1]);
+	ibv_qp_to_qp_ex(&nics[1].qp.qp_base);
 	compare("post_vs_1us", nics, post, 1);
 	compare("built_vs_1us", nics, build, 1);
 
@@ -124,11 +139,13 @@ int main(void)
 	for (uint64_t i = 0; i < PP_MAX_WRITES; i++)
 		pending_submit((struct pp_witness){ PP_WITNESS_LIST, nics },
 			       (struct pp_gpu_command){ BASE + i * STRIDE + PP_PAGE, PP_PAGE });
-	compare("post_worst_vs_1us", nics, post, KEYS);
+	compare("post_keys_vs_1us", nics, post, KEYS);
+	register_pool(&nics[1]);
+	compare("post_pool_vs_1us", nics, post, KEYS);
 
 	/* A tracer that saw nothing would cost nothing. */
 	for (size_t i = 0; i < PP_TRACE_STRIPES; i++)
 		judged += log.transfers[i].count;
-	return judged != 3UL * ROUNDS * REQUESTS || log.counters[PP_COUNT_FINDINGS] ||
+	return judged != 4UL * ROUNDS * REQUESTS || log.counters[PP_COUNT_FINDINGS] ||
 	       !pending_any();
 }

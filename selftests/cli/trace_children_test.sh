@@ -21,7 +21,7 @@ test_child_is_followed_into_namespaces() {
 
 # after_a_pass STATUS SCRIPT [OPTION...]: in the script, $0 is the client.
 after_a_pass() {
-	trace "$1" "${@:3}" -- sh -c "\$0 offset-dropped correct && $2" "$client"
+	trace "$1" "${@:3}" -- "${accepting[@]}" sh -c "\$0 offset-dropped correct && $2" "$client"
 }
 
 test_child_that_goes_unseen_is_no_pass() {

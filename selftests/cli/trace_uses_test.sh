@@ -65,7 +65,7 @@ test_transfers_can_be_left_alone() {
 
 test_sends_that_overtake_the_gpu() {
 	family ordering < <(printf '%s_not_awaited gpu-write-pending ibv_post_send\n' \
-		fill copy barrier list fence queue)
+		fill copy rows read_back barrier list fence queue)
 }
 
 test_uses_without_a_pointer_and_refusals() {
@@ -78,15 +78,17 @@ test_uses_without_a_pointer_and_refusals() {
 		found_by_dlsym pool-offset-missing ibv_reg_dmabuf_mr
 		found_by_dlvsym pool-offset-missing ibv_reg_dmabuf_mr
 		view_of_pool_start pool-offset-missing mmap
+		short_views pool-offset-missing mmap
 		view_of_allocation_start offset-dropped mmap
 		view_by_extension pool-offset-missing mmap
 		view_by_handle_with_properties pool-offset-missing mmap
 		address_refused dmabuf-not-used ibv_reg_mr
+		host_address_refused dmabuf-not-used ibv_reg_mr
 		view_refused dmabuf-not-used ibv_reg_mr
 		flags_refused registration-refused ibv_reg_dmabuf_mr
 	EOF
-	holds '[.findings[].errno // empty] == [14, 14, 22]' faulty.json
-	holds '.summary.undecided == 0 and .summary.mappings == 5' run.json
+	holds '[.findings[].errno // empty] == [14, 14, 14, 22]' faulty.json
+	holds '.summary.undecided == 0 and .summary.mappings == 11' run.json
 }
 
 test_memory_of_another_process() {
@@ -100,6 +102,7 @@ test_memory_of_another_process() {
 		opened_after_free stale-handle zeMemOpenIpcHandle
 		opaque_number_is_reused stale-handle zeMemOpenIpcHandle
 		opened_too_late stale-handle zeMemOpenIpcHandle
+		proxy_sends_after_free stale-key ibv_post_send
 		put_after_free ipc-put-after-free zeMemPutIpcHandle
 		received_fd_stays_open fd-leak exit
 	EOF

@@ -208,10 +208,14 @@ test_limits_are_stated() {
 
 # with_little_memory STATUS ARGUMENT...: under each limit, peerprobe is right or says what it lacks.
 with_little_memory() {
-	local limit status refused=0
+	local limit=$((4 << 20)) status refused=0
 	run "$1" peerprobe "${@:2}"
 	grep -v '"date"' out >expected
-	for ((limit = 4 << 20; limit < 60 << 20; limit += limit / 12)); do
+	# With less, the dynamic linker cannot load the program.
+	until prlimit --as=$limit peerprobe --version >out 2>err; do
+		((limit += 64 << 10))
+	done
+	for (( ; limit < 60 << 20; limit += limit / 12)); do
 		status=0
 		prlimit --as=$limit peerprobe "${@:2}" >out 2>err || status=$?
 		[ $status != "$1" ] || break

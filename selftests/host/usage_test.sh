@@ -43,7 +43,7 @@ test_trace_that_judged_nothing_is_no_pass() {
 	run 4 peerprobe trace -- sh -c 'echo mine'
 	is out mine
 	has err '^No registration was judged'
-	has err '^  - verbs called through dlsym'
+	has err '^  - work requests that bypass libibverbs'
 	RANK=0 run 7 peerprobe trace -o 'run.%%.%r.json' -- sh -c 'exit 7'
 	holds '.format == 1 and .findings == [] and .program_status == 7' run.%.0.json
 }

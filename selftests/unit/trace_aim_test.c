@@ -108,6 +108,30 @@ TEST(neighbour_is_the_target_until_it_has_been_reached)
 	EXPECT_EQ(NULL, aim_of(PP_USE_REGISTRATION, 0, SIZE).meant);
 }
 
+TEST(later_export_outweighs_a_neighbour_that_has_had_its_use)
+{
+	struct pp_share *first = export(0, SIZE, 0), *second;
+
+	first->reached[PP_USE_REGISTRATION] = ++now;
+	second = export(SIZE, SIZE, 0);
+	EXPECT_EQ(second, aim_of(PP_USE_MAPPING, 0, 4096).meant);
+	EXPECT_TRUE(aim_of(PP_USE_MAPPING, 0, SIZE).is_weak);
+	EXPECT_FALSE(aim_of(PP_USE_REGISTRATION, 0, SIZE).is_weak);
+}
+
+TEST(exported_pointer_binds_only_its_own_thread_and_its_first_use)
+{
+	struct pp_use use = { PP_USE_MAPPING, INODE, 0, 4096, EXPORTER };
+	struct pp_share *share = export(0, SIZE, 8192);
+
+	EXPECT_FALSE(pp_use_reaches(&use, share));
+	use.thread++;
+	EXPECT_TRUE(pp_use_reaches(&use, share));
+	use.thread--;
+	share->reached[PP_USE_REGISTRATION] = ++now;
+	EXPECT_TRUE(pp_use_reaches(&use, share));
+}
+
 TEST(whole_handle_means_what_it_opens_and_a_bare_one_may_not)
 {
 	struct pp_share *first = export(0, SIZE, 0), *second = export(SIZE, SIZE, 0);

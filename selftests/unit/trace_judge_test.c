@@ -417,8 +417,6 @@ TEST(one_fd_more_than_is_allowed_is_a_leak)
 		ASSERT_FALSE(pp_trace_judge_exit(&dmabuf, &finding));
 		EXPECT_FAULT(finding, PP_FD_LEAK);
 		EXPECT_STREQ(cases[i].reason, finding.reason);
-		dmabuf.fetches++;
-		EXPECT_TRUE(pp_trace_judge_exit(&dmabuf, &finding));
 	}
 }
 

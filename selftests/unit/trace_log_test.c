@@ -73,7 +73,7 @@ TEST(doubt_ends_as_it_is_settled_and_stands_if_it_is_left)
 	EXPECT_EQ(4, trace.counters[PP_COUNT_FINDINGS]);
 }
 
-TEST(doubt_about_a_forerunner_is_dropped_if_other_handles_went_unopened)
+TEST(doubt_about_a_forerunner_is_a_note_if_other_handles_went_unopened)
 {
 	struct pp_trace_record record = { .finding = { PP_FAIL, PP_STALE_HANDLE } };
 

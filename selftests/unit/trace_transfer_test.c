@@ -140,6 +140,17 @@ TEST(kernel_may_tell_of_a_silent_write_that_is_not_held_back)
 	EXPECT_FALSE(is_written(BASE + 4096, THREAD));
 }
 
+TEST(wait_holds_back_later_writes_until_its_event_is_reset)
+{
+	gate = true;
+	submit((struct pp_gpu_command){ .gate = &gate });
+	submit((struct pp_gpu_command){ BASE, 8, .tells_host = true });
+	EXPECT_TRUE(is_written(BASE, THREAD));
+	pp_writes_forget(&writes, &gate);
+	submit((struct pp_gpu_command){ BASE, 8, .tells_host = true });
+	EXPECT_FALSE(is_written(BASE, THREAD));
+}
+
 TEST(oldest_write_makes_room)
 {
 	list = true;

@@ -27,6 +27,7 @@ struct pp_allocation {
 	enum peerprobe_memory type;
 	struct _ze_device_handle_t *device;
 	uint8_t gpu;
+	struct pp_optional object_id; /* once a work request has needed it */
 	struct pp_history history;
 
 	const void *physical; /* the object behind a virtual mapping, or NULL */
@@ -66,7 +67,6 @@ struct pp_seen_dmabuf {
 		unsigned int mappings;
 		unsigned int imports; /* IPC mappings, in any process */
 	} holders;
-	unsigned int fetches; /* by the driver, for opaque handles; it may keep an fd of each */
 	bool imported; /* so it has further buffer objects, with other ids */
 	bool decompressed; /* where the runtime and the kernel are able to */
 	uint64_t base; /* the address of its first byte, once that has been sought */
@@ -117,8 +117,9 @@ bool pp_trace_judge_plain_registration(const struct pp_allocation *allocation,
 				       struct pp_finding *finding);
 /* The NIC refused a dma-buf with the errno @error. @lacks_dmabufs if it refuses them all. */
 void pp_trace_explain_refusal(int error, bool lacks_dmabufs, struct pp_finding *finding);
-/* It refused the address of device memory, or if @is_view, of a CPU mapping of a dma-buf. */
-void pp_trace_explain_plain_refusal(int error, bool is_view, struct pp_finding *finding);
+/* It refused the address of @memory. If that is unknown, of a CPU mapping of a dma-buf. */
+void pp_trace_explain_plain_refusal(int error, enum peerprobe_memory memory,
+				    struct pp_finding *finding);
 
 /* judge_aim.c: uses of a dma-buf that name no pointer, so that the exports must tell. */
 struct pp_use {
@@ -129,6 +130,7 @@ struct pp_use {
 	int pid;
 	bool by_handle;
 	bool handle_is_bare;
+	int thread;
 };
 
 struct pp_aim {
@@ -136,6 +138,7 @@ struct pp_aim {
 	struct pp_share *freed; /* the last to be freed of those that lay at its offset */
 	struct pp_share *meant; /* one that it misses, and was probably meant for */
 	bool is_typical; /* it misses that by a well-known mistake */
+	bool is_weak; /* only the order of the calls says so */
 };
 
 bool pp_use_reaches(const struct pp_use *use, const struct pp_share *share);
@@ -156,6 +159,8 @@ struct pp_share *pp_trace_find_handle(struct pp_trace_ledger *ledger, int pid, i
 				      uint64_t offset, uint64_t opened);
 /* @opened is the inode of what a handle of @meant gave, or 0 if the open failed. */
 bool pp_trace_judge_open(const struct pp_share *meant, uint64_t opened, struct pp_finding *finding);
+/* Has the memory at the offset of @aim been freed @since then, with nothing in its place? */
+bool pp_trace_has_ended(const struct pp_aim *aim, uint64_t since);
 /* An IPC mapping made at the time @opened is used at the offset of @aim. */
 bool pp_trace_judge_ipc_use(const struct pp_aim *aim, uint64_t opened, struct pp_finding *finding);
 /* The program has opened a handle that holds nothing but an fd, and its exporter is not traced. */
@@ -201,6 +206,7 @@ struct pp_region {
 	int fd;
 	struct pp_allocation allocation; /* as it was then; all zeros if none is known */
 	uint64_t object_id; /* of that allocation */
+	struct pp_ticket share; /* that holds all of it, if it has no address */
 };
 
 /* One range of a work request. */

@@ -11,12 +11,19 @@ static bool is_awaited(const struct pp_use *use, const struct pp_share *share)
 	return share->reached[use->type] < share->exported && (share->by_handle || !use->by_handle);
 }
 
-static bool is_unused(const struct pp_share *share)
+static uint64_t last_use(const struct pp_share *share)
 {
+	uint64_t last = 0;
+
 	for (int type = 0; type < PP_USE_TYPES; type++)
-		if (share->reached[type])
-			return false;
-	return true;
+		last = pp_max(last, share->reached[type]);
+	return last;
+}
+
+/* Its latest export has served no purpose yet. */
+static bool is_fresh(const struct pp_share *share)
+{
+	return last_use(share) < share->exported;
 }
 
 static uint64_t rounded(const struct pp_use *use, uint64_t offset)
@@ -24,10 +31,16 @@ static uint64_t rounded(const struct pp_use *use, uint64_t offset)
 	return use->type == PP_USE_MAPPING ? offset - offset % PP_PAGE : offset;
 }
 
-/* An import is of a whole allocation, whichever pointer into it was exported. */
+/*
+ * How far into the allocation the use should start. An import is of all of it. The exported
+ * pointer says nothing once it has been used, or about another thread's use.
+ */
 static uint64_t inside(const struct pp_use *use, const struct pp_share *share)
 {
-	return use->type == PP_USE_IMPORT ? 0 : share->inside;
+	if (use->type == PP_USE_IMPORT || !is_fresh(share) ||
+	    (use->pid == share->pid && use->thread != share->thread))
+		return 0;
+	return share->inside;
 }
 
 /* The true offset is the sum of two numbers, and the usual mistake is to leave either out. */
@@ -56,7 +69,8 @@ bool pp_use_reaches(const struct pp_use *use, const struct pp_share *share)
 		return false;
 	if (pp_within(start + inside(use, share), use->offset, use->length))
 		return true;
-	return pp_within(use->offset, start, share->length) && !(awaited && is_typical(use, share));
+	return pp_within(use->offset, start, share->length) &&
+	       !(inside(use, share) && is_typical(use, share));
 }
 
 /* A handle that comes as the driver made it says by itself which memory it means. */
@@ -78,9 +92,11 @@ static bool has_length_of(const struct pp_use *use, const struct pp_share *share
 static bool outweighs(const struct pp_use *use, const struct pp_share *share,
 		      const struct pp_share *hit)
 {
-	return !is_awaited(use, hit) && !is_intact(use, hit) && is_typical(use, share) &&
-	       has_length_of(use, share) &&
-	       (share->exported > hit->reached[use->type] || is_unused(share));
+	if (!is_fresh(share) || !is_typical(use, share) || is_intact(use, hit) ||
+	    (is_fresh(hit) && is_awaited(use, hit)))
+		return false;
+	return share->exported > last_use(hit) ||
+	       (!last_use(share) && !is_awaited(use, hit) && has_length_of(use, share));
 }
 
 static bool is_better_hit(const struct pp_use *use, const struct pp_share *share,
@@ -125,6 +141,8 @@ struct pp_aim pp_trace_aim(struct pp_trace_ledger *ledger, const struct pp_use *
 		    is_better_suspect(use, share, aim.meant))
 			aim.meant = share;
 	aim.is_typical = aim.meant && is_typical(use, aim.meant);
+	aim.is_weak = aim.meant && aim.hit &&
+		      (is_awaited(use, aim.hit) || !has_length_of(use, aim.meant));
 	return aim;
 }
 

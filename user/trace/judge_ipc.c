@@ -58,12 +58,17 @@ bool pp_trace_judge_open(const struct pp_share *meant, uint64_t opened, struct p
 }
 
 /* A mapping of a pool may serve for each allocation that comes to lie there. */
+bool pp_trace_has_ended(const struct pp_aim *aim, uint64_t since)
+{
+	if (!aim->freed || aim->freed->freed < since)
+		return false;
+	return !aim->hit ||
+	       (aim->hit->ticket.serial > since && aim->hit->object_id != aim->freed->object_id);
+}
+
 bool pp_trace_judge_ipc_use(const struct pp_aim *aim, uint64_t opened, struct pp_finding *finding)
 {
-	if (!aim->freed || aim->freed->freed < opened)
-		return true;
-	if (aim->hit &&
-	    (aim->hit->ticket.serial < opened || aim->hit->object_id == aim->freed->object_id))
+	if (!pp_trace_has_ended(aim, opened))
 		return true;
 	return pp_found_fault(finding, PP_IPC_USE_AFTER_FREE,
 			      "the IPC mapping is used after pid %d has freed the memory behind it",

@@ -31,10 +31,10 @@ bool pp_trace_judge_close(uint64_t exported_inode, int fd, uint64_t inode,
 	return inode != exported_inode || found_wrong_close(fd, finding);
 }
 
-/* Each live allocation, registration and fetch may keep one fd. */
+/* Each live allocation and each registration may keep one fd. */
 bool pp_trace_judge_exit(const struct pp_seen_dmabuf *dmabuf, struct pp_finding *finding)
 {
-	unsigned int needed = dmabuf->allocations + dmabuf->registrations + dmabuf->fetches;
+	unsigned int needed = dmabuf->allocations + dmabuf->registrations;
 
 	if (dmabuf->holders.fds < needed + (dmabuf->allocations ? PILE : 1))
 		return true;

@@ -16,8 +16,8 @@ static const struct cause {
 	  "use Linux 5.12 or later, and a NIC whose driver takes dma-bufs" },
 	{ EINVAL, "the NIC does not allow this length or these access flags, or could not pin it",
 	  "compare the length with max_mr_size in 'ibv_devinfo -v', and see the kernel log" },
-	{ ENOMEM, "the NIC's tables are full, or there is no room to pin or to move the buffer",
-	  "deregister what is no longer in use, or register less at a time" },
+	{ ENOMEM, "the NIC's tables are full, or there is no room or right to pin the buffer",
+	  "deregister what is no longer in use, register less at a time, or raise 'ulimit -l'" },
 	{ ENOSPC, "the NIC's tables, or the VRAM that the BAR shows, are full",
 	  "deregister what is no longer in use, and see that Resizable BAR is on" },
 	{ EPERM, "a security policy, or a limit on locked memory, forbids it",
@@ -55,10 +55,27 @@ void pp_trace_explain_refusal(int error, bool lacks_dmabufs, struct pp_finding *
 	finding->remedy = found->remedy;
 }
 
-void pp_trace_explain_plain_refusal(int error, bool is_view, struct pp_finding *finding)
+void pp_trace_explain_plain_refusal(int error, enum peerprobe_memory memory,
+				    struct pp_finding *finding)
 {
+	static const char *const names[] = {
+		[PEERPROBE_MEMORY_UNKNOWN] = "a CPU mapping of the dma-buf",
+		[PEERPROBE_MEMORY_HOST] = "the GPU driver's host memory",
+		[PEERPROBE_MEMORY_DEVICE] = "device memory",
+		[PEERPROBE_MEMORY_SHARED] = "shared memory",
+	};
+
+	/* Host pages may be there, and then the cause is an ordinary one. */
+	if (error != EFAULT &&
+	    (memory == PEERPROBE_MEMORY_HOST || memory == PEERPROBE_MEMORY_SHARED)) {
+		pp_trace_explain_refusal(error, false, finding);
+		return;
+	}
 	pp_found_fault(finding, PP_DMABUF_NOT_USED,
-		       "the NIC refused the address of %s (%s), since it has no host pages to pin",
-		       is_view ? "a CPU mapping of the dma-buf" : "device memory", strerror(error));
+		       "the NIC refused the address of %s (%s), since it has no pages to pin",
+		       names[memory], strerror(error));
 	pp_add_detail(finding, "the memory was not registered in another way afterwards");
+	if (memory == PEERPROBE_MEMORY_SHARED)
+		finding->remedy =
+			"shared memory has no dma-buf; use device or host memory, and export that";
 }

@@ -7,12 +7,20 @@
 /* An inode in a place that someone is filling. */
 #define TAKEN UINT64_MAX
 
+bool pp_share_was_reached(const struct pp_share *share)
+{
+	for (int type = 0; type < PP_USE_TYPES; type++)
+		if (share->reached[type] || share->doubts[type])
+			return true;
+	return false;
+}
+
 static bool take_place(struct pp_trace_ledger *ledger, uint32_t place)
 {
 	uint64_t inode = __atomic_load_n(&ledger->inodes[place], __ATOMIC_ACQUIRE);
 	const struct pp_share *share = &ledger->shares[place];
 
-	if (inode == TAKEN || (inode && (!share->freed || share->holders)))
+	if (inode == TAKEN || (inode && (!(share->freed || share->orphaned) || share->holders)))
 		return false;
 	return __atomic_compare_exchange_n(&ledger->inodes[place], &inode, TAKEN, false,
 					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);

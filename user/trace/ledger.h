@@ -40,22 +40,28 @@ struct pp_share {
 	uint8_t gpu;
 	bool is_mapping; /* from zeVirtualMemMap() */
 	bool only_unmapped; /* it counts as freed, but its physical object lives on */
+	bool orphaned; /* its process has ended, so its place may be reused */
 	int pid;
 	uint64_t freed; /* when; 0 while it is live */
 	struct pp_history history;
 
 	uint64_t exported; /* when it was last */
 	uint64_t inside; /* how far into the allocation that pointer was */
+	int thread;
 	bool by_handle; /* some export was an IPC handle */
 	bool handle_is_bare;
 	int handle_fd;
-	/* Other memory had this very handle, and was freed before anyone had opened it. */
+	/* Other memory had this very handle, and was freed or put before anyone had opened it. */
 	struct pp_ticket forerunner;
 
 	/* What has been done with it, by any process. */
 	uint64_t reached[PP_USE_TYPES]; /* when it was last; 0 if never */
 	uint32_t doubts[PP_USE_TYPES]; /* about a use that seemed meant for it, and missed */
-	bool strayed[PP_USE_TYPES]; /* and that use reached no other share either */
+	enum pp_miss {
+		PP_MISS_LIKELY,
+		PP_MISS_WEAK, /* so a use of another type explains the export too */
+		PP_MISS_STRAY, /* it reached no other share either */
+	} misses[PP_USE_TYPES];
 	uint64_t view, view_length; /* the latest CPU mapping that reached it */
 	bool unopened; /* the GPU had used it, but nobody its handle, when it was freed */
 	uint32_t holders; /* IPC mappings that are open */
@@ -68,6 +74,9 @@ struct pp_trace_ledger {
 	uint64_t inodes[PP_TRACE_SHARES]; /* apart, to be searched quickly; 0 if unused */
 	struct pp_share shares[PP_TRACE_SHARES];
 };
+
+/* Has any use reached it, or seemed to be meant for it? */
+bool pp_share_was_reached(const struct pp_share *share);
 
 /* Add a copy of @share, whose ticket has its serial. Returns NULL if there is no room. */
 struct pp_share *pp_ledger_add(struct pp_trace_ledger *ledger, const struct pp_share *share);

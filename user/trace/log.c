@@ -106,6 +106,7 @@ void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *re
 void pp_trace_doubt(struct pp_trace_log *log, uint32_t *doubt, const struct pp_trace_record *record)
 {
 	uint32_t number = __atomic_load_n(doubt, __ATOMIC_ACQUIRE);
+	struct pp_trace_record note;
 
 	if (number) {
 		__atomic_fetch_add(&log->doubts[(number - 1) % PP_TRACE_DOUBTS].repeats, 1,
@@ -127,7 +128,9 @@ void pp_trace_doubt(struct pp_trace_log *log, uint32_t *doubt, const struct pp_t
 			pp_trace_settle(log, &mine, PP_PASS);
 		return;
 	}
-	add(log, record, 1);
+	note = *record;
+	note.finding.verdict = PP_SKIP;
+	add(log, &note, 1);
 }
 
 void pp_trace_settle(struct pp_trace_log *log, uint32_t *doubt, enum pp_verdict verdict)
@@ -161,7 +164,7 @@ void pp_trace_close_doubts(struct pp_trace_log *log)
 	for (uint32_t i = 0; i < PP_TRACE_DOUBTS; i++) {
 		bool by_habit = log->doubts[i].of_forerunner && log->unopened_handles > explained;
 
-		pp_trace_settle(log, &(uint32_t){ i + 1 }, by_habit ? PP_PASS : PP_FAIL);
+		pp_trace_settle(log, &(uint32_t){ i + 1 }, by_habit ? PP_SKIP : PP_FAIL);
 	}
 }
 

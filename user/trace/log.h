@@ -133,6 +133,7 @@ struct pp_trace_log {
 	struct pp_trace_doubt doubts[PP_TRACE_DOUBTS];
 
 	uint64_t clock; /* orders allocations, exports and registrations, across processes */
+	uint64_t forerunners; /* that were doubted */
 	uint64_t unopened_handles; /* whose memory had been used, and was then freed */
 	/* Work requests that were judged. Threads that shared one counter would slow each other. */
 	struct {
@@ -158,7 +159,7 @@ void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *re
 
 /*
  * Keep @record as a doubt, and put its number in @doubt. If that has one already, this counts as
- * a repeat of it. Without room for a doubt, the record is a finding at once.
+ * a repeat of it. Without room for a doubt, the record is a note.
  */
 void pp_trace_doubt(struct pp_trace_log *log, uint32_t *doubt,
 		    const struct pp_trace_record *record);
@@ -168,7 +169,7 @@ void pp_trace_settle(struct pp_trace_log *log, uint32_t *doubt, enum pp_verdict 
 
 /*
  * Once the program has ended, make findings of the doubts that are left. Those of a forerunner
- * are dropped if the program left other handles unopened too, since that is then its habit.
+ * are notes if the program left other handles unopened too, since that is then its habit.
  */
 void pp_trace_close_doubts(struct pp_trace_log *log);
 

@@ -33,6 +33,7 @@ void pp_writes_submit(struct pp_writes *writes, struct pp_witness stream, uintpt
 {
 	struct pp_write added = { command->target, command->length, stream.handle, command->signal,
 				  command->gate,   thread,	    command->site };
+	bool only_waits = command->gate && !command->target;
 
 	/* From now on, the event speaks of this command. */
 	if (command->signal.handle)
@@ -40,6 +41,8 @@ void pp_writes_submit(struct pp_writes *writes, struct pp_witness stream, uintpt
 	for (unsigned int i = 0; i < writes->count; i++) {
 		struct pp_write *earlier = &writes->writes[i];
 
+		if (earlier->stream == stream.handle && !earlier->length && !command->gate)
+			added.gate = earlier->gate;
 		if (earlier->end.handle != stream.handle)
 			continue;
 		earlier->thread = thread;
@@ -50,9 +53,9 @@ void pp_writes_submit(struct pp_writes *writes, struct pp_witness stream, uintpt
 	}
 	drop_unwitnessed(writes);
 
-	if (!added.end.handle && !command->tells_host)
+	if (!added.end.handle && !command->tells_host && !only_waits)
 		added.end = stream;
-	if (!added.length || (!added.end.handle && !added.gate))
+	if ((!added.length && !only_waits) || (!added.end.handle && !added.gate))
 		return;
 	if (writes->count == PP_MAX_WRITES) {
 		writes->writes[0] = (struct pp_write){};

@@ -25,14 +25,14 @@ struct pp_witness {
 struct pp_gpu_command {
 	uint64_t target, length; /* what it writes; the length is 0 if that is nothing or unknown */
 	struct pp_witness signal;
-	void *gate; /* an event that it waits for, or NULL */
+	void *gate; /* an event that it waits for, or NULL. Without a target, all that follow wait. */
 	/* The program may learn of its progress in a way that cannot be asked, as from a kernel. */
 	bool tells_host;
 	struct pp_site site;
 };
 
 struct pp_write {
-	uint64_t target, length;
+	uint64_t target, length; /* both 0 for a wait, which holds back later writes */
 	void *stream; /* its list or queue */
 	struct pp_witness end; /* the stream itself, until a command signals */
 	void *gate;

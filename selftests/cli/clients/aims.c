@@ -109,6 +109,30 @@ static void view_of_pool_start(bool faulty)
 	release_neighbours();
 }
 
+static void short_views(bool faulty)
+{
+	allocate_neighbours();
+	munmap(map(export(first), PAGE, 0), PAGE);
+	munmap(map(export(second), PAGE, faulty ? 0 : SIZE), PAGE);
+	release_neighbours();
+}
+
+/* Never a mistake: the second is exported for the NIC, around new views of the first. */
+static void view_by_an_older_fd(bool faulty)
+{
+	int fd;
+
+	allocate_neighbours();
+	fd = export(first);
+	munmap(map(fd, SIZE, 0), SIZE);
+	export(second);
+	munmap(map(fd, PAGE, 0), PAGE);
+	deregister(enrol_at(second + PAGE, PAGE, SIZE + PAGE, (uintptr_t)second + PAGE));
+	munmap(map(fd, SIZE, 0), SIZE);
+	munmap(map(fd, PAGE, SIZE), PAGE);
+	release_neighbours();
+}
+
 static void view_of_allocation_start(bool faulty)
 {
 	char *memory = allocate(SIZE, true);
@@ -166,6 +190,18 @@ static void address_refused(bool faulty)
 	release(memory);
 }
 
+static void host_address_refused(bool faulty)
+{
+	void *memory;
+
+	MUST(zeMemAllocHost(context, &(ze_host_mem_alloc_desc_t){}, 8 * MIB, 0, &memory));
+	write_noise(memory);
+	MUST(ibv_reg_mr(domain, memory, SIZE, ACCESS));
+	if (!faulty)
+		deregister(enrol(memory, SIZE));
+	release(memory);
+}
+
 static void view_refused(bool faulty)
 {
 	char *memory = allocate(SIZE, true), *view = map(export(memory), SIZE, 0);
@@ -211,10 +247,13 @@ const struct scenario aim_scenarios[] = {
 	SCENARIO(found_by_dlsym),
 	SCENARIO(found_by_dlvsym),
 	SCENARIO(view_of_pool_start),
+	SCENARIO(short_views),
+	SCENARIO(view_by_an_older_fd),
 	SCENARIO(view_of_allocation_start),
 	SCENARIO(view_by_extension),
 	SCENARIO(view_by_handle_with_properties),
 	SCENARIO(address_refused),
+	SCENARIO(host_address_refused),
 	SCENARIO(view_refused),
 	SCENARIO(probe_for_peer_memory),
 	SCENARIO(flags_refused),

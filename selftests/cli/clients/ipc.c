@@ -138,7 +138,7 @@ static void only_the_fd_is_sent(bool faulty)
 
 static void handle_loses_its_offset(bool faulty)
 {
-	char *first = allocate(2 * SIZE, false), *second = allocate(SIZE, false);
+	char *first = allocate(PAGE, false), *second = allocate(PAGE, false);
 	ze_ipc_mem_handle_t handle = handle_of(second);
 
 	if (faulty)
@@ -259,6 +259,49 @@ static void opened_too_late(bool faulty)
 	release(second);
 }
 
+/* Never a mistake: the runtime keeps fds of its own for an opaque handle. */
+static void opaque_handle(bool faulty)
+{
+	char *memory = allocate(3 * MIB, true);
+	int low[20];
+
+	/* A number that no earlier handle had, and that is therefore not in the runtime's cache. */
+	for (size_t i = 0; i < sizeof(low) / sizeof(*low); i++)
+		low[i] = dup(STDOUT_FILENO);
+	ask(close_handle, share_opaque(handle_of(memory)));
+	release(memory);
+	for (size_t i = 0; i < sizeof(low) / sizeof(*low); i++)
+		close(low[i]);
+}
+
+static void *register_fd(const struct order *order)
+{
+	struct ibv_mr *region = ibv_reg_dmabuf_mr(domain, 0, PAGE, 0, order->fd, ACCESS);
+
+	MUST(!region || close(order->fd));
+	return region;
+}
+
+static void *send_and_deregister(const struct order *order)
+{
+	transmit((struct ibv_mr *)order->pointer, NULL);
+	deregister((struct ibv_mr *)order->pointer);
+	return NULL;
+}
+
+/* The receiver only drives the NIC, and never imports the memory. */
+static void proxy_sends_after_free(bool faulty)
+{
+	char *memory = allocate(SIZE, true);
+	char *region = remote((struct order){ register_fd, .fd = export(memory) });
+
+	if (faulty)
+		release(memory);
+	ask(send_and_deregister, region);
+	if (!faulty)
+		release(memory);
+}
+
 static void put_after_free(bool faulty)
 {
 	char *memory = allocate(64, true);
@@ -292,6 +335,8 @@ const struct scenario ipc_scenarios[] = {
 	SCENARIO(opened_after_free),
 	SCENARIO(opaque_number_is_reused),
 	SCENARIO(opened_too_late),
+	SCENARIO(opaque_handle),
+	SCENARIO(proxy_sends_after_free),
 	SCENARIO(put_after_free),
 	SCENARIO(received_fd_stays_open),
 	{},

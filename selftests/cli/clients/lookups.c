@@ -2,6 +2,7 @@
 /* Usage: lookups TRANSPORT. Prints what dlsym() and dlvsym() find, which trace must not change. */
 #include <dlfcn.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static void show(const char *how, const char *name, const void *found)
 {
@@ -34,6 +35,9 @@ int main(int argc, char **argv)
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
 		look_globally(names[i]);
+	/* The tracer's own lookups must not clear it. */
+	dlopen("nonesuch", RTLD_NOW);
+	show("after", "write", write(STDOUT_FILENO, "", 0) ? argv : NULL);
 	transport = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
 	for (size_t i = 0; transport && i < sizeof(names) / sizeof(*names); i++)
 		look_in(transport, names[i]);

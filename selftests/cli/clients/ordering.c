@@ -55,7 +55,7 @@ static ze_command_list_handle_t immediate_list(void)
 
 static void copy_behind_slow_work(ze_command_list_handle_t list, ze_event_handle_t signal)
 {
-	MUST(zeCommandListAppendWaitOnEvents(list, 1, &slow));
+	MUST(zeCommandListAppendBarrier(list, NULL, 1, &slow));
 	MUST(zeCommandListAppendMemoryCopy(list, memory, source, PAGE, signal, 0, NULL));
 }
 
@@ -86,6 +86,32 @@ static void copy_not_awaited(bool faulty)
 	ze_command_list_handle_t list = immediate_list();
 
 	copy_behind_slow_work(list, done);
+	send_early_if(faulty);
+	send_after(zeEventHostSynchronize(done, UINT64_MAX));
+}
+
+static void rows_not_awaited(bool faulty)
+{
+	ze_copy_region_t to = { PAGE - 64, .width = 64, .height = 1 },
+			 from = { .width = 64, .height = 1 };
+	ze_command_list_handle_t list = immediate_list();
+
+	MUST(zeCommandListAppendMemoryCopyRegion(list, memory, &to, PAGE, 0, source, &from, PAGE, 0,
+						 done, 1, &slow));
+	send_early_if(faulty);
+	send_after(zeEventHostSynchronize(done, UINT64_MAX));
+}
+
+/* The host could watch for the second copy, but the first has not even started. */
+static void read_back_not_awaited(bool faulty)
+{
+	ze_command_list_handle_t list = immediate_list();
+	void *word;
+
+	MUST(zeMemAllocHost(context, &(ze_host_mem_alloc_desc_t){}, 8, 0, &word));
+	MUST(zeCommandListAppendWaitOnEvents(list, 1, &slow));
+	MUST(zeCommandListAppendMemoryCopy(list, memory, source, PAGE, NULL, 0, NULL));
+	MUST(zeCommandListAppendMemoryCopy(list, word, memory, 8, done, 0, NULL));
 	send_early_if(faulty);
 	send_after(zeEventHostSynchronize(done, UINT64_MAX));
 }
@@ -158,6 +184,7 @@ static void event_reset_by_the_gpu(bool faulty)
 
 const struct scenario ordering_scenarios[] = {
 	SCENARIO(fill_not_awaited),	  SCENARIO(copy_not_awaited),
+	SCENARIO(rows_not_awaited),	  SCENARIO(read_back_not_awaited),
 	SCENARIO(barrier_not_awaited),	  SCENARIO(list_not_awaited),
 	SCENARIO(fence_not_awaited),	  SCENARIO(queue_not_awaited),
 	SCENARIO(event_reset_by_the_gpu), {},

@@ -27,9 +27,12 @@ static const char *const blind_spots[] = {
 	"verbs that are linked statically, and NICs that are driven by neither libibverbs nor libcxi",
 	("work requests that bypass libibverbs, as those of direct verbs do: "
 	 "UCX's mlx5 transports, transports that the GPU drives, and Slingshot"),
-	"what another NIC does with an rkey, and keys of memory windows or that were changed",
-	"what kernels write, and addresses that they get from memory or compute",
+	"what another NIC does with an rkey, and keys of memory windows or of ibv_rereg_mr()",
+	"what kernels write, and the addresses that they get other than by zeKernelSetArgumentValue()",
+	"a GPU write that may or may not be finished, since no event, fence or list can tell",
 	"what the CPU does with a mapping, or with imported host memory",
+	"an old key or IPC mapping of a pool, where it reaches newer memory at the same place",
+	"a second close of an fd, if the file that it hits is never found closed",
 	"memory from OpenCL or another API than Level Zero",
 	("without --confirm, exports by an extension other than zexMemGetIpcHandles(), "
 	 "such as zeIntelMemGetHandleForAddressRange()"),

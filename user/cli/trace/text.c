@@ -75,9 +75,6 @@ static void print_blind_spots(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *unseen = pp_get(report, "blind_spots");
 
-	pp_print_in(page, PP_YELLOW, "No registration was judged, so this is no pass.\n");
-	if (print_unable_nics(page, report))
-		return;
 	pp_print(page, "It saw %s and %s in %s Level Zero. It cannot see:\n",
 		 counted(summary, "allocations", "allocation", "allocations").text,
 		 counted(summary, "exports", "export", "exports").text,
@@ -113,8 +110,11 @@ void pp_trace_summary(struct pp_page *page, json_object *report)
 {
 	json_object *summary = pp_get(report, "summary"), *ranks = pp_get(report, "ranks");
 	int64_t findings = pp_get_number(summary, "findings");
+	bool is_blank = !pp_trace_judged_any(summary) && !findings;
 
-	if (!pp_trace_judged_any(summary) && !findings)
+	if (is_blank)
+		pp_print_in(page, PP_YELLOW, "No registration was judged, so this is no pass.\n");
+	if (is_blank ? !print_unable_nics(page, report) : page->style.verbose)
 		print_blind_spots(page, report);
 	if (pp_get_number(summary, "unseen"))
 		pp_print_in(page, PP_YELLOW, "%s went unseen, so this is no pass.\n",

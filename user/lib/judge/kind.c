@@ -60,7 +60,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	},
 	[PP_REGISTRATION_REFUSED] = {
 		"registration-refused", "Transfer",
-		"The NIC refused a dma-buf, and the memory was never registered another way.",
+		"The NIC refused the memory, and it was never registered another way.",
 		"The NIC takes no dma-bufs, has no route to the GPU, or has reached a limit.",
 		"see the kernel log; 'peerprobe doctor' says what each NIC lacks",
 	},

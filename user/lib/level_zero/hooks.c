@@ -80,9 +80,16 @@ static void list_devices(ze_device_get_params_t *params, ze_result_t result, voi
 						.device = **params->pphDevices });
 }
 
+static void announce_failure(struct pp_hooks *hooks, ze_result_t result)
+{
+	if (result)
+		emit(hooks, &(struct pp_event){ PP_NOT_IMPORTED });
+}
+
 static void alloc_device(ze_mem_alloc_device_params_t *params, ze_result_t result, void *hooks,
 			 void **instance)
 {
+	announce_failure(hooks, result);
 	if (!result)
 		emit(hooks,
 		     EVENT(PP_ALLOCATED, "zeMemAllocDevice", params,
@@ -128,6 +135,7 @@ static void create_physical(ze_physical_mem_create_params_t *params, ze_result_t
 {
 	const ze_physical_mem_desc_t *desc = *params->pdesc;
 
+	announce_failure(hooks, result);
 	if (!result)
 		emit(hooks,
 		     EVENT(PP_PHYSICAL_CREATED, "zePhysicalMemCreate", params,
@@ -164,14 +172,16 @@ static void get_physical_properties(struct physical_properties_params *params, z
 static void make_resident(ze_context_make_memory_resident_params_t *params, ze_result_t result,
 			  void *hooks, void **instance)
 {
-	if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
-		emit(hooks, EVENT(PP_OUT_OF_VRAM, "zeContextMakeMemoryResident", params,
+	if (!result || result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+		emit(hooks, EVENT(result ? PP_OUT_OF_VRAM : PP_MADE_RESIDENT,
+				  "zeContextMakeMemoryResident", params,
 				  .device = *params->phDevice, .size = *params->psize));
 }
 
 static void alloc_host(ze_mem_alloc_host_params_t *params, ze_result_t result, void *hooks,
 		       void **instance)
 {
+	announce_failure(hooks, result);
 	if (!result)
 		emit(hooks,
 		     EVENT(PP_ALLOCATED, "zeMemAllocHost", params, .memory = PEERPROBE_MEMORY_HOST,
@@ -281,7 +291,7 @@ static void get_ipc_handle(ze_mem_get_ipc_handle_params_t *params, ze_result_t r
 static void open_ipc_handle(ze_mem_open_ipc_handle_params_t *params, ze_result_t result,
 			    void *hooks, void **instance)
 {
-	emit(hooks, EVENT(result ? PP_IPC_NOT_OPENED : PP_IPC_OPENED, "zeMemOpenIpcHandle", params,
+	emit(hooks, EVENT(result ? PP_NOT_IMPORTED : PP_IPC_OPENED, "zeMemOpenIpcHandle", params,
 			  .pointer = result ? NULL : **params->ppptr,
 			  .handle = params->phandle->data, .imported = true));
 }

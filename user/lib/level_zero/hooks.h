@@ -12,6 +12,7 @@ enum pp_event_type {
 	PP_ALLOCATED, /* pointer, size, memory, device, imported, uncompressed */
 	PP_FREEING, /* pointer */
 	PP_OUT_OF_VRAM, /* an allocation failed: size, device */
+	PP_MADE_RESIDENT, /* size */
 	PP_PHYSICAL_CREATED, /* physical, size, device, imported */
 	PP_PHYSICAL_ENDING, /* physical */
 	PP_MAPPED, /* pointer, size, physical, offset */
@@ -20,7 +21,7 @@ enum pp_event_type {
 	PP_PHYSICAL_EXPORTED, /* physical, and an fd that is the caller's to close */
 	PP_IMPORTING, /* before an import or an open: fd; handle for an open */
 	PP_IPC_OPENED, /* pointer, handle, imported */
-	PP_IPC_NOT_OPENED, /* handle */
+	PP_NOT_IMPORTED, /* a call that may have been an import has failed: handle for an open */
 	PP_IPC_CLOSING, /* pointer */
 	PP_IPC_RECALLED, /* the handle of an fd that was exported before: handle */
 	PP_IPC_PUTTING, /* handle */

@@ -25,7 +25,7 @@
 	static void do_##name(void *const *params, ze_result_t result)
 
 struct layout {
-	uint8_t signal, target, source, length;
+	uint8_t signal, target, source, length, region;
 	bool is_opaque;
 };
 
@@ -40,7 +40,17 @@ static void append(void *const *params, const char *call, struct layout at)
 		command.gpu.target = (uintptr_t)POINTER(at.target);
 	if (at.length)
 		command.gpu.length = ARGUMENT(size_t, at.length);
-	if (at.length && ARGUMENT(uint32_t, at.signal + 1) && POINTER(at.signal + 2))
+	if (at.region && POINTER(at.region)) {
+		const ze_copy_region_t *region = POINTER(at.region);
+
+		/* Its first row stands for it. The two pitches follow the region. */
+		command.gpu.target += region->originX +
+				      (uint64_t)region->originY *
+					      ARGUMENT(uint32_t, at.region + 1) +
+				      (uint64_t)region->originZ * ARGUMENT(uint32_t, at.region + 2);
+		command.gpu.length = region->width;
+	}
+	if (command.gpu.length && ARGUMENT(uint32_t, at.signal + 1) && POINTER(at.signal + 2))
 		command.gpu.gate = *(void **)POINTER(at.signal + 2);
 	lists_append(POINTER(0), &command);
 }
@@ -52,6 +62,14 @@ static void append(void *const *params, const char *call, struct layout at)
 	}
 #include "appends.def"
 #undef APPEND
+
+CALLBACK(wait_on_events)
+{
+	void **events = POINTER(2);
+
+	if (ARGUMENT(uint32_t, 1) && events)
+		lists_append(POINTER(0), &(struct command){ .gpu.gate = *events });
+}
 
 CALLBACK(forget_if_failed)
 {
@@ -189,6 +207,7 @@ static const struct {
 #include "appends.def"
 	{ "zeCommandListAppendEventReset", reset_on_gpu },
 	{ "zeCommandListAppendGraphExt", forget_everything },
+	{ "zeCommandListAppendWaitOnEvents", wait_on_events, forget_if_failed },
 	{ "zeCommandListBeginCaptureIntoGraphExt", capture_graph },
 	{ "zeCommandListBeginGraphCaptureExt", capture_graph },
 	{ "zeCommandListCreate", .after = create_list },

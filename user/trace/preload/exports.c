@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <signal.h>
+
 #include "exports.h"
 #include "fds.h"
 #include "site.h"
@@ -47,7 +49,7 @@ static void survey(void (*visit)(struct pp_seen_dmabuf *dmabuf, void *data), voi
 	fds_count_programs(count_fd);
 	views_count(count_mapping);
 	while ((share = pp_ledger_next(&trace_log->ledger, 0, share)))
-		if (share->holders)
+		if (share->holders && !kill(share->holder, 0))
 			find(share->inode)->holders.imports += share->holders;
 	rest = PP_EVERYTHING;
 	while ((dmabuf = pp_registry_next(&exports, &rest)))
@@ -125,11 +127,10 @@ void exports_receive(const struct pp_share *share, struct pp_site site)
 	pp_registry_unlock(&exports);
 }
 
-void exports_mark_imported(uint64_t inode, bool fetched)
+void exports_mark_imported(uint64_t inode)
 {
 	pp_registry_lock(&exports, 0);
 	find(inode)->imported = true;
-	find(inode)->fetches += fetched;
 	pp_registry_unlock(&exports);
 }
 

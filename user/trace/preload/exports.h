@@ -16,7 +16,7 @@ void exports_leave(uint64_t inode, const struct pp_allocation *freed);
 /* The program has used an fd of @share's dma-buf, which another process may have exported. */
 void exports_receive(const struct pp_share *share, struct pp_site site);
 
-void exports_mark_imported(uint64_t inode, bool fetched);
+void exports_mark_imported(uint64_t inode);
 void exports_note_base(uint64_t inode, uint64_t base, bool decompressed);
 void exports_count_registration(uint64_t inode, int change);
 

@@ -66,7 +66,7 @@ static ze_result_t open_handles(void *context, void *device, uint32_t count,
 	event.fd = pp_ze_handle_fd(handle.data);
 	events_handle(NULL, &event);
 	result = driver.open_handles(context, device, count, handles, flags, pointer);
-	event.type = result ? PP_IPC_NOT_OPENED : PP_IPC_OPENED;
+	event.type = result ? PP_NOT_IMPORTED : PP_IPC_OPENED;
 	event.pointer = result ? NULL : *pointer;
 	events_handle(NULL, &event);
 	return result;

@@ -2,7 +2,7 @@
 #ifndef TRACER_FD_CALLS_H
 #define TRACER_FD_CALLS_H
 
-/* A @call on @fd has given @result and errno. Returns @result. */
-long fd_call_ended(int fd, long result, const char *call);
+/* libc's ioctl(), watched like the other calls on fds. */
+int fd_calls_ioctl(int fd, unsigned long request, void *argument);
 
 #endif

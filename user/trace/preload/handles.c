@@ -14,7 +14,8 @@ struct handle {
 	unsigned int live; /* puts that are due for the memory that it stands for now */
 	unsigned int owed; /* and those that were due for memory that has been freed */
 	struct pp_allocation freed; /* the last of that */
-	struct pp_ticket unopened; /* the same, if the GPU had used it, and no importer had */
+	struct pp_ticket share; /* of the memory that it stands for now */
+	struct pp_ticket unopened; /* memory that had it last, and that no importer has had */
 };
 
 static struct pp_registry handles = PP_REGISTRY(struct handle);
@@ -40,6 +41,7 @@ uint64_t handles_note_made(const char *bytes, struct pp_share *share)
 			share->forerunner = handle->unopened;
 		handle->unopened = (struct pp_ticket){};
 		handle->hash = hash_of(bytes);
+		handle->share = share ? share->ticket : (struct pp_ticket){};
 		handle->live++;
 	}
 	pp_registry_unlock(&handles);
@@ -60,31 +62,38 @@ void handles_note_recalled(int fd, uint64_t offset)
 	pp_registry_unlock(&handles);
 }
 
-static bool was_never_reached(const struct pp_share *share)
-{
-	for (int type = 0; type < PP_USE_TYPES; type++)
-		if (share->reached[type] || share->doubts[type])
-			return false;
-	return true;
-}
-
 void handles_note_freed(const struct pp_allocation *allocation)
 {
 	struct pp_share *share = shares_get(allocation->ticket);
-	bool unopened = share && allocation->touched && was_never_reached(share);
+	bool unopened = share && allocation->touched && !pp_share_was_reached(share);
 	struct handle *handle = pp_registry_lock(&handles, allocation->handle_key);
 
 	if (handle) {
 		handle->owed += handle->live;
 		handle->live = 0;
 		handle->freed = *allocation;
-		if (unopened)
-			handle->unopened = share->ticket;
+		if (share && handle->share.serial == share->ticket.serial)
+			handle->unopened = unopened ? share->ticket : (struct pp_ticket){};
 	}
 	pp_registry_unlock(&handles);
 	if (share)
 		share->unopened = unopened;
 	__atomic_fetch_add(&trace_log->unopened_handles, unopened, __ATOMIC_RELAXED);
+}
+
+static void put_live(struct handle *handle, struct pp_trace_record *record)
+{
+	const struct pp_share *share = shares_get(handle->share);
+
+	if (--handle->live || !share || pp_share_was_reached(share))
+		return;
+	handle->unopened = share->ticket;
+	if (!handle->owed)
+		return;
+	pp_found_skip(&record->finding, PP_IPC_PUT_AFTER_FREE, NULL, "%s, %s",
+		      "this put may be meant for memory that was freed",
+		      "and it releases the unopened handle of newer memory");
+	record_allocation(record, &handle->freed);
 }
 
 void handles_judge_put(const struct pp_event *event)
@@ -98,7 +107,7 @@ void handles_judge_put(const struct pp_event *event)
 	if (handle && handle->hash != hash_of(event->handle))
 		handle = NULL;
 	if (handle && handle->live) {
-		handle->live--;
+		put_live(handle, &record);
 	} else if (handle && handle->owed) {
 		handle->owed--;
 		pp_found_fault(&record.finding, PP_IPC_PUT_AFTER_FREE,

@@ -10,6 +10,9 @@
 #include "record.h"
 #include "shares.h"
 
+/* Their doubts last to the end, and must leave room for others. */
+#define MAX_FORERUNNERS (PP_TRACE_DOUBTS / 4)
+
 /*
  * The import that this thread is in. The fd that the program passes may not tell the dma-buf: an
  * opaque handle has the exporter's number for it, and the driver may have closed it by the end.
@@ -42,6 +45,12 @@ void imports_note_fd(int fd)
 	import.inode = pp_dmabuf_identify(fd, &import.size);
 	if (fd != import.fd)
 		fds_exempt(fd, import.inode);
+}
+
+void imports_note_duplicate(int fd)
+{
+	if (import.active)
+		fds_exempt(fd, pp_dmabuf_inode(fd));
 }
 
 static struct pp_trace_record start_record(const struct pp_event *event)
@@ -80,8 +89,9 @@ static bool judge_open(const struct pp_event *event, struct pp_share *meant, uin
 
 void imports_failed(const struct pp_event *event)
 {
+	if (import.active && event->handle)
+		judge_open(event, find_meant(event, 0), 0);
 	import.active = false;
-	judge_open(event, find_meant(event, 0), 0);
 }
 
 /* The two handles are the same in every byte, so the program's habits must decide. */
@@ -92,14 +102,24 @@ static void doubt_forerunner(const struct pp_event *event, struct pp_share *shar
 	uint32_t doubt = 0;
 
 	share->forerunner = (struct pp_ticket){};
-	if (!forerunner)
+	if (!forerunner || forerunner == share || pp_share_was_reached(forerunner))
 		return;
 	pp_found_fault(&record.finding, PP_STALE_HANDLE,
-		       "this memory was freed before anyone had opened its handle");
+		       forerunner->freed ?
+			       "this memory was freed before anyone had opened its handle" :
+			       "this memory's handle was put before anyone had opened it");
 	pp_add_detail(&record.finding,
-		      "a later allocation got the same handle, and is what this opened");
-	record.finding.remedy = "keep the memory until the receiver has closed the handle";
+		      "other memory then got the same handle, and is what this opened");
+	pp_add_detail(&record.finding, "that is no mistake if the first handle was never sent");
+	record.finding.remedy = "keep the memory and its handle until the receiver has closed that";
 	record_share(&record, forerunner);
+	/* A handle is also taken and put just to read its offset. */
+	if (!forerunner->unopened ||
+	    __atomic_fetch_add(&trace_log->forerunners, 1, __ATOMIC_RELAXED) >= MAX_FORERUNNERS) {
+		record.finding.verdict = PP_SKIP;
+		log_record(&record, event->call);
+		return;
+	}
 	log_doubt(&record, event->call, &doubt);
 	if (doubt)
 		trace_log->doubts[doubt - 1].of_forerunner = true;
@@ -167,7 +187,7 @@ void imports_end(const struct pp_event *event, struct pp_allocation *allocation)
 	loans_describe(import.fd, allocation);
 	share = use.inode && judge_open(event, share, use.inode) ? judge(event, &use, allocation) :
 								   NULL;
-	exports_mark_imported(use.inode, import.exporter);
+	exports_mark_imported(use.inode);
 	if (share)
 		allocation->origin.ticket = share->ticket;
 	if (share && !event->context)
@@ -178,8 +198,10 @@ void imports_count_holder(const struct pp_allocation *allocation, int change)
 {
 	struct pp_share *share = shares_get(allocation->origin.ticket);
 
-	if (share && allocation->origin.opens)
-		__atomic_fetch_add(&share->holders, change, __ATOMIC_RELAXED);
+	if (!share || !allocation->origin.opens)
+		return;
+	share->holder = share->holder ?: getpid();
+	__atomic_fetch_add(&share->holders, change, __ATOMIC_RELAXED);
 }
 
 static struct pp_interval addresses_of(const struct pp_share *share, const struct pp_origin *origin)

@@ -9,6 +9,8 @@
 void imports_begin(const struct pp_event *event);
 /* The kernel has just imported @fd for this thread. */
 void imports_note_fd(int fd);
+/* This thread has made the duplicate @fd. In an import, that is the driver's. */
+void imports_note_duplicate(int fd);
 void imports_failed(const struct pp_event *event);
 /* The import has given @allocation, whose origin is filled in here. */
 void imports_end(const struct pp_event *event, struct pp_allocation *allocation);

@@ -28,15 +28,6 @@ void *find_original(enum stand_in function);
 /* Another function of libibverbs, or NULL. */
 void *find_verb(const char *name);
 
-/* For a function of libc's. */
-#define NEXT(name)                                      \
-	({                                              \
-		static typeof(name) *next;              \
-		if (!next)                              \
-			next = dlsym(RTLD_NEXT, #name); \
-		next;                                   \
-	})
-
 /* Run @statement as the tracer, with the program's errno kept. */
 #define UNNOTICED(statement)                     \
 	do {                                     \

@@ -183,3 +183,20 @@ void lifetime_end_context(const struct pp_event *event)
 	lifetime_end(event);
 	remove_physicals(pp_event_ends(event), event->call);
 }
+
+void lifetime_end_process(void)
+{
+	struct pp_interval rest = PP_EVERYTHING;
+	struct pp_allocation *allocation;
+
+	pp_registry_lock(&allocations, 0);
+	while ((allocation = pp_registry_next(&allocations, &rest))) {
+		struct pp_share *share = shares_get(allocation->ticket);
+
+		if (share)
+			share->orphaned = true;
+		imports_count_holder(allocation, -1);
+		allocation->origin.opens = 0;
+	}
+	pp_registry_unlock(&allocations);
+}

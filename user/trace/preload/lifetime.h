@@ -14,5 +14,7 @@ void lifetime_begin_physical(const struct pp_event *event);
 void lifetime_end_physical(const struct pp_event *event);
 
 void lifetime_end_context(const struct pp_event *event);
+/* What the process has not freed is given up. */
+void lifetime_end_process(void);
 
 #endif

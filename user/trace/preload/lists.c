@@ -115,8 +115,10 @@ void lists_append(void *handle, struct command *command)
 	/* Someone may be watching any memory but this GPU's own for a flag. */
 	if (gpu->target && (target.type != PEERPROBE_MEMORY_DEVICE || target.imported))
 		gpu->tells_host = true;
-	if (!target.serial || list->type == LIST_SYNCHRONOUS)
+	if (!target.serial || list->type == LIST_SYNCHRONOUS) {
 		gpu->length = 0;
+		gpu->gate = gpu->target ? NULL : gpu->gate;
+	}
 	/* A backtrace costs as much as the call, so take one only where a NIC has the memory. */
 	if (gpu->length && target.accepted.length)
 		gpu->site = site_here(command->call);

@@ -2,6 +2,7 @@
 #include "memory.h"
 
 #define FREED_KEPT 256
+#define VOUCHED 65521
 
 struct pp_registry allocations = PP_REGISTRY(struct pp_allocation);
 struct pp_registry physicals = PP_REGISTRY(struct physical);
@@ -10,6 +11,20 @@ uint64_t memory_changes;
 /* A ring, under the lock of the live allocations. */
 static struct pp_allocation freed[FREED_KEPT];
 static uint64_t freed_count;
+
+static uint64_t vouched[VOUCHED];
+
+bool memory_is_surely_live(const struct pp_allocation *copy)
+{
+	return copy->serial &&
+	       __atomic_load_n(&vouched[copy->serial % VOUCHED], __ATOMIC_ACQUIRE) == copy->serial;
+}
+
+void memory_vouch_for(const struct pp_allocation *allocation)
+{
+	__atomic_store_n(&vouched[allocation->serial % VOUCHED], allocation->serial,
+			 __ATOMIC_RELEASE);
+}
 
 bool memory_get(uint64_t address, struct pp_allocation *allocation)
 {
@@ -34,6 +49,8 @@ bool memory_has_physical(const struct pp_allocation *mapping)
 void memory_note_freed(const struct pp_allocation *allocation)
 {
 	pp_registry_lock(&allocations, 0);
+	if (memory_is_surely_live(allocation))
+		__atomic_store_n(&vouched[allocation->serial % VOUCHED], 0, __ATOMIC_RELEASE);
 	freed[freed_count++ % FREED_KEPT] = *allocation;
 	pp_registry_unlock(&allocations);
 	memory_note_change();

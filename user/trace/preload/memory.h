@@ -28,6 +28,11 @@ static inline void memory_note_change(void)
 /* Copy the allocation that holds @address, if there is one. */
 bool memory_get(uint64_t address, struct pp_allocation *allocation);
 
+/* Quicker than a search. It may say no of memory that is live, but never yes of any that is not. */
+bool memory_is_surely_live(const struct pp_allocation *copy);
+/* Let it say yes of this memory, which is live and locked. */
+void memory_vouch_for(const struct pp_allocation *allocation);
+
 /* Lock the registry, and return the record of which @copy is one. NULL once that is freed. */
 struct pp_allocation *memory_lock(const struct pp_allocation *copy);
 

@@ -19,7 +19,8 @@ static void __attribute__((constructor)) find_next(void)
 
 static void judge(const void *view, size_t length, int fd, off_t offset, const void *caller)
 {
-	struct pp_use use = { PP_USE_MAPPING, pp_dmabuf_inode(fd), offset, length, getpid() };
+	struct pp_use use = { PP_USE_MAPPING, pp_dmabuf_inode(fd), offset, length,
+			      getpid(),	      .thread = gettid() };
 	struct pp_trace_record record;
 	struct pp_site site;
 	struct pp_aim aim;

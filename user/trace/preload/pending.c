@@ -61,7 +61,8 @@ void pending_destroy(const void *handle)
 
 void pending_submit(struct pp_witness stream, struct pp_gpu_command command)
 {
-	if (stopped || trace_log->no_transfers || (!command.length && !pending_any()))
+	if (stopped || trace_log->no_transfers ||
+	    (!command.length && !command.gate && !pending_any()))
 		return;
 	if (command.gate && !pending_is_trusted(command.gate))
 		command.gate = NULL;

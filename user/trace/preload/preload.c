@@ -25,6 +25,7 @@
 #include "imports.h"
 #include "interpose.h"
 #include "leaks.h"
+#include "lifetime.h"
 #include "lists.h"
 #include "loans.h"
 #include "memory.h"
@@ -112,10 +113,10 @@ INTERPOSED int ioctl(int fd, unsigned long request, ...)
 	if (trace_log && _IOC_TYPE(request) == DRM_IOCTL_BASE &&
 	    !__atomic_load_n(&hooked, __ATOMIC_RELAXED))
 		try_hooking();
-	result = NEXT(ioctl)(fd, request, argument);
+	result = fd_calls_ioctl(fd, request, argument);
 	if (!result && trace_log && !inside_tracer && _IOC_TYPE(request) == DRM_IOCTL_BASE)
 		UNNOTICED(note_prime(request, argument));
-	return (int)fd_call_ended(fd, result, __func__);
+	return result;
 }
 
 /* A child is not to blame for the memory and fds that it inherits. */
@@ -137,6 +138,7 @@ static void start_child(void)
 static void finish(int status, void *unused)
 {
 	UNNOTICED(leaks_report_fds());
+	UNNOTICED(lifetime_end_process());
 }
 
 static void __attribute__((constructor)) start(int argc, char **argv)

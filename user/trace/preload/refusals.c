@@ -46,11 +46,11 @@ void refusals_add_view(uint64_t address, struct pp_trace_record *record, const c
 			found = share;
 	if (!found)
 		return;
-	pp_trace_explain_plain_refusal(record->error, true, &record->finding);
+	pp_trace_explain_plain_refusal(record->error, PEERPROBE_MEMORY_UNKNOWN, &record->finding);
 	if (found->reached[PP_USE_REGISTRATION])
 		record->finding.verdict = PP_SKIP;
 	record_share(record, found);
-	found->strayed[PP_USE_REGISTRATION] = false;
+	found->misses[PP_USE_REGISTRATION] = PP_MISS_LIKELY;
 	log_doubt(record, call, &found->doubts[PP_USE_REGISTRATION]);
 }
 
@@ -68,6 +68,7 @@ void refusals_note_accepted(const struct pp_region *region)
 	while ((allocation = pp_registry_next(&allocations, &rest))) {
 		struct pp_refusal *refusal = &allocation->refusal;
 
+		memory_vouch_for(allocation);
 		allocation->accepted = range;
 		allocation->history.steps[PP_STEP_REGISTERED] = region->site;
 		if (pp_within(refusal->address, range.start, range.length))

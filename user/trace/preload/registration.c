@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <unistd.h>
+
 #include "base/dmabuf.h"
 #include "confirm.h"
 #include "exports.h"
@@ -79,6 +81,8 @@ static struct pp_facts judge_hit(struct attempt *attempt, struct pp_registration
 			return judge_pointer(attempt, seen);
 	} else {
 		seen->allocation = (struct pp_allocation){};
+		if (lies_within(attempt->offset, attempt->length, hit->start.value, hit->length))
+			attempt->region.share = hit->ticket;
 	}
 	pp_claim_judge(&seen->claim, &facts, &attempt->record.finding);
 	return facts;
@@ -120,8 +124,9 @@ static void begin_dmabuf(struct attempt *attempt)
 			   .offset = attempt->offset,
 			   .iova = attempt->iova },
 	};
-	struct pp_use use = { PP_USE_REGISTRATION, 0, attempt->offset, attempt->length,
-			      region->site.pid };
+	struct pp_use use = { PP_USE_REGISTRATION, 0,
+			      attempt->offset,	   attempt->length,
+			      region->site.pid,	   .thread = gettid() };
 	unsigned int counters;
 	struct pp_facts facts;
 
@@ -192,8 +197,6 @@ void registration_begin(struct attempt *attempt)
 /* The verdict goes to the log again, now that the call's result can be added. */
 static void log_verdict(struct attempt *attempt)
 {
-	if (attempt->record.finding.verdict && !attempt->doubt)
-		return;
 	pp_trace_settle(trace_log, &attempt->doubt, PP_PASS);
 	log_record(&attempt->record, attempt->call);
 }
@@ -230,11 +233,11 @@ static void refused_address(struct attempt *attempt)
 {
 	struct pp_trace_record *record = &attempt->record;
 
-	if (attempt->region.allocation.type == PEERPROBE_MEMORY_DEVICE) {
+	if (attempt->region.address) {
 		pp_trace_count(trace_log, PP_COUNT_REFUSED);
-		pp_trace_explain_plain_refusal(record->error, false, &record->finding);
+		pp_trace_explain_plain_refusal(record->error, record->memory, &record->finding);
 		refusals_add(&attempt->region, record, attempt->call);
-	} else if (!attempt->region.address) {
+	} else {
 		refusals_add_view((uintptr_t)attempt->address, record, attempt->call);
 	}
 }

@@ -27,21 +27,28 @@ struct pp_ticket shares_add(const struct pp_allocation *allocation, uint64_t dma
 				  .pid = getpid(),
 				  .history = allocation->history },
 			*added;
+	struct pp_finding note;
 
 	/* The memory is its first exporter's. */
 	if (allocation->imported && pp_ledger_next(&trace_log->ledger, allocation->inode, NULL))
 		return (struct pp_ticket){};
 	added = pp_ledger_add(&trace_log->ledger, &share);
-	return added ? added->ticket : (struct pp_ticket){};
+	if (added)
+		return added->ticket;
+	pp_trace_note(&note, "more than %d allocations are exported at once, %s", PP_TRACE_SHARES,
+		      "so this one is judged only where a registration names its pointer");
+	log_finding(&note, "export", allocation);
+	return (struct pp_ticket){};
 }
 
 void shares_note_export(struct pp_share *share, uint64_t inside, struct pp_site site)
 {
 	/* An importer may not have got round to adding its offset yet. */
 	for (int type = 0; type < PP_USE_TYPES; type++)
-		if (share->strayed[type] && type != PP_USE_IMPORT)
+		if (share->misses[type] == PP_MISS_STRAY && type != PP_USE_IMPORT)
 			pp_trace_settle(trace_log, &share->doubts[type], PP_FAIL);
 	share->inside = inside;
+	share->thread = gettid();
 	share->history.steps[PP_STEP_EXPORTED] = site;
 	share->exported = pp_trace_tick(trace_log);
 }
@@ -56,7 +63,9 @@ void shares_free(struct pp_share *share, struct pp_site site)
 void shares_reach(struct pp_share *share, enum pp_use_type type)
 {
 	share->reached[type] = pp_trace_tick(trace_log);
-	pp_trace_settle(trace_log, &share->doubts[type], PP_PASS);
+	for (int other = 0; other < PP_USE_TYPES; other++)
+		if (other == (int)type || share->misses[other] == PP_MISS_WEAK)
+			pp_trace_settle(trace_log, &share->doubts[other], PP_PASS);
 }
 
 void shares_reach_all(const struct pp_use *use)
@@ -102,7 +111,10 @@ struct pp_aim shares_judge_use(const struct pp_use *use, const char *call,
 	record_share(&miss, aim.meant);
 	if (is_excusable(use, &aim))
 		miss.finding.verdict = PP_SKIP;
-	aim.meant->strayed[use->type] = !aim.hit;
+	if (aim.hit)
+		aim.meant->misses[use->type] = aim.is_weak ? PP_MISS_WEAK : PP_MISS_LIKELY;
+	else
+		aim.meant->misses[use->type] = PP_MISS_STRAY;
 	log_doubt(&miss, call, &aim.meant->doubts[use->type]);
 	if (miss.finding.verdict == PP_SKIP)
 		aim.meant = NULL;

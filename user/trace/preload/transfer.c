@@ -35,7 +35,7 @@ static void report(struct pp_trace_record *record, const struct pp_region *regio
 		record_share(record, share);
 	if (allocation->serial)
 		record_allocation(record, allocation);
-	else
+	else if (!record->size)
 		record->pointer = region->iova;
 	record->nic = region->nic;
 	record->fd = (struct pp_optional){ region->inode, region->fd };
@@ -72,29 +72,71 @@ static void narrow(struct window *window, struct pp_interval good)
 	window->length = end - start;
 }
 
+static const struct pp_allocation *find_live(const struct pp_region *region, uint64_t address,
+					     struct pp_allocation *copy)
+{
+	const struct pp_allocation *own = &region->allocation;
+	struct pp_allocation *allocation;
+
+	if (pp_within(address, own->interval.start, own->interval.length) &&
+	    memory_is_surely_live(own))
+		return own;
+	if (!memory_get(address, copy))
+		return NULL;
+	if (copy->serial > region->made && !copy->object_id.known) {
+		copy->object_id = pp_known(gpu_object_id(copy->interval.owner, address));
+		allocation = memory_lock(copy);
+		if (allocation)
+			allocation->object_id = copy->object_id;
+		pp_registry_unlock(&allocations);
+	}
+	return copy;
+}
+
 /* Judge the memory at @address. Returns the addresses around it that are as good, if any. */
 static struct pp_interval judge_memory(const struct pp_region *region,
 				       const struct pp_access *access, uint64_t address,
 				       const char *call, uint64_t *next)
 {
-	struct pp_allocation live, freed;
-	struct pp_present present = { memory_get(address, &live) ? &live : NULL };
+	struct pp_allocation copy, freed;
+	struct pp_present present = { find_live(region, address, &copy) };
 	struct pp_finding finding;
 
-	*next = present.live ? live.interval.start + live.interval.length : UINT64_MAX;
-	if (!present.live || live.serial > region->made) {
-		present.freed = find_freed(region, address, &freed) ? &freed : NULL;
-		present.physical_lives = present.freed && memory_has_physical(&freed);
-		if (present.live)
-			present.object_id = gpu_object_id(live.interval.owner, address);
+	present.object_id = present.live ? present.live->object_id.value : 0;
+	if (present.live && pp_trace_judge_key(region, access, &present, &finding)) {
+		*next = present.live->interval.start + present.live->interval.length;
+		return imports_judge_use(present.live, address, call);
 	}
-	if (!pp_trace_judge_key(region, access, &present, &finding)) {
+	*next = UINT64_MAX;
+	present.freed = find_freed(region, address, &freed) ? &freed : NULL;
+	present.physical_lives = present.freed && memory_has_physical(&freed);
+	if (!pp_trace_judge_key(region, access, &present, &finding))
 		report(&(struct pp_trace_record){ .finding = finding }, region, access,
 		       present.freed ?: &region->allocation, call);
-		*next = UINT64_MAX;
-		return (struct pp_interval){};
-	}
-	return present.live ? imports_judge_use(&live, address, call) : (struct pp_interval){};
+	return (struct pp_interval){};
+}
+
+/* The memory is another process's, or a physical object. Returns whether it is still there. */
+static bool judge_share(const struct pp_region *region, const struct pp_access *access,
+			const char *call)
+{
+	const struct pp_share *share = pp_ledger_get(&trace_log->ledger, region->share);
+	struct pp_trace_record record;
+	struct pp_aim aim;
+
+	if (share && (!share->freed || share->only_unmapped))
+		return true;
+	aim = pp_trace_aim(&trace_log->ledger,
+			   &(struct pp_use){ PP_USE_IMPORT, region->inode,
+					     region->offset + (access->iova - region->iova), 1 });
+	if (!pp_trace_has_ended(&aim, region->made))
+		return false;
+	record = (struct pp_trace_record){};
+	pp_trace_judge_key(region, access, &(struct pp_present){ .freed = &region->allocation },
+			   &record.finding);
+	record_share(&record, aim.freed);
+	report(&record, region, access, &region->allocation, call);
+	return false;
 }
 
 /* Returns whether the key is known, and sets @address if the range is in Level Zero's memory. */
@@ -116,6 +158,8 @@ static bool judge_anew(struct window *window, const struct pp_access *access, co
 	window->iova = region.iova;
 	window->length = region.length;
 	window->address = region.address;
+	if (region.share.serial && !judge_share(&region, access, call))
+		window->key = 0;
 	if (!region.address)
 		return true;
 
@@ -143,6 +187,8 @@ static void judge_order(uint64_t key, const struct pp_access *access, uint64_t a
 		       ", and the GPU has yet to finish writing %s at 0x%" PRIx64,
 		       pp_size_text(access->length).text, address, pp_size_text(write.length).text,
 		       write.target);
+	pp_add_detail(&record.finding,
+		      "this is no mistake if the send is meant to read the older bytes");
 	memory_get(address, &allocation);
 	report(&record, &region, access, &allocation, call);
 }
