@@ -51,8 +51,8 @@ calls=$(calls_of '/user/report/(?!load)' |
 	grep -xE 'f?open(at|dir)?|ioctl|glob|uname|dlopen|readlink|realpath|syscall' | xargs)
 [ -z "$calls" ] || complain "report/ asks no device, but it comes to call: $calls"
 
-# tsort names the files of any circle. The tracer's close() and ioctl() are libc's to their callers.
-nm -gA "${objects[@]}" | grep -vE ' (close|ioctl)$' |
+# tsort names the files of any circle. The tracer's stand-ins are libc's to their callers.
+nm -gA "${objects[@]}" | grep -vE ' (f?close|dup|ioctl|read|write|(fcntl|mmap)(64)?|dlv?sym)$' |
 	awk -F '[: ]+' '$(NF - 1) == "U" { uses[$1, $NF]; next } { home[$NF] = $1 }
 	END { for (use in uses) { split(use, part, SUBSEP)
 		if (part[2] in home) print part[1], home[part[2]] } }' |

@@ -24,6 +24,7 @@ family() {
 }
 
 test_keys_of_other_bytes() {
+	echo 'peerprobe-lab: expect make_send_cqe' >/dev/kmsg
 	family keys <<-EOF
 		send_after_free stale-key ibv_post_send
 		receive_with_old_key stale-key ibv_post_recv
@@ -69,7 +70,9 @@ test_sends_that_overtake_the_gpu() {
 }
 
 test_uses_without_a_pointer_and_refusals() {
-	echo "peerprobe-lab: expect rxe_reg_user_mr" >/dev/kmsg
+	for _ in {1..8}; do
+		echo 'peerprobe-lab: expect rxe_reg_user_mr' >/dev/kmsg
+	done
 	family aims <<-EOF
 		zero_based_in_pool pool-offset-missing ibv_reg_dmabuf_mr
 		zero_based_after_neighbour pool-offset-missing ibv_reg_dmabuf_mr

@@ -27,7 +27,8 @@ struct init_attributes {
 #define HAS_FD (1 << 2)
 #define HAS_FD_OFFSET (1 << 3)
 #define HAS_HINTS (1 << 4)
-#define KNOWN_MASK (HAS_IOVA | HAS_ADDRESS | HAS_FD | HAS_FD_OFFSET | HAS_HINTS)
+#define HAS_BUFFER (1 << 5) /* from ibv_alloc_buf(), which holds the address */
+#define KNOWN_MASK (HAS_IOVA | HAS_ADDRESS | HAS_FD | HAS_FD_OFFSET | HAS_HINTS | HAS_BUFFER)
 
 struct ibv_mr_init_attr;
 
