@@ -12,8 +12,9 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *address, size_t length,
 	struct ibv_mr *region = calloc(1, sizeof(*region));
 	static uint32_t keys;
 
+	keys++;
 	if (region)
-		region->lkey = region->rkey = ++keys << 8;
+		*region = (struct ibv_mr){ .lkey = keys << 8, .rkey = keys << 8 };
 	return region;
 }
 

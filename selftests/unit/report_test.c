@@ -79,6 +79,13 @@ TEST_F(report, text_shows_failures_in_full)
 	EXPECT_EQ(1, COUNT(TEXT, "\n0 passed, 5 failed, 0 skipped\n"));
 }
 
+TEST_F(report, text_shows_the_first_failure_of_each_call)
+{
+	pp_put_text(pp_item(pp_get(self->report, "results"), 4), "call", "mmap");
+	EXPECT_EQ(1, COUNT(TEXT, "in mmap"));
+	EXPECT_EQ(1, COUNT(TEXT, "and 1 more of kind offset-wrong"));
+}
+
 TEST_F(report, failure_is_the_exit_status)
 {
 	struct output output = { .format = FORMAT_NOT_GIVEN };

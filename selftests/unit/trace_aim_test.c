@@ -172,7 +172,8 @@ TEST(opaque_handle_stands_for_the_latest_memory_that_had_it)
 	EXPECT_FAULT(finding, PP_STALE_HANDLE);
 
 	new = export(0, SIZE, 0);
-	new->inode = ledger.inodes[new->ticket.place] = INODE + 1;
+	new->inode = INODE + 1;
+	ledger.inodes[new->ticket.place] = new->inode;
 	EXPECT_EQ(new, pp_trace_find_handle(&ledger, EXPORTER, FD, 0, INODE));
 	EXPECT_FALSE(pp_trace_judge_open(new, INODE, &finding));
 	EXPECT_EQ(NULL, pp_trace_find_handle(&ledger, EXPORTER, FD, SIZE, INODE));

@@ -97,7 +97,8 @@ static bool is_written(uint64_t address, uintptr_t thread)
 
 TEST(write_is_pending_until_its_event_and_only_for_its_bytes)
 {
-	list = event = true;
+	list = true;
+	event = true;
 	submit((struct pp_gpu_command){ BASE, 4096, { .handle = &event } });
 	EXPECT_TRUE(is_written(BASE - 7, THREAD + 1));
 	EXPECT_FALSE(is_written(BASE - 8, THREAD));
@@ -130,7 +131,8 @@ TEST(silent_write_is_judged_by_its_list_and_then_by_the_next_signal)
 
 TEST(kernel_may_tell_of_a_silent_write_that_is_not_held_back)
 {
-	list = gate = true;
+	list = true;
+	gate = true;
 	submit((struct pp_gpu_command){ BASE, 4096 });
 	submit((struct pp_gpu_command){ BASE + 4096, 4096, .gate = &gate });
 	submit((struct pp_gpu_command){ .tells_host = true });

@@ -120,13 +120,25 @@ static void print_failure(struct pp_page *page, json_object *item)
 	pp_print(page, "\n");
 }
 
+/* The same kind from another call or library is another bug, so the first of each is shown. */
 static void print_kind(struct pp_page *page, json_object *group)
 {
-	size_t count = pp_length(group);
-	size_t shown = page->style.verbose ? count : pp_min(count, FAILURES_SHOWN_PER_KIND);
+	size_t count = pp_length(group), shown = 0;
+	json_object *origins = pp_new_object();
 
-	for (size_t i = 0; i < shown; i++)
-		print_failure(page, pp_item(group, i));
+	for (size_t i = 0; i < count; i++) {
+		json_object *item = pp_item(group, i);
+		char origin[256];
+
+		snprintf(origin, sizeof(origin), "%s %s", pp_get_text(item, "call"),
+			 pp_get_text(item, "library"));
+		if (!page->style.verbose && i >= FAILURES_SHOWN_PER_KIND && pp_get(origins, origin))
+			continue;
+		pp_put_flag(origins, origin, true);
+		print_failure(page, item);
+		shown++;
+	}
+	json_object_put(origins);
 	if (shown < count)
 		pp_print(page, INDENT "and %zu more of kind %s; --verbose shows all\n\n",
 			 count - shown, pp_get_text(pp_item(group, 0), "kind"));

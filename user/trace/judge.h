@@ -24,23 +24,23 @@ struct pp_allocation {
 	struct pp_interval interval; /* its owner is the Level Zero context */
 	uint64_t serial; /* when it was made, which tells it from a later one at its address */
 	uint64_t freed; /* when; 0 while it is live */
-	enum peerprobe_memory type;
 	struct _ze_device_handle_t *device;
+	enum peerprobe_memory type;
 	uint8_t gpu;
+	bool imported; /* from an fd or an IPC handle, which @origin describes */
+	bool compressible; /* plain device memory, which some GPUs compress */
+	bool touched; /* a GPU command has been given its address */
 	struct pp_optional object_id; /* once a work request has needed it */
 	struct pp_history history;
 
 	const void *physical; /* the object behind a virtual mapping, or NULL */
 	uint64_t physical_serial; /* tells it from a later one with that handle */
 	uint64_t mapping_offset;
-	bool compressible; /* plain device memory, which some GPUs compress */
-	bool touched; /* a GPU command has been given its address */
 
 	uint64_t inode; /* of its dma-buf; 0 until the program exports it */
 	struct pp_ticket ticket; /* its entry in the ledger */
 	uint64_t handle_key; /* stands for its IPC handle; 0 if it has none */
 
-	bool imported; /* from an fd or an IPC handle */
 	struct pp_origin {
 		uint64_t inode;
 		uint64_t base; /* the address of the dma-buf's first byte */

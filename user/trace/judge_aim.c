@@ -146,6 +146,9 @@ struct pp_aim pp_trace_aim(struct pp_trace_ledger *ledger, const struct pp_use *
 	return aim;
 }
 
+static const char whole_handle[] =
+	"pass on all 64 bytes of the handle, or allocate with ze_external_memory_export_desc_t";
+
 void pp_trace_explain_miss(const struct pp_use *use, const struct pp_aim *aim,
 			   struct pp_trace_record *record)
 {
@@ -175,8 +178,7 @@ void pp_trace_explain_miss(const struct pp_use *use, const struct pp_aim *aim,
 	pp_add_detail(&record->finding, "this memory was exported, and then no %s reached it",
 		      uses[use->type]);
 	if (use->by_handle)
-		record->finding.remedy =
-			"pass on all 64 bytes of the handle, or allocate with ze_external_memory_export_desc_t";
+		record->finding.remedy = whole_handle;
 	record->claimed_offset = pp_known(use->offset);
 	record->true_offset = pp_known(facts.true_offset);
 	record->length = (struct pp_optional){ !use->by_handle, (int64_t)use->length };

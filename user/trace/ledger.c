@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "ledger.h"
 
-/* The hand moves on regardless, so a long run of live shares costs only some exports their place. */
+/* The hand moves on regardless, so a long run of live shares keeps only some exports out. */
 #define PLACES_TRIED 1024
 
 /* An inode in a place that someone is filling. */

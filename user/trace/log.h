@@ -135,10 +135,11 @@ struct pp_trace_log {
 	uint64_t clock; /* orders allocations, exports and registrations, across processes */
 	uint64_t forerunners; /* that were doubted */
 	uint64_t unopened_handles; /* whose memory had been used, and was then freed */
-	/* Work requests that were judged. Threads that shared one counter would slow each other. */
+	/* Work requests that were judged. Threads that share a cache line slow each other. */
 	struct {
 		uint64_t count;
-	} __attribute__((aligned(64))) transfers[PP_TRACE_STRIPES];
+		uint64_t padding[7];
+	} transfers[PP_TRACE_STRIPES];
 
 	uint64_t gpu_keys[PP_TRACE_DEVICES];
 	uint64_t nic_keys[PP_TRACE_DEVICES];

@@ -20,8 +20,10 @@ void pp_writes_forget(struct pp_writes *writes, const void *handle)
 	for (unsigned int i = 0; i < writes->count; i++) {
 		struct pp_write *write = &writes->writes[i];
 
-		if (write->end.handle == handle || write->stream == handle)
-			write->end.handle = write->gate = NULL;
+		if (write->end.handle == handle || write->stream == handle) {
+			write->end.handle = NULL;
+			write->gate = NULL;
+		}
 		if (write->gate == handle)
 			write->gate = NULL;
 	}

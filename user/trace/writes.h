@@ -25,7 +25,8 @@ struct pp_witness {
 struct pp_gpu_command {
 	uint64_t target, length; /* what it writes; the length is 0 if that is nothing or unknown */
 	struct pp_witness signal;
-	void *gate; /* an event that it waits for, or NULL. Without a target, all that follow wait. */
+	/* An event that it waits for, or NULL. If it has no target, all that follow wait too. */
+	void *gate;
 	/* The program may learn of its progress in a way that cannot be asked, as from a kernel. */
 	bool tells_host;
 	struct pp_site site;

@@ -228,14 +228,15 @@ static void opened_after_free(bool faulty)
 	release(keeper);
 }
 
-/* Runtime 26.27 keeps the fd that it fetched, and opens that for the next handle with its number. */
+/* Runtime 26.27 keeps the fd that it fetched, and opens it for the next handle of that number. */
 static void opaque_number_is_reused(bool faulty)
 {
 	for (int round = 0; round < 2; round++) {
 		char *memory = allocate(LARGE, true);
 		char *opened = (faulty ? share_opaque : share)(handle_of(memory));
+		struct order own = { .pointer = memory };
 
-		if (ask(read_word, opened) != read_word(&(struct order){ .pointer = memory }))
+		if (ask(read_word, opened) != read_word(&own))
 			puts("the receiver got another buffer");
 		ask(close_handle, opened);
 		release(memory);

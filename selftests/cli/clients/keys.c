@@ -151,7 +151,7 @@ static void pointer_with_zero_based_key(bool faulty)
 
 static void list_with_neighbours_key(bool faulty)
 {
-	char *memory[] = { allocate(PAGE, true), allocate(PAGE, true) };
+	void *memory[] = { allocate(PAGE, true), allocate(PAGE, true) };
 	struct ibv_mr *regions[] = { enrol(memory[0], PAGE), enrol(memory[1], PAGE) };
 	struct ibv_sge list[] = { { (uintptr_t)memory[0], 8, regions[0]->lkey },
 				  { (uintptr_t)memory[1], 8, regions[!faulty]->lkey } };

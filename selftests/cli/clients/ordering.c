@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sends that do not wait for the GPU's write. An event that the host holds back stands for slow work. */
+/* Sends that do not wait for the GPU's write. A held-back event stands for slow work. */
 #include <dlfcn.h>
 
 #include "wire.h"

@@ -60,7 +60,7 @@ void *remote(struct order order)
 	union control control = { { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
 	struct msghdr message = { NULL, 0,	  &(struct iovec){ &order, sizeof(order) },
 				  1,	&control, order.fd ? sizeof(control) : 0 };
-	void *answer;
+	void *answer = NULL;
 
 	memcpy(CMSG_DATA(&control.header), &order.fd, sizeof(order.fd));
 	MUST(sendmsg(channel, &message, 0) < 0 || read(channel, &answer, sizeof(answer)) <= 0);

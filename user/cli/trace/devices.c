@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The traced program could have written anything in the log, so each text is copied with a limit. */
+/* The traced program could write anything in the log, so each text is copied with a limit. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

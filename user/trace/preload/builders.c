@@ -149,12 +149,12 @@ static int wr_complete(struct ibv_qp_ex *qp)
 	return pair->original.wr_complete(qp);
 }
 
-#define PATCH(operation)                                           \
-	do {                                                       \
-		if (qp->operation && qp->operation != operation) { \
-			pair->original.operation = qp->operation;  \
-			qp->operation = operation;                 \
-		}                                                  \
+#define PATCH(operation)                                             \
+	do {                                                         \
+		if (qp->operation && qp->operation != (operation)) { \
+			pair->original.operation = qp->operation;    \
+			qp->operation = (operation);                 \
+		}                                                    \
 	} while (0)
 
 static void patch(struct ibv_qp_ex *qp, struct queue_pair *pair)

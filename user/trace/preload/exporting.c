@@ -10,8 +10,7 @@
 #include "record.h"
 #include "shares.h"
 
-struct export
-{
+struct exported {
 	uint64_t inode;
 	uint64_t size;
 	uint64_t object_id;
@@ -21,7 +20,7 @@ struct export
 
 /* A pool is searched once, and its base then serves for all that lie in it. */
 static struct pp_optional find_start(const struct pp_allocation *allocation,
-				     const struct export *export)
+				     const struct exported *export)
 {
 	struct pp_seen_dmabuf dmabuf = exports_get(export->inode);
 	struct pp_runtime runtime = gpu_runtime();
@@ -34,7 +33,7 @@ static struct pp_optional find_start(const struct pp_allocation *allocation,
 }
 
 /* Trust the first export only: later, the fd's number may have been reused. */
-static void join(struct pp_allocation *allocation, const struct export *export)
+static void join(struct pp_allocation *allocation, const struct exported *export)
 {
 	allocation->history.steps[PP_STEP_EXPORTED] = export->site;
 	if (export->inode && !allocation->inode &&
@@ -42,7 +41,7 @@ static void join(struct pp_allocation *allocation, const struct export *export)
 		allocation->inode = export->inode;
 }
 
-static void publish(struct pp_allocation *allocation, const struct export *export)
+static void publish(struct pp_allocation *allocation, const struct exported *export)
 {
 	if (allocation->inode && allocation->inode == export->inode && !allocation->ticket.serial)
 		allocation->ticket = shares_add(allocation, export->size, export->object_id,
@@ -50,7 +49,7 @@ static void publish(struct pp_allocation *allocation, const struct export *expor
 }
 
 /* The dma-buf of a mapping lives as long as its physical object. */
-static void join_physical(const struct pp_allocation *mapping, const struct export *export)
+static void join_physical(const struct pp_allocation *mapping, const struct exported *export)
 {
 	struct physical *physical = pp_registry_lock(&physicals, (uintptr_t)mapping->physical);
 
@@ -60,7 +59,7 @@ static void join_physical(const struct pp_allocation *mapping, const struct expo
 }
 
 /* An IPC handle decompresses its dma-buf. An export asks for the handle of the first byte. */
-static void note_base(const struct pp_allocation *allocation, const struct export *export,
+static void note_base(const struct pp_allocation *allocation, const struct exported *export,
 		      bool by_handle)
 {
 	uint64_t base = export->start.known ? allocation->interval.start - export->start.value : 0;
@@ -69,7 +68,8 @@ static void note_base(const struct pp_allocation *allocation, const struct expor
 	exports_note_base(allocation->inode, base, by_handle || memory_get(base, &first));
 }
 
-static void follow(const struct pp_event *event, struct pp_allocation *copy, struct export *export)
+static void follow(const struct pp_event *event, struct pp_allocation *copy,
+		   struct exported *export)
 {
 	uint64_t inside = (uintptr_t)event->pointer - copy->interval.start;
 	struct pp_share *share = shares_get(copy->ticket);
@@ -109,7 +109,7 @@ void exporting_allocation(const struct pp_event *event)
 {
 	struct pp_trace_record record = { .fd = pp_known(event->fd) };
 	struct pp_allocation copy = {};
-	struct export export = {};
+	struct exported export = {};
 
 	pp_trace_count(trace_log, PP_COUNT_EXPORTS);
 	export.inode = pp_dmabuf_identify(event->fd, &export.size);
@@ -126,7 +126,7 @@ void exporting_allocation(const struct pp_event *event)
 
 void exporting_physical(const struct pp_event *event)
 {
-	struct export export = { .start = pp_known(0), .site = site_here(event->call) };
+	struct exported export = { .start = pp_known(0), .site = site_here(event->call) };
 	struct physical *physical;
 	struct pp_share *share = NULL;
 

@@ -6,7 +6,7 @@
 #include "site.h"
 #include "views.h"
 
-/* Each time this many dma-bufs have been freed or received, those that nothing holds are forgotten. */
+/* After this many dma-bufs have been freed or received, those that nothing holds are forgotten. */
 #define SWEEP_INTERVAL 4096
 
 static struct pp_registry exports = PP_REGISTRY(struct pp_seen_dmabuf);

@@ -10,30 +10,14 @@
 #include "level_zero/handle.h"
 #include "pending.h"
 
-static ze_result_t get_handles(void *context, const void *pointer, uint32_t *count,
-			       ze_ipc_mem_handle_t *handles);
-static ze_result_t open_handles(void *context, void *device, uint32_t count,
-				ze_ipc_mem_handle_t *handles, uint32_t flags, void **pointer);
-static ze_result_t begin_capture(void *list, void *next);
-static ze_result_t capture_into(void *list, void *graph, void *next);
-
 static struct {
-	typeof(get_handles) *get_handles;
-	typeof(open_handles) *open_handles;
-	typeof(begin_capture) *begin_capture;
-	typeof(capture_into) *capture_into;
+	ze_result_t (*get_handles)(void *context, const void *pointer, uint32_t *count,
+				   ze_ipc_mem_handle_t *handles);
+	ze_result_t (*open_handles)(void *context, void *device, uint32_t count,
+				    ze_ipc_mem_handle_t *handles, uint32_t flags, void **pointer);
+	ze_result_t (*begin_capture)(void *list, void *next);
+	ze_result_t (*capture_into)(void *list, void *graph, void *next);
 } driver;
-
-static const struct {
-	const char *name;
-	void *ours;
-	void *original; /* where that is kept */
-} extensions[] = {
-	{ "zexMemGetIpcHandles", get_handles, &driver.get_handles },
-	{ "zexMemOpenIpcHandles", open_handles, &driver.open_handles },
-	{ "zeCommandListBeginGraphCaptureExp", begin_capture, &driver.begin_capture },
-	{ "zeCommandListBeginCaptureIntoGraphExp", capture_into, &driver.capture_into },
-};
 
 /* Without @handles, it only counts them. */
 static ze_result_t get_handles(void *context, const void *pointer, uint32_t *count,
@@ -83,6 +67,17 @@ static ze_result_t capture_into(void *list, void *graph, void *next)
 	pending_stop();
 	return driver.capture_into(list, graph, next);
 }
+
+static const struct {
+	const char *name;
+	void *ours;
+	void *original; /* where that is kept */
+} extensions[] = {
+	{ "zexMemGetIpcHandles", get_handles, &driver.get_handles },
+	{ "zexMemOpenIpcHandles", open_handles, &driver.open_handles },
+	{ "zeCommandListBeginGraphCaptureExp", begin_capture, &driver.begin_capture },
+	{ "zeCommandListBeginCaptureIntoGraphExp", capture_into, &driver.capture_into },
+};
 
 static void found(ze_driver_get_extension_function_address_params_t *params, ze_result_t result,
 		  void *hooks, void **instance)

@@ -123,7 +123,7 @@ INTERPOSED ssize_t write(int fd, const void *buffer, size_t size)
 }
 
 /* It is what programs ask in a loop over all numbers, so its successes matter too. */
-static int control(typeof(fcntl) *original, int fd, int command, va_list args)
+static int control(int (*original)(int fd, int command, ...), int fd, int command, va_list args)
 {
 	int result = original(fd, command, va_arg(args, void *));
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What it takes to stand in for a function of another library. */
-/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE, since they take names. */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_UNUSED, since they take names. */
 #ifndef TRACER_INTERPOSE_H
 #define TRACER_INTERPOSE_H
 

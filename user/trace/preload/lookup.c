@@ -6,7 +6,8 @@
  * answer must reach them by a jump, which C cannot promise. Sanitizers call them before anything
  * is set up, so that path calls no function of libc's.
  */
-/* checkpatch: COMPLEX_MACRO,AVOID_EXTERNS,MACRO_ARG_REUSE,TRAILING_SEMICOLON, for the tables. */
+/* checkpatch: COMPLEX_MACRO,MACRO_ARG_REUSE,MACRO_ARG_UNUSED, since they take names. */
+/* checkpatch: TRAILING_SEMICOLON,SPACING, since one is a declaration with an assembler name. */
 #include <link.h>
 #include <stdint.h>
 

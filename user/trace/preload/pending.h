@@ -5,7 +5,7 @@
 
 #include "trace/writes.h"
 
-/* An event or a pool has been made, or is @trusted no more: others may reset it, or none can ask. */
+/* An event or a pool is new, or is @trusted no more: others may reset it, or none can ask. */
 void pending_set_trust(const void *handle, bool trusted);
 bool pending_is_trusted(const void *handle);
 

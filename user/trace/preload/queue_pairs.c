@@ -50,10 +50,12 @@ bool queue_pairs_is_loopback(const struct ibv_qp *qp)
 	return pair && pair->is_loopback;
 }
 
+/* The header hides this function behind a macro. */
+typedef int query_port_fn(struct ibv_context *context, uint8_t port, struct ibv_port_attr *facts);
+
 static bool leads_to_itself(struct ibv_context *context, const struct ibv_ah_attr *to)
 {
-	static int (*query_port)(struct ibv_context * context, uint8_t port,
-				 struct ibv_port_attr * facts);
+	static query_port_fn *query_port;
 	static typeof(ibv_query_gid) *query_gid;
 	struct ibv_port_attr port = {};
 	union ibv_gid gid;

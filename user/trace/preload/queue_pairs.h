@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* What is kept for a queue pair that is connected to its own NIC, or that takes ibv_wr_*() calls. */
+/* What is kept for a queue pair that is connected to its own NIC, or takes ibv_wr_*() calls. */
 #ifndef TRACER_QUEUE_PAIRS_H
 #define TRACER_QUEUE_PAIRS_H
 
 #include <infiniband/verbs.h>
 
 #include "trace/judge.h"
+
+struct noted_access {
+	struct pp_access access;
+	bool is_first; /* of its request */
+};
 
 struct queue_pair {
 	struct pp_interval interval; /* it starts at the address of the ibv_qp */
@@ -15,10 +20,7 @@ struct queue_pair {
 	struct ibv_qp_ex original; /* only for its operations */
 	/* Since ibv_wr_start(), which takes the provider's lock. */
 	struct pp_access request; /* the latest: its remote side, and whether it reads the local */
-	struct noted_access {
-		struct pp_access access;
-		bool is_first; /* of its request */
-	} * accesses;
+	struct noted_access *accesses;
 	size_t count, room;
 };
 

@@ -130,7 +130,9 @@ static void begin_dmabuf(struct attempt *attempt)
 	unsigned int counters;
 	struct pp_facts facts;
 
-	region->inode = use.inode = seen.inode = pp_dmabuf_identify(attempt->fd, &seen.dmabuf_size);
+	seen.inode = pp_dmabuf_identify(attempt->fd, &seen.dmabuf_size);
+	use.inode = seen.inode;
+	region->inode = seen.inode;
 	attempt->record.fd = pp_known(attempt->fd);
 	attempt->record.pointer = attempt->iova;
 	attempt->is_ours = attempt->has_iova && memory_get(attempt->iova, &seen.allocation);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* This process's part in the ledger: what it exports and frees, and its uses of anyone's exports. */
+/* This process's part in the ledger: its exports and frees, and its uses of anyone's exports. */
 #ifndef TRACER_SHARES_H
 #define TRACER_SHARES_H
 

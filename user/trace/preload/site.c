@@ -24,13 +24,13 @@ struct search {
 	struct pp_trace_object object;
 };
 
-static void read_build_id(const char *notes, const ElfW(Phdr) * segment,
+static void read_build_id(const char *notes, const Elf64_Phdr *segment,
 			  struct pp_trace_object *object)
 {
 	uint64_t alignment = pp_max(segment->p_align, 4);
 
-	for (uint64_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-		const ElfW(Nhdr) *note = (const void *)(notes + at);
+	for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_memsz;) {
+		const Elf64_Nhdr *note = (const void *)(notes + at);
 		uint64_t data = pp_round_up(at + sizeof(*note) + note->n_namesz, alignment);
 
 		at = pp_round_up(data + note->n_descsz, alignment);
