@@ -89,7 +89,7 @@ $(O)/bin/peerprobe: $(MAIN_OBJECT) $(STATIC_LIB) | $(TRACER)
 # It exports only what it stands in for, and brings no other library into the program. The address
 # that it gives for one of its functions must be its own, even if another preload comes first.
 $(O)/lib/peerprobe/trace.so: $(PRELOAD_OBJECTS) $(STATIC_LIB)
-	$(call link,-shared -Xlinker --exclude-libs=ALL -Xlinker --gc-sections \
+	$(call link,-shared -static-libgcc -Xlinker --exclude-libs=ALL -Xlinker --gc-sections \
 		-Xlinker -Bsymbolic-functions -z defs -ldl -pthread)
 
 $(O)/bin/peerprobe-lab: $(LAB_OBJECTS) $(STATIC_LIB) | \

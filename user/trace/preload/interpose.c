@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include <execinfo.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/util.h"
 #include "interpose.h"
+#include "trace/backtrace.h"
 
 #define MAX_FRAMES 16
 
@@ -84,12 +85,14 @@ static bool is_in_driver(const void *code)
 
 bool is_called_by_driver(const void *caller)
 {
-	void *frames[MAX_FRAMES];
+	void *frames[PP_BACKTRACE_DEPTH];
+	int depth;
 
 	if (is_in_driver(caller))
 		return true;
 	/* Another preloaded library may stand between the driver and us. */
-	for (int i = backtrace(frames, MAX_FRAMES); i--;)
+	depth = pp_backtrace(frames);
+	for (int i = pp_min(depth, MAX_FRAMES); i--;)
 		if (is_in_driver(frames[i]))
 			return true;
 	return false;

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include <execinfo.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "site.h"
+#include "trace/backtrace.h"
 #include "trace/hash.h"
 
-/* The tracer and the loader have up to this many frames above the program's. */
-#define OUR_FRAMES 12
 #define CACHED 4096
 #define NUMBER_MASK 0xffff
 
@@ -102,8 +100,8 @@ static struct pp_site find_site(const char *call, bool of_finding)
 {
 	/* Each word has the upper bits of a backtrace's hash, and its number in the log. */
 	static uint64_t cache[CACHED];
-	void *returns[OUR_FRAMES + PP_TRACE_FRAMES];
-	int depth = backtrace(returns, ARRAY_SIZE(returns));
+	void *returns[PP_BACKTRACE_DEPTH];
+	int depth = pp_backtrace(returns);
 	uint64_t hash = (uintptr_t)call, word, *slot;
 
 	for (int i = 0; i < depth; i++)
