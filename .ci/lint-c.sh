@@ -70,6 +70,8 @@ sparse-user)
 	cp -r /usr/include/level_zero "$BUILD/lint/include"
 	find "$BUILD/lint/include" -name '*.h' -exec sed -i "\$a\\" {} +
 	flags=("${@:2}")
+	# sparse lacks this mode of gcc's unwind.h.
+	flags+=(-D__unwind_word__=__word__)
 	# glibc spells the pointers in PTHREAD_MUTEX_INITIALIZER as 0.
 	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null -I"$BUILD/lint/include"{,/level_zero} \
 		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" \
