@@ -41,6 +41,18 @@ static uint64_t key_of(const struct pp_trace_record *record)
 	return (uint64_t)((uint32_t)family ?: 1) << 32 | (uint32_t)(member ^ member >> 32);
 }
 
+#define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
+
+void pp_trace_terminate_texts(struct pp_trace_record *record)
+{
+	TERMINATE(record->remedy);
+	TERMINATE(record->call);
+	TERMINATE(record->library);
+	TERMINATE(record->finding.reason);
+	for (size_t i = 0; i < PP_MAX_DETAILS; i++)
+		TERMINATE(record->finding.details[i]);
+}
+
 /* The remedy's pointer would mean nothing in another process. */
 static void write_record(struct pp_trace_record *slot, const struct pp_trace_record *record)
 {
@@ -147,9 +159,7 @@ void pp_trace_settle(struct pp_trace_log *log, uint32_t *doubt, enum pp_verdict 
 		if (record.finding.verdict != PP_FAIL || verdict == PP_SKIP)
 			record.finding.verdict = PP_SKIP;
 		record.finding.remedy = NULL;
-		record.finding.reason[sizeof(record.finding.reason) - 1] = '\0';
-		record.call[sizeof(record.call) - 1] = '\0';
-		record.library[sizeof(record.library) - 1] = '\0';
+		pp_trace_terminate_texts(&record);
 		add(log, &record, slot->repeats + 1);
 	}
 	__atomic_store_n(&slot->taken, false, __ATOMIC_RELEASE);

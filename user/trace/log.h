@@ -155,6 +155,9 @@ uint64_t pp_trace_tick(struct pp_trace_log *log);
 /* Add 1 to a counter, and return its previous value. */
 uint64_t pp_trace_count(struct pp_trace_log *log, enum pp_trace_counter counter);
 
+/* For a copy that was taken from the log, where a traced program could have written anything. */
+void pp_trace_terminate_texts(struct pp_trace_record *record);
+
 /* Append a copy of @record, or count it as a repeat. */
 void pp_trace_log_add(struct pp_trace_log *log, const struct pp_trace_record *record);
 

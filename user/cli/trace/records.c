@@ -29,8 +29,6 @@ static const char *const step_names[PP_STEPS] = {
 	[PP_STEP_FREED] = "freed",
 };
 
-#define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
-
 /* The traced program could write anywhere in the log, so trust none of it. */
 static bool take_record(const struct pp_trace_record *slot, struct pp_trace_record *record)
 {
@@ -39,12 +37,7 @@ static bool take_record(const struct pp_trace_record *slot, struct pp_trace_reco
 	if (!__atomic_load_n(&slot->whole, __ATOMIC_ACQUIRE))
 		return false;
 	*record = *slot;
-	TERMINATE(record->remedy);
-	TERMINATE(record->call);
-	TERMINATE(record->library);
-	TERMINATE(finding->reason);
-	for (size_t i = 0; i < PP_MAX_DETAILS; i++)
-		TERMINATE(finding->details[i]);
+	pp_trace_terminate_texts(record);
 	finding->remedy = *record->remedy ? record->remedy : NULL;
 	return finding->kind < PP_KIND_COUNT && finding->verdict <= PP_SKIP &&
 	       finding->detail_count <= PP_MAX_DETAILS &&

@@ -308,10 +308,7 @@ static void destroy_context(ze_context_destroy_params_t *params, ze_result_t uns
 	emit(hooks, EVENT(PP_CONTEXT_ENDING, "zeContextDestroy", params));
 }
 
-static const struct {
-	const char *call;
-	void *before, *after;
-} callbacks[] = {
+static const struct pp_callbacks callbacks[] = {
 	{ "zeDeviceGet", .after = list_devices },
 	{ "zeMemAllocDevice", before_alloc_device, alloc_device },
 	{ "zeMemAllocHost", before_alloc_host, alloc_host },
@@ -334,15 +331,24 @@ static const struct {
 	{ "zeContextDestroy", destroy_context },
 };
 
-void pp_hooks_add(struct pp_hooks *hooks, const char *call, bool after, void *callback)
+static void add_callbacks(struct pp_hooks *hooks, const struct pp_callbacks *entry)
 {
 	ze_result_t (*add)(zel_tracer_handle_t tracer, zel_tracer_reg_t when, void *callback);
 	char registrar[128];
 
-	snprintf(registrar, sizeof(registrar), "zelTracer%sRegisterCallback", call + strlen("ze"));
-	add = callback ? dlsym(hooks->library, registrar) : NULL;
-	if (add)
-		add(hooks->tracer, after ? ZEL_REGISTER_EPILOGUE : ZEL_REGISTER_PROLOGUE, callback);
+	snprintf(registrar, sizeof(registrar), "zelTracer%sRegisterCallback",
+		 entry->call + strlen("ze"));
+	add = dlsym(hooks->library, registrar);
+	if (add && entry->before)
+		add(hooks->tracer, ZEL_REGISTER_PROLOGUE, entry->before);
+	if (add && entry->after)
+		add(hooks->tracer, ZEL_REGISTER_EPILOGUE, entry->after);
+}
+
+void pp_hooks_add(struct pp_hooks *hooks, const struct pp_callbacks *table, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		add_callbacks(hooks, &table[i]);
 }
 
 /* The loader's own zelTracerCreate() refuses until zeInit() has returned. The layer does not. */
@@ -359,10 +365,7 @@ int pp_hooks_install(struct pp_hooks *hooks)
 		return pp_fail(-EOPNOTSUPP, "Level Zero's tracing layer is not loaded; %s",
 			       "install libze1, and set ZE_ENABLE_TRACING_LAYER=1");
 	hooks->library = layer;
-	for (size_t i = 0; i < ARRAY_SIZE(callbacks); i++) {
-		pp_hooks_add(hooks, callbacks[i].call, false, callbacks[i].before);
-		pp_hooks_add(hooks, callbacks[i].call, true, callbacks[i].after);
-	}
+	pp_hooks_add(hooks, callbacks, ARRAY_SIZE(callbacks));
 	if (hooks->add_more)
 		hooks->add_more(hooks);
 	hooks->layer.pfnSetEnabled(hooks->tracer, true);

@@ -68,10 +68,13 @@ struct pp_hooks {
 int pp_hooks_install(struct pp_hooks *hooks);
 void pp_hooks_remove(struct pp_hooks *hooks);
 
-/*
- * Have the layer call @callback before or after @call, such as "zeMemFree", if it knows that call.
- * The callback gets pointers to the arguments, the result, the hooks, and a word for its own use.
- */
-void pp_hooks_add(struct pp_hooks *hooks, const char *call, bool after, void *callback);
+/* Each function gets pointers to the arguments, the result, the hooks, and a word of its own. */
+struct pp_callbacks {
+	const char *call; /* such as "zeMemFree" */
+	void *before, *after; /* either may be NULL */
+};
+
+/* Calls that the layer does not know are left out. */
+void pp_hooks_add(struct pp_hooks *hooks, const struct pp_callbacks *table, size_t count);
 
 #endif

@@ -199,10 +199,7 @@ CALLBACK(set_argument)
 	lists_note_argument(value, "zeKernelSetArgumentValue");
 }
 
-static const struct {
-	const char *call;
-	void *before, *after;
-} callbacks[] = {
+static const struct pp_callbacks callbacks[] = {
 #define APPEND(name, ...) { "zeCommandListAppend" #name, append_##name, forget_if_failed },
 #include "appends.def"
 	{ "zeCommandListAppendEventReset", reset_on_gpu },
@@ -238,8 +235,5 @@ static const struct {
 
 void commands_add_hooks(struct pp_hooks *hooks)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(callbacks); i++) {
-		pp_hooks_add(hooks, callbacks[i].call, false, callbacks[i].before);
-		pp_hooks_add(hooks, callbacks[i].call, true, callbacks[i].after);
-	}
+	pp_hooks_add(hooks, callbacks, ARRAY_SIZE(callbacks));
 }

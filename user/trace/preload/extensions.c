@@ -102,5 +102,8 @@ static void found(ze_driver_get_extension_function_address_params_t *params, ze_
 
 void extensions_add_hooks(struct pp_hooks *hooks)
 {
-	pp_hooks_add(hooks, "zeDriverGetExtensionFunctionAddress", true, found);
+	static const struct pp_callbacks lookup = { "zeDriverGetExtensionFunctionAddress",
+						    .after = found };
+
+	pp_hooks_add(hooks, &lookup, 1);
 }
