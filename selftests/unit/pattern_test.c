@@ -56,27 +56,32 @@ static bool fills_agree(struct pp_sequence sequence, size_t start, size_t words)
 {
 	size_t span = start + words * PP_WORD + MARGIN;
 
-	memset(fast, 0xee, span);
 	memset(portable, 0xee, span);
-	pp_pattern_loops()->fill(sequence, fast + start, words);
-	pp_portable_loops.fill(sequence, portable + start, words);
-	return !memcmp(fast, portable, span);
+	pp_pattern_loops_at(0)->fill(sequence, portable + start, words);
+	for (size_t i = 0; pp_pattern_loops_at(i); i++) {
+		memset(fast, 0xee, span);
+		pp_pattern_loops_at(i)->fill(sequence, fast + start, words);
+		if (memcmp(fast, portable, span) != 0)
+			return false;
+	}
+	return true;
 }
 
-TEST(vector_loops_are_chosen_where_the_cpu_has_them)
+TEST(vector_loops_are_tried_where_the_cpu_has_them)
 {
-	const char *wanted = "portable";
+	size_t wanted = 1, count = 0, chosen = 0;
 
 #ifdef __x86_64__
-	if (__builtin_cpu_supports("avx2"))
-		wanted = "avx2";
+	wanted += !!__builtin_cpu_supports("avx2") + !!__builtin_cpu_supports("avx512f");
 #endif
-	EXPECT_STREQ(wanted, pp_pattern_loops()->name);
+	for (; pp_pattern_loops_at(count); count++)
+		chosen += pp_pattern_loops_at(count) == pp_pattern_loops();
+	EXPECT_EQ(wanted, count);
+	EXPECT_EQ(1, chosen);
 }
 
 TEST(loops_agree_at_every_alignment_and_length)
 {
-	const struct pp_pattern_loops *both[] = { pp_pattern_loops(), &pp_portable_loops };
 	uint64_t state = 3;
 
 	for (size_t start = 0; start < MARGIN; start++) {
@@ -89,8 +94,10 @@ TEST(loops_agree_at_every_alignment_and_length)
 				uint64_t bit = next_random(&state) % 64;
 
 				fast[start + bad * PP_WORD + bit / 8] ^= 1 << bit % 8;
-				ASSERT_EQ(bad, both[0]->check(sequence, fast + start, words));
-				ASSERT_EQ(bad, both[1]->check(sequence, fast + start, words));
+				for (size_t i = 0; pp_pattern_loops_at(i); i++)
+					ASSERT_EQ(bad, pp_pattern_loops_at(i)->check(sequence,
+										     fast + start,
+										     words));
 				fast[start + bad * PP_WORD + bit / 8] ^= 1 << bit % 8;
 			}
 		}

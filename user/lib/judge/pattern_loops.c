@@ -6,6 +6,8 @@
 
 /* Words between two branches. */
 #define BLOCK 16
+#define TRIAL_WORDS 2048
+#define TRIALS 32
 
 static struct pp_sequence skip(struct pp_sequence sequence, size_t words)
 {
@@ -49,76 +51,76 @@ static size_t portable_check(struct pp_sequence sequence, const uint8_t *data, s
 	return at;
 }
 
-const struct pp_pattern_loops pp_portable_loops = { "portable", portable_fill, portable_check };
-
 /* sparse has no vector types. */
 #if defined(__x86_64__) && !defined(__CHECKER__)
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
-#define VECTOR (sizeof(__m256i) / PP_WORD)
 #define CACHE_LINE 64
 
-AVX2 static __m256i first_vector(struct pp_sequence sequence)
-{
-	return _mm256_set_epi64x((int64_t)skip(sequence, 3).word, (int64_t)skip(sequence, 2).word,
-				 (int64_t)skip(sequence, 1).word, (int64_t)sequence.word);
-}
+#define LOOP(name) avx2_##name
+#define TARGET __attribute__((target("avx2")))
+#define WORDS 4
+#define STREAM(to, vector) _mm256_stream_si256(to, (__m256i)(vector))
+#define IS_ZERO(vector) _mm256_testz_si256((__m256i)(vector), _mm256_set1_epi64x(-1))
+#include "pattern_vector.h"
 
-AVX2 static __m256i vector_step(struct pp_sequence sequence)
-{
-	return _mm256_set1_epi64x((int64_t)(VECTOR * sequence.step));
-}
-
-AVX2 static void avx2_fill(struct pp_sequence sequence, uint8_t *data, size_t words)
-{
-	/* Streaming stores must be aligned, and are quick only on whole lines. */
-	bool streaming = words * PP_WORD >= PP_STREAMING_BYTES && !((uintptr_t)data % PP_WORD);
-	size_t at = streaming ? -(uintptr_t)data % CACHE_LINE / PP_WORD : 0;
-	__m256i next = first_vector(skip(sequence, at)), step = vector_step(sequence);
-
-	portable_fill(sequence, data, at);
-	for (; streaming && words - at >= BLOCK; at += BLOCK) {
-#pragma GCC unroll 4
-		for (size_t i = 0; i < BLOCK; i += VECTOR, next = _mm256_add_epi64(next, step))
-			_mm256_stream_si256((void *)(data + (at + i) * PP_WORD), next);
-	}
-	if (streaming)
-		_mm_sfence();
-	for (; words - at >= VECTOR; at += VECTOR, next = _mm256_add_epi64(next, step))
-		_mm256_storeu_si256((void *)(data + at * PP_WORD), next);
-	portable_fill(skip(sequence, at), data + at * PP_WORD, words - at);
-}
-
-AVX2 static size_t avx2_check(struct pp_sequence sequence, const uint8_t *data, size_t words)
-{
-	__m256i next = first_vector(sequence), step = vector_step(sequence);
-	size_t at = 0;
-
-	for (; words - at >= BLOCK; at += BLOCK) {
-		__m256i wrong = _mm256_setzero_si256();
-
-#pragma GCC unroll 2
-		for (size_t line = 0; line < BLOCK * PP_WORD; line += CACHE_LINE)
-			__builtin_prefetch(data + at * PP_WORD + PP_PREFETCH_BYTES + line);
-#pragma GCC unroll 4
-		for (size_t i = 0; i < BLOCK; i += VECTOR, next = _mm256_add_epi64(next, step))
-			wrong |= _mm256_loadu_si256((const void *)(data + (at + i) * PP_WORD)) ^
-				 next;
-		if (!_mm256_testz_si256(wrong, wrong))
-			break;
-	}
-	return at + portable_check(skip(sequence, at), data + at * PP_WORD, words - at);
-}
+#define LOOP(name) avx512_##name
+#define TARGET __attribute__((target("avx512f")))
+#define WORDS 8
+#define STREAM(to, vector) _mm512_stream_si512(to, (__m512i)(vector))
+#define IS_ZERO(vector) (!_mm512_test_epi64_mask((__m512i)(vector), _mm512_set1_epi64(-1)))
+#include "pattern_vector.h"
 #endif
 
+const struct pp_pattern_loops *pp_pattern_loops_at(size_t index)
+{
+	static const struct pp_pattern_loops all[] = {
+		{ "portable", portable_fill, portable_check },
+#ifdef CACHE_LINE
+		{ "avx2", avx2_fill, avx2_check },
+		{ "avx512", avx512_fill, avx512_check },
+#endif
+	};
+	size_t count = 1;
+
+#ifdef CACHE_LINE
+	if (__builtin_cpu_supports("avx2"))
+		count = __builtin_cpu_supports("avx512f") ? 3 : 2;
+#endif
+	return index < count ? &all[index] : NULL;
+}
+
+static uint64_t best_time(const struct pp_pattern_loops *loops)
+{
+	const struct pp_sequence sequence = { 1, 1 };
+	uint64_t words[TRIAL_WORDS], best = UINT64_MAX;
+
+	for (int i = 0; i < TRIALS; i++) {
+		uint64_t start = pp_now_ns();
+
+		loops->fill(sequence, (uint8_t *)words, TRIAL_WORDS);
+		loops->check(sequence, (uint8_t *)words, TRIAL_WORDS);
+		best = pp_min(best, pp_now_ns() - start);
+	}
+	return best;
+}
+
+/* The widest need not be the fastest: some CPUs slow down for it, and emulators take it apart. */
 const struct pp_pattern_loops *pp_pattern_loops(void)
 {
-#ifdef AVX2
-	static const struct pp_pattern_loops avx2_loops = { "avx2", avx2_fill, avx2_check };
+	static const struct pp_pattern_loops *chosen;
+	const struct pp_pattern_loops *fastest = __atomic_load_n(&chosen, __ATOMIC_RELAXED);
+	uint64_t best = UINT64_MAX;
 
-	if (__builtin_cpu_supports("avx2"))
-		return &avx2_loops;
-#endif
-	return &pp_portable_loops;
+	if (fastest)
+		return fastest;
+	for (size_t i = 0; pp_pattern_loops_at(i); i++) {
+		uint64_t time = best_time(pp_pattern_loops_at(i));
+
+		if (time <= best)
+			fastest = pp_pattern_loops_at(i);
+		best = pp_min(best, time);
+	}
+	__atomic_store_n(&chosen, fastest, __ATOMIC_RELAXED);
+	return fastest;
 }

@@ -24,9 +24,10 @@ struct pp_pattern_loops {
 	size_t (*check)(struct pp_sequence sequence, const uint8_t *data, size_t words);
 };
 
-extern const struct pp_pattern_loops pp_portable_loops;
+/* Those that this CPU can run, starting with the portable ones. NULL past the last. */
+const struct pp_pattern_loops *pp_pattern_loops_at(size_t index);
 
-/* The fastest that this CPU can run. */
+/* The fastest of them, which the first call finds by timing each. */
 const struct pp_pattern_loops *pp_pattern_loops(void);
 
 #endif
