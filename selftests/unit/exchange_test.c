@@ -55,7 +55,7 @@ static struct pp_route import_pool(void)
 	struct pp_route route = fake_route(WITH_TABLE);
 
 	fake_mover.transfer = transfer;
-	if (!pp_rig_init(&rig, &fake_workspace, fake_source(pp_sources), SIZE,
+	if (!pp_rig_init(&rig, &fake_workspace, fake_source(pp_sources), SIZE, 0,
 			 &read_case.finding) ||
 	    pp_import_init(&import, route.peer, rig.location.fd, NULL, PEERPROBE_ATTACH_DYNAMIC, 0))
 		abort();
@@ -68,7 +68,7 @@ static void exchange(uint64_t offset, uint64_t length)
 
 	read_case = (struct pp_result){ .size = SIZE, .offset = offset, .length = length };
 	write_case = read_case;
-	pp_exchange(&rig, &import, &route, &read_case, &write_case);
+	pp_exchange(&rig, &import, &route, &read_case, &write_case, NULL);
 }
 
 #define EXPECT_FAULT(result, wanted, at)                                                        \
@@ -260,7 +260,7 @@ TEST(move_between_read_and_write_starts_the_exchange_again)
 	route.peer->witness = &witness;
 	read_case = (struct pp_result){ .size = SIZE, .offset = OFFSET, .length = LENGTH };
 	write_case = read_case;
-	pp_exchange(&rig, &import, &route, &read_case, &write_case);
+	pp_exchange(&rig, &import, &route, &read_case, &write_case, NULL);
 	EXPECT_EQ(PP_PASS, write_case.finding.verdict);
 	EXPECT_EQ(3 * LENGTH, world.bytes_read);
 	EXPECT_EQ(1, world.writes);

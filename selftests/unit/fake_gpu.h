@@ -219,14 +219,14 @@ static int fake_locate(struct pp_buffer *buffer, uint64_t position,
 	return 0;
 }
 
-static int fake_store(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int fake_store(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	uint64_t start = fake_offset(buffer, position);
-	uint64_t end = pp_min(start + length, fault.offset + fault.size);
-	const uint8_t *data = buffer->workspace->scratch;
+	uint64_t start = fake_offset(buffer, piece.offset);
+	uint64_t end = pp_min(start + piece.length, fault.offset + fault.size);
+	const uint8_t *data = piece.data;
 	struct fake_dmabuf *dmabuf = buffer->state;
 
-	memcpy(dmabuf->memory + start, data, length);
+	memcpy(dmabuf->memory + start, data, piece.length);
 	for (uint64_t at = pp_max(start, fault.offset); at < end; at++) {
 		if (fake_has(dmabuf, FAULT_DATA_STALE))
 			dmabuf->memory[at] = dmabuf->cache[at];
@@ -237,14 +237,14 @@ static int fake_store(struct pp_buffer *buffer, uint64_t position, size_t length
 	return 0;
 }
 
-static int fake_load(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int fake_load(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	uint64_t start = fake_offset(buffer, position);
-	uint64_t end = pp_min(start + length, fault.offset + fault.size);
+	uint64_t start = fake_offset(buffer, piece.offset);
+	uint64_t end = pp_min(start + piece.length, fault.offset + fault.size);
 	const struct fake_dmabuf *dmabuf = buffer->state;
-	uint8_t *data = buffer->workspace->scratch;
+	uint8_t *data = piece.data;
 
-	memcpy(data, dmabuf->memory + start, length);
+	memcpy(data, dmabuf->memory + start, piece.length);
 	for (uint64_t at = pp_max(start, fault.offset); at < end; at++)
 		if (fake_has(dmabuf, FAULT_WRITE_LOST) || fake_has(dmabuf, FAULT_DATA_STALE) ||
 		    fake_has(dmabuf, FAULT_DATA_CORRUPT))
@@ -261,7 +261,9 @@ static int fake_fill(struct pp_buffer *buffer, uint8_t value)
 		return 0;
 	memset(buffer->workspace->scratch, value, pp_min(buffer->size, PP_SCRATCH_SIZE));
 	for (uint64_t done = 0; done < buffer->size; done += PP_SCRATCH_SIZE)
-		fake_store(buffer, done, pp_min(buffer->size - done, PP_SCRATCH_SIZE));
+		fake_store(buffer, (struct peerprobe_piece){
+					   done, buffer->workspace->scratch,
+					   pp_min(buffer->size - done, PP_SCRATCH_SIZE) });
 	return 0;
 }
 
@@ -277,8 +279,8 @@ static int fake_check_room(const struct pp_buffer *buffer)
 								   0;
 }
 
-static uint8_t fake_scratch[PP_SCRATCH_SIZE];
-static struct pp_workspace fake_workspace = { .scratch = fake_scratch };
+static uint8_t fake_scratch[3][PP_SCRATCH_SIZE];
+static struct pp_workspace fake_workspace = { .scratch = *fake_scratch, .lanes = 3 };
 
 /* @real under its own name and with its own cases, on the fake GPU. Valid until the next call. */
 static const struct pp_source *fake_source(const struct pp_source *real)

@@ -40,7 +40,7 @@ static void check(enum fake_witness witness)
 {
 	struct pp_route route = fake_route(witness);
 	struct pp_plan plan = {};
-	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", count };
+	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", { count } };
 
 	seen = (struct tally){ .complete = true };
 	pp_plan_complete(&plan);
@@ -103,7 +103,7 @@ TEST(attach_mode_that_the_mover_lacks_is_skipped)
 {
 	fake_limits.attach_modes &= ~(1U << PEERPROBE_ATTACH_PINNED);
 	check(WITH_TABLE);
-	EXPECT_TALLY(492 - 4 * 48 - 6, 240 + 4 * 48 + 4, 101);
+	EXPECT_TALLY(492 - 4 * 48 - 6, 240 + 4 * 48 + 6, 101);
 }
 
 TEST(mover_that_needs_alignment_skips_writes_and_raises_no_alarm)

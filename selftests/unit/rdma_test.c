@@ -67,7 +67,7 @@ static int open_nic(void)
 static void check(const char *memory, const char *size, const char *name)
 {
 	struct pp_plan plan = {};
-	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", count, (void *)name };
+	struct pp_matrix matrix = { &plan, &route, &fake_workspace, "", { count, (void *)name } };
 
 	seen = (struct tally){ .complete = true };
 	if (open_nic() || pp_plan_add_memory(&plan, memory) || pp_plan_add_sizes(&plan, size) ||

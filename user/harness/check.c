@@ -30,24 +30,9 @@ static int prepare_sources(struct pp_check *check, struct pp_workspace *workspac
 	return err;
 }
 
-static int open_gpu(struct pp_workspace *workspace, const char *name)
+static int open_gpu(const struct pp_check *check, struct pp_workspace *workspace, const char *name)
 {
-	return peerprobe_gpu_open(name, &workspace->gpu) ?:
-		       peerprobe_alloc(workspace->gpu, PEERPROBE_MEMORY_HOST, 0, PP_SCRATCH_SIZE,
-				       (void **)&workspace->scratch);
-}
-
-static void close_workspace(struct pp_workspace *workspace)
-{
-	for (const struct pp_source *source = pp_sources; source->memory; source++)
-		if (source->ops->finish)
-			source->ops->finish(workspace);
-	if (workspace->gpu)
-		peerprobe_free(workspace->gpu, workspace->scratch);
-	else
-		free(workspace->scratch);
-	peerprobe_gpu_close(workspace->gpu);
-	*workspace = (struct pp_workspace){};
+	return pp_workspace_open(workspace, name, pp_plan_largest_size(&check->plan));
 }
 
 static bool needs_gpu(const struct pp_plan *plan)
@@ -71,7 +56,7 @@ static void note_missing_gpu(struct pp_check *check, int err)
 static int open_main_gpu(struct pp_check *check, const char *name)
 {
 	struct pp_workspace *workspace = &check->workspaces[check->workspace_count++];
-	int err = prepare_sources(check, workspace) ?: open_gpu(workspace, name);
+	int err = prepare_sources(check, workspace) ?: open_gpu(check, workspace, name);
 
 	if (needs_gpu(&check->plan) && (err == -ENODEV || (!err && !name)))
 		note_missing_gpu(check, err);
@@ -80,8 +65,7 @@ static int open_main_gpu(struct pp_check *check, const char *name)
 	pp_plan_without_gpu(&check->plan);
 	if (!check->plan.sources.count)
 		return pp_fail(err, "%s", check->no_gpu);
-	workspace->scratch = malloc(PP_SCRATCH_SIZE);
-	return workspace->scratch ? 0 : pp_no_memory();
+	return pp_workspace_do_without_gpu(workspace);
 }
 
 static void open_other_gpus(struct pp_check *check)
@@ -94,10 +78,10 @@ static void open_other_gpus(struct pp_check *check)
 
 		if (!strcmp(name, gpu_of(check->workspaces)->name.text))
 			continue;
-		if (open_gpu(workspace, name)) {
+		if (open_gpu(check, workspace, name)) {
 			pp_set_error("%s was left out: %s", name, peerprobe_error());
 			pp_check_leave_out(check, peerprobe_error());
-			close_workspace(workspace);
+			pp_workspace_close(workspace);
 			continue;
 		}
 		workspace->gpu->device.info.chosen_because = "--full tries every GPU";
@@ -181,42 +165,52 @@ void pp_check_fini(struct pp_check *check)
 	while (check->peer_count)
 		peerprobe_peer_close(check->peers[--check->peer_count]);
 	while (check->workspace_count)
-		close_workspace(&check->workspaces[--check->workspace_count]);
+		pp_workspace_close(&check->workspaces[--check->workspace_count]);
 }
 
-static bool run_plan(struct pp_matrix matrix, struct pp_plan plan)
+/* Either pp_matrix_run() or pp_matrix_list(). */
+typedef bool walk_fn(const struct pp_matrix *matrix, const struct pp_source *source);
+
+static bool walk_plan(walk_fn *walk, struct pp_matrix matrix, struct pp_plan plan)
 {
 	matrix.plan = &plan;
 	for (size_t i = 0; i < plan.sources.count; i++)
-		if (!pp_matrix_run(&matrix, &pp_sources[plan.sources.items[i]]))
+		if (!walk(&matrix, &pp_sources[plan.sources.items[i]]))
 			return false;
 	return true;
 }
 
-static bool run_briefly(const struct pp_matrix *matrix, const struct pp_plan *plan)
+static bool walk_briefly(walk_fn *walk, const struct pp_matrix *matrix)
 {
 	const struct peerprobe_peer *peer = matrix->route->peer;
+	const struct pp_plan *plan = matrix->plan;
 
 	if (peer->id.type != PP_PEER_NIC)
-		return run_plan(*matrix, pp_plan_for_pair(plan));
-	if (pp_peer_has_table(peer) && !run_plan(*matrix, pp_plan_for_mappings(plan)))
+		return walk_plan(walk, *matrix, pp_plan_for_pair(plan));
+	if (pp_peer_has_table(peer) && !walk_plan(walk, *matrix, pp_plan_for_mappings(plan)))
 		return false;
 	return pp_plan_is_by_attach_mode(plan, peer) ||
-	       run_plan(*matrix, pp_plan_for_registrations(plan));
+	       walk_plan(walk, *matrix, pp_plan_for_registrations(plan));
 }
 
-static bool run_route(struct pp_check *check, const struct pp_route *route, pp_result_fn *record,
-		      void *context)
+struct pp_matrix pp_check_matrix_of(struct pp_check *check, const struct pp_sink *sink)
 {
-	struct pp_matrix matrix = { NULL,   route,   check->workspaces, "",
-				    record, context, &check->roll };
+	return (struct pp_matrix){ &check->plan, check->routes, check->workspaces,
+				   "",		 *sink,		&check->roll };
+}
+
+static bool walk_route(walk_fn *walk, struct pp_check *check, const struct pp_route *route,
+		       const struct pp_sink *sink)
+{
+	struct pp_matrix matrix = pp_check_matrix_of(check, sink);
 	bool go_on;
 
+	matrix.route = route;
 	if (route == check->routes)
-		return run_plan(matrix, check->plan);
+		return walk_plan(walk, matrix, check->plan);
 	if (gpu_of(check->workspaces) == route->gpu) {
 		snprintf(matrix.suffix, sizeof(matrix.suffix), "@%s", route->peer->id.name);
-		return run_briefly(&matrix, &check->plan);
+		return walk_briefly(walk, &matrix);
 	}
 
 	while (gpu_of(matrix.workspace) != route->gpu)
@@ -225,17 +219,23 @@ static bool run_route(struct pp_check *check, const struct pp_route *route, pp_r
 		 route->peer->id.name);
 	/* It is too late to fork others. */
 	matrix.workspace->workers = check->workspaces->workers;
-	go_on = run_briefly(&matrix, &check->plan);
+	go_on = walk_briefly(walk, &matrix);
 	matrix.workspace->workers = NULL;
 	return go_on;
 }
 
-bool pp_check_run(struct pp_check *check, pp_result_fn *record, void *context)
+bool pp_check_run(struct pp_check *check, const struct pp_sink *sink)
 {
 	for (size_t i = 0; i < check->route_count; i++) {
-		if (!run_route(check, &check->routes[i], record, context))
+		if (!walk_route(pp_matrix_run, check, &check->routes[i], sink))
 			return false;
 		pp_peer_spare_staging(check->routes[i].peer);
 	}
 	return true;
+}
+
+void pp_check_list(struct pp_check *check, const struct pp_sink *sink)
+{
+	for (size_t i = 0; i < check->route_count; i++)
+		walk_route(pp_matrix_list, check, &check->routes[i], sink);
 }

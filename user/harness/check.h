@@ -3,6 +3,7 @@
 #define PP_CHECK_H
 
 #include "matrix.h"
+#include "workspace.h"
 
 #define PP_MAX_GPUS 64
 #define PP_MAX_PEERS 64
@@ -51,7 +52,13 @@ struct pp_check {
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
 
-/* False if @record stopped it, or it could not go on. */
-bool pp_check_run(struct pp_check *check, pp_result_fn *record, void *context);
+/* False if @sink stopped it, or it could not go on. */
+bool pp_check_run(struct pp_check *check, const struct pp_sink *sink);
+
+/* Give @sink the names of the cases that would run. */
+void pp_check_list(struct pp_check *check, const struct pp_sink *sink);
+
+/* The plan on the main route. */
+struct pp_matrix pp_check_matrix_of(struct pp_check *check, const struct pp_sink *sink);
 
 #endif

@@ -78,7 +78,7 @@ static void judge_first_look(const struct pp_rig *rig, const uint8_t *dmabuf,
 
 /* Whatever stops this look stops the cases too, and they report it. */
 struct pp_finding pp_take_first_look(struct pp_workspace *workspace, const struct pp_source *source,
-				     uint64_t size, const struct pp_route *route,
+				     uint64_t size, uint64_t key, const struct pp_route *route,
 				     enum peerprobe_attach attach)
 {
 	struct pp_finding finding = {}, ignored;
@@ -88,7 +88,7 @@ struct pp_finding pp_take_first_look(struct pp_workspace *workspace, const struc
 
 	if (!is_plain_device_memory(source) || size > pp_ze_pools(NULL).largest_allocation)
 		return finding;
-	if (pp_rig_init_lone(&rig, workspace, source, size, &ignored) &&
+	if (pp_rig_init_lone(&rig, workspace, source, size, key, &ignored) &&
 	    pp_rig_rewrite(&rig.target, CONSTANT, &ignored))
 		dmabuf = read_exported(&rig.target, route, attach, &inode);
 	if (dmabuf && pp_rig_next_part(&rig, &ignored) && pp_dmabuf_inode(rig.location.fd) == inode)

@@ -16,7 +16,7 @@
 
 /* Before anything else shares memory of that size. A pass unless a constant came out wrong. */
 struct pp_finding pp_take_first_look(struct pp_workspace *workspace, const struct pp_source *source,
-				     uint64_t size, const struct pp_route *route,
+				     uint64_t size, uint64_t key, const struct pp_route *route,
 				     enum peerprobe_attach attach);
 
 /* Rename or fail a @read that shows compression, given how the import's earlier reads went. */

@@ -17,6 +17,9 @@ struct exchange {
 	struct peerprobe_import *import;
 	const struct pp_route *route;
 	uint64_t base; /* position + base is the dma-buf's offset; it wraps for a later part */
+	const struct pp_sink *sink;
+	int attempts; /* that came to nothing */
+	bool only_the_peer; /* the owner has written already, and reads back later */
 	bool moved; /* the buffer moved under this attempt, which then proves nothing */
 	bool evicted; /* on purpose, so system memory is no fault */
 };
@@ -110,8 +113,9 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 {
 	struct pp_finding *finding = &result->finding;
 	const struct pp_buffer *owner;
+	struct pp_optional guess = guess_base(exchange, data, &owner);
 	uint64_t base;
-	bool elsewhere = find_true_base(exchange, guess_base(exchange, data, &owner), &base);
+	bool elsewhere = find_true_base(exchange, guess, &base);
 
 	if (elsewhere && cpu_finds_it_in_place(exchange)) {
 		pp_found_fault(finding, PP_PAGES_MISPLACED,
@@ -129,9 +133,16 @@ static void explain_bad_read(struct exchange *exchange, const struct pp_mismatch
 		pp_add_detail(finding, "both count from the start of a dma-buf of %s",
 			      pp_size_text(exchange->import->size).text);
 	}
-	if (owner && owner != &exchange->rig->target)
+	if (owner && owner != &exchange->rig->target) {
+		/* Where those bytes belong, as seen from where the peer met them. */
+		int64_t displacement = (int64_t)(exchange->base - guess.value);
+
 		pp_add_detail(finding, "the peer read the bytes of the allocation at %p",
 			      owner->pointer);
+		if (finding->kind == PP_PAGES_MISPLACED && exchange->rig->location.offset &&
+		    exchange->base + data->position + displacement < exchange->import->size)
+			finding->displacement = pp_known(displacement);
+	}
 	pp_table_mark(&exchange->import->table, exchange->base + data->position, finding);
 }
 
@@ -281,7 +292,8 @@ static bool peer_writes(struct exchange *exchange, struct pp_result *result)
 
 	if (err)
 		return transfer_failed(exchange, PP_PEER_WRITE_FAILED, err, &result->finding);
-	if (pp_rig_verify_write(exchange->rig, result->offset, result->length, &position,
+	if (exchange->only_the_peer ||
+	    pp_rig_verify_write(exchange->rig, result->offset, result->length, &position,
 				&result->finding))
 		return true;
 	if (position.known)
@@ -290,18 +302,49 @@ static bool peer_writes(struct exchange *exchange, struct pp_result *result)
 	return false;
 }
 
+static struct pp_optional first_word(struct pp_pattern pattern)
+{
+	int64_t word;
+
+	pp_pattern_fill(pattern, 0, &word, sizeof(word));
+	return pp_known(word);
+}
+
+static bool owner_writes(const struct exchange *exchange, struct pp_result *read)
+{
+	struct pp_buffer *target = &exchange->rig->target;
+	uint8_t constant = read->constant ? CONSTANT : 0;
+
+	if (exchange->attempts)
+		return pp_rig_rewrite(target, constant, &read->finding);
+	return exchange->only_the_peer ||
+	       pp_rig_write(target, pp_data_key(read->seed.value, read->name), constant,
+			    &read->finding);
+}
+
+void pp_skip_write(const struct pp_result *read, struct pp_result *write)
+{
+	write->finding = read->finding;
+	if (read->finding.verdict == PP_FAIL)
+		pp_found_skip(&write->finding, PP_KIND_NONE, "fix the failed read first",
+			      "the read failed, so a write could hit someone else's memory");
+}
+
 static void attempt(struct exchange *exchange, struct pp_result *read, struct pp_result *write)
 {
+	const struct pp_buffer *target = &exchange->rig->target;
 	bool passed;
 
 	exchange->moved = false;
 	read->finding = (struct pp_finding){};
-	passed = pp_rig_rewrite(&exchange->rig->target, read->constant ? CONSTANT : 0,
-				&read->finding) &&
-		 check_mapping(exchange, read) && peer_reads(exchange, read);
+	passed = owner_writes(exchange, read) && check_mapping(exchange, read) &&
+		 peer_reads(exchange, read);
+	read->first_word = first_word(target->pattern);
+	pp_end_case(read);
 	if (!write)
 		return;
 
+	write->exporter = read->exporter;
 	write->true_offset = read->true_offset;
 	write->offset_proved = read->offset_proved;
 	write->segments = read->segments;
@@ -310,28 +353,43 @@ static void attempt(struct exchange *exchange, struct pp_result *read, struct pp
 	write->placement = read->placement;
 	write->placement_evidence = read->placement_evidence;
 	write->numa_node = read->numa_node;
-	write->finding = read->finding;
-	if (passed)
-		peer_writes(exchange, write);
-	else if (read->finding.verdict == PP_FAIL)
-		pp_found_skip(&write->finding, PP_KIND_NONE, "fix the failed read first",
-			      "the read failed, so a write could hit someone else's memory");
+	pp_skip_write(read, write);
+	if (!passed)
+		return;
+	/* A run that is to stop does so after the pair. */
+	pp_begin_case(exchange->sink, write);
+	write->first_word = first_word(pp_pattern_inverse(target->pattern));
+	peer_writes(exchange, write);
+	pp_end_case(write);
+}
+
+static void exchange_until_still(struct exchange *exchange, struct pp_result *read,
+				 struct pp_result *write)
+{
+	exchange->base = exchange->rig->location.offset - exchange->rig->part_start;
+	do
+		attempt(exchange, read, write);
+	while (exchange->moved && ++exchange->attempts < MAX_ATTEMPTS);
+
+	/* A mover that maps only when it copies may drive the buffer out each time. */
+	if (exchange->moved &&
+	    !check_placement(exchange, likely_attach(exchange->import, read), read) && write)
+		write->finding = read->finding;
 }
 
 void pp_exchange(struct pp_rig *rig, struct peerprobe_import *import, const struct pp_route *route,
-		 struct pp_result *read, struct pp_result *write)
+		 struct pp_result *read, struct pp_result *write, const struct pp_sink *sink)
 {
-	struct exchange exchange = { rig, import, route, rig->location.offset - rig->part_start };
-	int attempts = 0;
+	exchange_until_still(&(struct exchange){ rig, import, route, .sink = sink }, read, write);
+}
 
-	do
-		attempt(&exchange, read, write);
-	while (exchange.moved && ++attempts < MAX_ATTEMPTS);
-
-	/* A mover that maps only when it copies may drive the buffer out each time. */
-	if (exchange.moved && !check_placement(&exchange, likely_attach(import, read), read) &&
-	    write)
-		write->finding = read->finding;
+void pp_exchange_unverified(struct pp_rig *rig, struct peerprobe_import *import,
+			    const struct pp_route *route, struct pp_result *read,
+			    struct pp_result *write, const struct pp_sink *sink)
+{
+	exchange_until_still(&(struct exchange){ rig, import, route, .sink = sink,
+						 .only_the_peer = true },
+			     read, write);
 }
 
 bool pp_exchange_reread(struct pp_rig *rig, struct peerprobe_import *import,

@@ -119,7 +119,7 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 			      "a move can be judged only from the exporter's segment table");
 		return;
 	}
-	pp_exchange(rig, import, route, result, NULL);
+	pp_exchange(rig, import, route, result, NULL, NULL);
 	if (finding->verdict == PP_FAIL)
 		pp_found_skip(finding, PP_KIND_NONE, "fix the failed read first",
 			      "the read failed, so a move could not be judged");

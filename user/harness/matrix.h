@@ -2,29 +2,21 @@
 #ifndef PP_MATRIX_H
 #define PP_MATRIX_H
 
-#include "judge/route.h"
-#include "plan.h"
-#include "result.h"
-#include "roll.h"
+#include "agenda.h"
+#include "peer/import.h"
+#include "rig.h"
 
 /* Ends the name of the skip which says that a "pooled" source was not pooled. */
 #define PP_POOL_OFFSETS "offsets"
 
-/* Is given each result, and returns false to stop the run. */
-typedef bool pp_result_fn(void *context, const struct pp_result *result);
-
-/* One plan, on one route. */
-struct pp_matrix {
-	const struct pp_plan *plan;
-	const struct pp_route *route;
-	struct pp_workspace *workspace;
-	char suffix[104]; /* of the results' names, for any route but the main one */
-	pp_result_fn *record;
-	void *context;
-	const struct pp_roll *roll; /* or NULL */
-};
-
 /* Run the plan's cases for one source. False if it was stopped, or could not go on. */
 bool pp_matrix_run(const struct pp_matrix *matrix, const struct pp_source *source);
+
+/* Import @rig's target in @result's way, or else give @result the verdict on why not. */
+bool pp_matrix_import(const struct pp_matrix *matrix, const struct pp_rig *rig,
+		      struct peerprobe_import *import, struct pp_result *result);
+
+/* Ask whether the machine is to blame, fit the remedy, and pass @result on. False to stop. */
+bool pp_matrix_record(const struct pp_matrix *matrix, struct pp_result *result);
 
 #endif

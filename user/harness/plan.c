@@ -125,6 +125,31 @@ int pp_plan_add_attach_modes(struct pp_plan *plan, const char *list)
 	return add_each(&plan->attach_modes, list, add_attach_mode);
 }
 
+static void add_all(struct pp_values *values, const struct pp_values *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		add(values, more->items[i]);
+}
+
+/* A word that is no size or offset is left for the glob to fit, or not. */
+int pp_plan_add_case(struct pp_plan *plan, const char *glob)
+{
+	char memory[32] = "", style[32] = "*", size[32] = "", offset[32] = "";
+	int err = pp_selection_add(&plan->cases, glob);
+
+	if (err ||
+	    sscanf(plan->cases.globs[plan->cases.count - 1].text,
+		   "%31[^/]/%31[^/]/%31[^/]/%*[^/]/+%31[^/]", memory, style, size, offset) < 1)
+		return err;
+	for (size_t i = 0; pp_sources[i].memory; i++)
+		if (!strcasecmp(memory, pp_sources[i].memory) &&
+		    pp_glob_fits(style, pp_sources[i].style))
+			add(&plan->named_sources, i);
+	add_size(&plan->named_sizes, size);
+	add_offset(&plan->named_offsets, offset);
+	return 0;
+}
+
 static uint64_t largest(const struct pp_values *values, uint64_t below)
 {
 	uint64_t found = 0;
@@ -137,7 +162,7 @@ static uint64_t largest(const struct pp_values *values, uint64_t below)
 
 uint64_t pp_plan_largest_size(const struct pp_plan *plan)
 {
-	return largest(&plan->sizes, UINT64_MAX);
+	return pp_max(largest(&plan->sizes, UINT64_MAX), largest(&plan->named_sizes, UINT64_MAX));
 }
 
 int pp_plan_complete(struct pp_plan *plan)
@@ -152,6 +177,10 @@ int pp_plan_complete(struct pp_plan *plan)
 	for (size_t i = 0; plan->default_sources && pp_sources[i].memory; i++)
 		if (plan->full || pp_sources[i].when == PP_WHEN_ALWAYS)
 			add(&plan->sources, i);
+	if (plan->default_sources)
+		add_all(&plan->sources, &plan->named_sources);
+	if (!plan->default_sizes)
+		plan->named_sizes.count = 0;
 	if (!plan->sizes.count)
 		plan->sizes = plan->full ? full_sizes : default_sizes;
 	if (!plan->attach_modes.count)
@@ -185,14 +214,20 @@ bool pp_fits_a_pool(uint64_t size)
 	return size <= pp_ze_pools(NULL).largest_allocation / 2;
 }
 
-void pp_plan_only_pooled(struct pp_plan *plan)
+static void keep_pooled(struct pp_values *sizes)
 {
-	struct pp_values wanted = plan->sizes;
+	struct pp_values wanted = *sizes;
 
-	plan->sizes.count = 0;
+	sizes->count = 0;
 	for (size_t i = 0; i < wanted.count; i++)
 		if (pp_fits_a_pool(wanted.items[i]))
-			add(&plan->sizes, wanted.items[i]);
+			add(sizes, wanted.items[i]);
+}
+
+void pp_plan_only_pooled(struct pp_plan *plan)
+{
+	keep_pooled(&plan->sizes);
+	keep_pooled(&plan->named_sizes);
 }
 
 struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_source *source)
@@ -201,14 +236,16 @@ struct pp_plan pp_plan_for_source(const struct pp_plan *plan, const struct pp_so
 	struct pp_plan own = *plan;
 
 	own.constant_fill &= !!ops->fill;
-	if (!ops->sizes)
-		return own;
 	/* Offsets that were named have been checked against the plan's sizes. */
-	if (plan->default_sizes && plan->default_offsets) {
+	if (ops->sizes && plan->default_sizes && plan->default_offsets) {
 		own.sizes.count = 0;
 		for (const uint64_t *size = ops->sizes; *size; size++)
 			add(&own.sizes, *size);
 	}
+	if (plan->default_sizes)
+		add_all(&own.sizes, &plan->named_sizes);
+	if (!ops->sizes)
+		return own;
 	if (plan->default_offsets)
 		own.offsets = brief_offsets;
 	/* Attaching is the exporter's business, and plain allocations have tried Level Zero's. */
@@ -247,7 +284,7 @@ struct pp_plan pp_plan_for_mappings(const struct pp_plan *plan)
 {
 	struct pp_plan nic = pp_plan_for_pair(plan);
 
-	nic.sizes.items[0] = pp_plan_largest_size(plan);
+	nic.sizes.items[0] = largest(&plan->sizes, UINT64_MAX);
 	nic.read_only = true;
 	nic.by_attach_mode = true;
 	return nic;
@@ -282,7 +319,7 @@ const struct pp_way *pp_plan_way(const struct pp_plan *plan, const struct peerpr
 }
 
 size_t pp_plan_ranges(const struct pp_plan *plan, const struct pp_way *way, uint64_t size,
-		      struct pp_range ranges[PP_MAX_VALUES + 1])
+		      struct pp_range ranges[PP_MAX_RANGES])
 {
 	bool is_variant = way && way->only_offset.known;
 	struct pp_values offsets = {};
@@ -295,6 +332,9 @@ size_t pp_plan_ranges(const struct pp_plan *plan, const struct pp_way *way, uint
 		offsets = (struct pp_values){ { pp_min(way->only_offset.value, size - 1) }, 1 };
 	if (plan->default_offsets && size > LARGEST_SWEPT)
 		offsets = (struct pp_values){ { 0 }, !is_variant };
+	for (size_t i = 0; plan->default_offsets && i < plan->named_offsets.count; i++)
+		if (plan->named_offsets.items[i] < size)
+			add(&offsets, plan->named_offsets.items[i]);
 
 	for (; count < offsets.count; count++) {
 		uint64_t offset = offsets.items[count], length = size - offset;

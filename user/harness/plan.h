@@ -4,9 +4,11 @@
 #define PP_PLAN_H
 
 #include "harness/sources/source.h"
+#include "selection.h"
 #include "way.h"
 
 #define PP_MAX_VALUES 64
+#define PP_MAX_RANGES (PP_MAX_VALUES + 1)
 /* As an offset: the allocation's last byte, whatever its size. */
 #define PP_LAST_BYTE UINT64_MAX
 
@@ -21,6 +23,10 @@ struct pp_plan {
 	struct pp_values sizes;
 	struct pp_values offsets;
 	struct pp_values attach_modes;
+	struct pp_selection cases;
+	/* What the names of those spell out, which joins the defaults. */
+	struct pp_values named_sources, named_sizes, named_offsets;
+	uint64_t seed;
 	bool full;
 	bool read_only;
 	bool constant_fill;
@@ -38,6 +44,13 @@ struct pp_range {
 	bool constant;
 	const char *name; /* if its offset is not what sets it apart */
 };
+
+/* The ranges of the cases that are about an import as a whole. */
+#define PP_MOVE_RANGE(size) ((struct pp_range){ 0, size, .name = "move" })
+#define PP_UNMAP_RANGE(size) ((struct pp_range){ 0, size, .name = "unmap" })
+
+/* Choose the cases that @glob fits. */
+int pp_plan_add_case(struct pp_plan *plan, const char *glob);
 
 /* Each takes a comma-separated list, and adds to the plan. */
 int pp_plan_add_memory(struct pp_plan *plan, const char *list);
@@ -76,7 +89,7 @@ const struct pp_way *pp_plan_way(const struct pp_plan *plan, const struct peerpr
 
 /* The ranges to try in an allocation of @size, in @way or else in any. Returns how many. */
 size_t pp_plan_ranges(const struct pp_plan *plan, const struct pp_way *way, uint64_t size,
-		      struct pp_range ranges[PP_MAX_VALUES + 1]);
+		      struct pp_range ranges[PP_MAX_RANGES]);
 
 /* Would a pool hold more than one of these? If not, their offset is always 0. */
 bool pp_fits_a_pool(uint64_t size);

@@ -4,11 +4,18 @@
 
 #include "base/evidence.h"
 #include "judge/finding.h"
+#include "selection.h"
 #include "way.h"
+
+/* In bytes that are to be moved. */
+struct pp_work {
+	uint64_t done;
+	uint64_t total;
+};
 
 /* One case of a check, or with a size of 0 a verdict on the run. The strings are borrowed. */
 struct pp_result {
-	char name[224];
+	char name[PP_CASE_NAME_SIZE];
 	const char *memory;
 	const char *style;
 	const char *direction;
@@ -27,8 +34,13 @@ struct pp_result {
 	/* Of an allocation that spans several dma-bufs. */
 	struct pp_optional part;
 	struct pp_optional part_start;
+	struct pp_optional seed;
+	struct pp_work work; /* in a sweep, how far that has come */
 
 	/* Filled in as far as the case got. */
+	uint64_t start_ns; /* by pp_now_ns() */
+	uint64_t duration_ns;
+	struct pp_optional first_word; /* of the pattern that the case's range was to hold */
 	const void *pointer;
 	struct pp_optional dmabuf_size;
 	struct pp_optional true_offset;
@@ -42,9 +54,21 @@ struct pp_result {
 	const char *placement_evidence;
 	struct pp_optional numa_node;
 	struct pp_finding finding;
+	struct pp_optional vram_offsets[PP_MAX_PATCHES]; /* in a sweep, of the finding's patches */
 	const char *known_fault; /* of the runtime, which this failure is; or NULL */
 	bool ends_run; /* no later case could work */
 };
+
+/* A verdict on the whole run, and not on a case. */
+static inline struct pp_result pp_result_of_run(const char *name)
+{
+	struct pp_result result = { .memory = "device",
+				    .attach.known = true,
+				    .engine = PP_ENGINE_CPU };
+
+	pp_append(result.name, sizeof(result.name), "%s", name);
+	return result;
+}
 
 /* A driver whose mode is not known may pin, as most do. */
 static inline enum peerprobe_attach pp_likely_attach(struct pp_optional attach)

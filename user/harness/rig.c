@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/gpu_info.h"
-#include "judge/mismatch.h"
 #include "level_zero/quirks.h"
+#include "owner.h"
 #include "rig.h"
 
 #define SMALL_NEIGHBOUR (64 * KIB)
@@ -43,38 +42,34 @@ static bool source_failed(struct pp_finding *finding)
 	return pp_found_fault(finding, PP_SOURCE_FAILED, "%s", peerprobe_error());
 }
 
-static int write_pattern(struct pp_buffer *buffer, struct pp_pattern pattern)
+/* Odd generations are the peer's. */
+static uint16_t generation_for(uint64_t key)
 {
-	int err = 0;
-
-	buffer->earlier = buffer->pattern;
-	buffer->pattern = pattern;
-	/* A GPU compresses what its fill command writes, and not what it merely copies. */
-	if (pattern.constant)
-		return buffer->source->ops->fill(buffer, pattern.constant);
-
-	for (uint64_t done = 0; !err && done < buffer->size; done += PP_SCRATCH_SIZE) {
-		size_t length = pp_min(buffer->size - done, PP_SCRATCH_SIZE);
-
-		pp_pattern_fill(pattern, done, buffer->workspace->scratch, length);
-		err = buffer->source->ops->store(buffer, done, length);
-	}
-	return err;
+	return (key >> 16) % (PP_GENERATIONS / 2) * 2;
 }
 
 static int write_next(struct pp_buffer *buffer, uint8_t constant)
 {
 	struct pp_pattern next = buffer->pattern;
 
-	/* Odd generations are the peer's. */
 	next.generation = (next.generation + 2) % PP_GENERATIONS;
 	next.constant = constant;
-	return write_pattern(buffer, next);
+	return pp_owner_write(buffer, next);
 }
 
 bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding)
 {
 	return !write_next(buffer, constant) || source_failed(finding);
+}
+
+bool pp_rig_write(struct pp_buffer *buffer, uint64_t key, uint8_t constant,
+		  struct pp_finding *finding)
+{
+	struct pp_pattern pattern = { buffer->pattern.buffer, generation_for(key), constant };
+	/* A write that changed nothing could not be seen to arrive. */
+	int err = pattern.generation == buffer->pattern.generation ? write_next(buffer, 0) : 0;
+
+	return !(err ?: pp_owner_write(buffer, pattern)) || source_failed(finding);
 }
 
 static bool no_room(const struct pp_buffer *buffer, struct pp_finding *finding)
@@ -89,18 +84,22 @@ static bool no_room(const struct pp_buffer *buffer, struct pp_finding *finding)
 
 /* It is written before it is exported, because untouched memory may have no pages yet. */
 static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
-		   const struct pp_source *source, uint64_t size, struct pp_finding *finding)
+		   const struct pp_source *source, uint64_t size, uint64_t key,
+		   struct pp_finding *finding)
 {
-	static atomic_uint serial;
+	struct pp_pattern pattern = { key, generation_for(key) };
 	int err;
 
-	*buffer = (struct pp_buffer){
-		source, workspace, NULL, size, { .buffer = ++serial }, .gpu = workspace->gpu
-	};
+	*buffer = (struct pp_buffer){ source,
+				      workspace,
+				      NULL,
+				      size,
+				      .pattern = { pattern.buffer, pattern.generation ^ 2 },
+				      .gpu = workspace->gpu };
 	err = source->ops->alloc(buffer);
 	if (err)
 		buffer->pointer = NULL;
-	err = err ?: write_next(buffer, 0);
+	err = err ?: pp_owner_write(buffer, pattern);
 	if (err == -ENOMEM)
 		return no_room(buffer, finding);
 	if (err && buffer->pointer)
@@ -108,15 +107,21 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 	return !err || judge_error(err, PP_SOURCE_FAILED, finding);
 }
 
+void pp_rig_close_part(struct pp_rig *rig)
+{
+	if (rig->location.fd >= 0)
+		close(rig->location.fd);
+	rig->location.fd = -1;
+	rig->part_end = 0;
+}
+
 bool pp_rig_next_part(struct pp_rig *rig, struct pp_finding *finding)
 {
 	struct pp_buffer *target = &rig->target;
 	int err;
 
-	if (rig->location.fd >= 0)
-		close(rig->location.fd);
-	rig->location.fd = -1;
 	rig->part_start = rig->part_end;
+	pp_rig_close_part(rig);
 	rig->part_end = target->size;
 
 	err = target->source->ops->locate(target, rig->part_start, &rig->location);
@@ -184,20 +189,24 @@ static bool share(struct pp_rig *rig, struct pp_finding *finding)
 		return true;
 	rig->target = *other;
 	*other = first;
+	/* The target's data must not depend on which of them it is. */
+	if (pp_owner_write(other, rig->target.pattern) ||
+	    pp_owner_write(&rig->target, first.pattern))
+		return source_failed(finding);
 	rig->part_end = 0;
 	return pp_rig_next_part(rig, finding);
 }
 
 bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struct pp_source *source,
-		 uint64_t size, struct pp_finding *finding)
+		 uint64_t size, uint64_t key, struct pp_finding *finding)
 {
 	/* Beside an allocation that no pool takes, large neighbours only cost time and memory. */
 	uint64_t beside = size <= pp_ze_pools(NULL).largest_allocation ? size : SMALL_NEIGHBOUR;
 
 	*rig = (struct pp_rig){ .location.fd = -1 };
-	return create(&rig->neighbours[0], workspace, source, beside, finding) &&
-	       create(&rig->target, workspace, source, size, finding) &&
-	       create(&rig->neighbours[1], workspace, source, beside, finding) &&
+	return create(&rig->neighbours[0], workspace, source, beside, key + 1, finding) &&
+	       create(&rig->target, workspace, source, size, key, finding) &&
+	       create(&rig->neighbours[1], workspace, source, beside, key + 2, finding) &&
 	       share(rig, finding);
 }
 
@@ -209,13 +218,14 @@ static void destroy(struct pp_buffer *buffer)
 }
 
 bool pp_rig_init_lone(struct pp_rig *rig, struct pp_workspace *workspace,
-		      const struct pp_source *source, uint64_t size, struct pp_finding *finding)
+		      const struct pp_source *source, uint64_t size, uint64_t key,
+		      struct pp_finding *finding)
 {
 	struct pp_buffer *pair = rig->neighbours, *higher;
 
 	*rig = (struct pp_rig){ .location.fd = -1 };
-	if (!create(&pair[0], workspace, source, size, finding) ||
-	    !create(&pair[1], workspace, source, size, finding))
+	if (!create(&pair[0], workspace, source, size, key, finding) ||
+	    !create(&pair[1], workspace, source, size, key + 1, finding))
 		return false;
 	higher = &pair[(uintptr_t)pair[1].pointer > (uintptr_t)pair[0].pointer];
 	rig->target = *higher;
@@ -225,11 +235,17 @@ bool pp_rig_init_lone(struct pp_rig *rig, struct pp_workspace *workspace,
 	return true;
 }
 
+bool pp_rig_init_bare(struct pp_rig *rig, struct pp_workspace *workspace,
+		      const struct pp_source *source, uint64_t size, uint64_t key,
+		      struct pp_finding *finding)
+{
+	*rig = (struct pp_rig){ .location.fd = -1 };
+	return create(&rig->target, workspace, source, size, key, finding);
+}
+
 void pp_rig_fini(struct pp_rig *rig)
 {
-	if (rig->location.fd >= 0)
-		close(rig->location.fd);
-	rig->location.fd = -1;
+	pp_rig_close_part(rig);
 	destroy(&rig->target);
 	for (int i = 0; i < PP_NEIGHBOURS; i++)
 		destroy(&rig->neighbours[i]);
@@ -238,30 +254,19 @@ void pp_rig_fini(struct pp_rig *rig)
 const struct pp_buffer *pp_rig_find(const struct pp_rig *rig, struct pp_pattern pattern)
 {
 	for (int i = 0; i < PP_NEIGHBOURS; i++)
-		if (rig->neighbours[i].pattern.buffer == pattern.buffer)
+		if (rig->neighbours[i].pointer &&
+		    rig->neighbours[i].pattern.buffer == pattern.buffer)
 			return &rig->neighbours[i];
 	return rig->target.pattern.buffer == pattern.buffer ? &rig->target : NULL;
-}
-
-static int read_back(struct pp_buffer *buffer, uint64_t start, uint64_t end,
-		     struct pp_mismatch *mismatch)
-{
-	for (uint64_t at = start; at < end; at += PP_SCRATCH_SIZE) {
-		size_t length = pp_min(end - at, PP_SCRATCH_SIZE);
-		int err = buffer->source->ops->load(buffer, at, length);
-
-		if (err)
-			return err;
-		pp_mismatch_scan(mismatch, at, buffer->workspace->scratch, length);
-	}
-	return 0;
 }
 
 static bool verify_neighbour(struct pp_buffer *neighbour, struct pp_finding *finding)
 {
 	struct pp_mismatch guard = { neighbour->pattern };
 
-	if (read_back(neighbour, 0, neighbour->size, &guard))
+	if (!neighbour->pointer)
+		return true;
+	if (pp_owner_read(neighbour, 0, neighbour->size, &guard))
 		return source_failed(finding);
 	if (pp_mismatch_judge(&guard, PP_GUARD, finding))
 		return true;
@@ -276,9 +281,9 @@ static bool verify_all(struct pp_rig *rig, uint64_t offset, uint64_t length,
 	struct pp_mismatch written = { pp_pattern_inverse(target->pattern) };
 	struct pp_mismatch guard = { target->pattern };
 
-	if (read_back(target, 0, offset, &guard) ||
-	    read_back(target, offset, offset + length, &written) ||
-	    read_back(target, offset + length, target->size, &guard))
+	if (pp_owner_read(target, 0, offset, &guard) ||
+	    pp_owner_read(target, offset, offset + length, &written) ||
+	    pp_owner_read(target, offset + length, target->size, &guard))
 		return source_failed(finding);
 
 	if (!pp_mismatch_judge(&written, PP_PEER_WROTE, finding) ||
@@ -299,6 +304,19 @@ bool pp_rig_verify_write(struct pp_rig *rig, uint64_t offset, uint64_t length,
 		return true;
 	/* The damage must not be blamed on the cases that follow. */
 	for (int i = 0; i < PP_NEIGHBOURS; i++)
-		pp_rig_rewrite(&rig->neighbours[i], 0, &ignored);
+		if (rig->neighbours[i].pointer)
+			pp_rig_rewrite(&rig->neighbours[i], 0, &ignored);
+	return false;
+}
+
+bool pp_rig_verify_own(struct pp_rig *rig, struct pp_finding *finding)
+{
+	struct pp_mismatch data = { rig->target.pattern };
+
+	if (pp_owner_read(&rig->target, 0, rig->target.size, &data))
+		return source_failed(finding);
+	if (pp_mismatch_judge(&data, PP_PEER_READ, finding))
+		return true;
+	pp_add_detail(finding, "no peer was to touch that memory, which the GPU wrote and read");
 	return false;
 }

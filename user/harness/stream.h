@@ -1,10 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Have the peer move a pattern of any length.
- *
- * The staging area is a ring of lanes. The caller's thread keeps the engine busy with up to half of
- * them at a time, while other threads, as many as it takes to keep up, check and refill the rest.
- */
+/* Have the peer move a pattern of any length. Its staging area is a ring of lanes. */
 #ifndef PP_STREAM_H
 #define PP_STREAM_H
 

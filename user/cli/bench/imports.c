@@ -97,7 +97,7 @@ int pp_bench_imports(struct pp_bench *bench, struct pp_stand *stand)
 		struct pp_finding finding;
 		struct pp_rig rig;
 
-		if (pp_rig_init(&rig, largest->workspace, largest->source, size, &finding))
+		if (pp_rig_init(&rig, largest->workspace, largest->source, size, 0, &finding))
 			measure_modes(bench, stand, &rig, &refused);
 		else
 			pp_bench_note(bench, "no import of %s: %s", pp_size_text(size).text,

@@ -32,7 +32,7 @@ static void try_source(struct pp_stand *stand, const struct pp_source *source, u
 
 	drop_buffer(stand);
 	*proof = (struct pp_result){ .memory = source->memory, .style = source->style };
-	if (!pp_rig_init(rig, stand->check.workspaces, source, size, &proof->finding))
+	if (!pp_rig_init(rig, stand->check.workspaces, source, size, 0, &proof->finding))
 		return;
 	err = pp_stand_import(stand, rig, proof->way.attach, &stand->import);
 	if (err) {
@@ -45,7 +45,7 @@ static void try_source(struct pp_stand *stand, const struct pp_source *source, u
 	proof->length = rig->part_end;
 	stand->stream = (struct pp_stream){ &stand->import, rig->location.offset, 0,
 					    rig->part_end };
-	pp_exchange(rig, &stand->import, route, proof, NULL);
+	pp_exchange(rig, &stand->import, route, proof, NULL, NULL);
 }
 
 int pp_stand_open(struct pp_stand *stand, const struct pp_check_options *options)

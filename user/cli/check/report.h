@@ -5,17 +5,6 @@
 #include "harness/check.h"
 #include "report/report.h"
 
-/* A verdict on the whole run, and not on a case. */
-static inline struct pp_result pp_result_of_run(const char *name)
-{
-	struct pp_result result = { .memory = "device",
-				    .attach.known = true,
-				    .engine = PP_ENGINE_CPU };
-
-	pp_append(result.name, sizeof(result.name), "%s", name);
-	return result;
-}
-
 /*
  * A report of the check's devices, with empty lists of candidates. Its only results are about a
  * missing GPU, or peers that cannot move data. @check is NULL if none could be set up.

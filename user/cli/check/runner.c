@@ -55,7 +55,7 @@ static bool run_check(int socket, struct pp_check *check)
 	if (check->route_count)
 		list_candidates(report, "peers", peerprobe_peer_list);
 	send_json(socket, RUNNER_HEAD, report);
-	return pp_check_run(check, record, &socket);
+	return pp_check_run(check, &(struct pp_sink){ record, &socket });
 }
 
 void run_cases(int socket, const struct pp_check_options *wanted)

@@ -82,36 +82,36 @@ static int alloc(struct pp_buffer *buffer)
 }
 
 /* Stop 0 is the scratch, and the last is the buffer. */
-static uint8_t *stop(const struct pp_buffer *buffer, size_t index, uint64_t position)
+static uint8_t *stop(const struct pp_buffer *buffer, size_t index, struct peerprobe_piece piece)
 {
 	const struct chain *chain = buffer->state;
 
 	if (!index)
-		return buffer->workspace->scratch;
+		return piece.data;
 	if (index > chain->partners)
-		return buffer->pointer + position;
+		return buffer->pointer + piece.offset;
 	return chain->hops[index - 1] + index * buffer->size % ALIGNMENT;
 }
 
-static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int store(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
 	const struct chain *chain = buffer->state;
 	int err = 0;
 
 	for (size_t i = 0; !err && i <= chain->partners; i++)
-		err = peerprobe_copy(buffer->gpu, stop(buffer, i + 1, position),
-				     stop(buffer, i, position), length);
+		err = peerprobe_copy(buffer->gpu, stop(buffer, i + 1, piece),
+				     stop(buffer, i, piece), piece.length);
 	return err;
 }
 
-static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int load(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
 	const struct chain *chain = buffer->state;
 	int err = 0;
 
 	for (size_t i = chain->partners + 1; !err && i; i--)
-		err = peerprobe_copy(buffer->gpu, stop(buffer, i - 1, position),
-				     stop(buffer, i, position), length);
+		err = peerprobe_copy(buffer->gpu, stop(buffer, i - 1, piece),
+				     stop(buffer, i, piece), piece.length);
 	return err;
 }
 

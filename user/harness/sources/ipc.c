@@ -183,22 +183,24 @@ static int locate_orphan(struct pp_buffer *buffer, uint64_t position,
 	return locate(buffer, position, location);
 }
 
-static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int store(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
 	struct pp_workers *workers = buffer->workspace->workers;
-	struct pp_message message = { .pointer = buffer->pointer + position, .length = length };
+	struct pp_message message = { .pointer = buffer->pointer + piece.offset,
+				      .length = piece.length };
 
-	memcpy(workers->window, buffer->workspace->scratch, length);
+	memcpy(workers->window, piece.data, piece.length);
 	return pp_worker_call(&workers->receiver, PP_DO_STORE, &message);
 }
 
-static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int load(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
 	struct pp_workers *workers = buffer->workspace->workers;
-	struct pp_message message = { .pointer = buffer->pointer + position, .length = length };
+	struct pp_message message = { .pointer = buffer->pointer + piece.offset,
+				      .length = piece.length };
 	int err = pp_worker_call(&workers->receiver, PP_DO_LOAD, &message);
 
-	memcpy(buffer->workspace->scratch, workers->window, length);
+	memcpy(piece.data, workers->window, piece.length);
 	return err;
 }
 

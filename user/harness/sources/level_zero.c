@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Level Zero's own allocations. The GPU moves the bytes, of host memory too. */
+#include "harness/ring.h"
 #include "level_zero.h"
+#include "level_zero/gpu.h"
 #include "level_zero/query.h"
 
 static int alloc(struct pp_buffer *buffer)
@@ -21,16 +23,18 @@ int pp_level_zero_locate(struct pp_buffer *buffer, uint64_t position,
 			       location);
 }
 
-int pp_level_zero_store(struct pp_buffer *buffer, uint64_t position, size_t length)
+int pp_level_zero_copy_all(struct pp_buffer *buffer, bool store,
+			   const struct peerprobe_piece *pieces, size_t count)
 {
-	return peerprobe_copy(buffer->gpu, buffer->pointer + position, buffer->workspace->scratch,
-			      length);
-}
+	struct pp_copy copies[PP_MAX_LANES];
 
-int pp_level_zero_load(struct pp_buffer *buffer, uint64_t position, size_t length)
-{
-	return peerprobe_copy(buffer->gpu, buffer->workspace->scratch, buffer->pointer + position,
-			      length);
+	for (size_t i = 0; i < count; i++) {
+		void *own = buffer->pointer + pieces[i].offset, *lane = pieces[i].data;
+
+		copies[i] = (struct pp_copy){ store ? own : lane, store ? lane : own,
+					      pieces[i].length };
+	}
+	return pp_gpu_copy_all(buffer->gpu, copies, count);
 }
 
 static int fill(struct pp_buffer *buffer, uint8_t value)
@@ -47,8 +51,7 @@ const struct pp_source_ops pp_level_zero_ops = {
 	.alloc = alloc,
 	.free = release,
 	.locate = pp_level_zero_locate,
-	.store = pp_level_zero_store,
-	.load = pp_level_zero_load,
+	.copy_all = pp_level_zero_copy_all,
 	.fill = fill,
 	.export_only = export_only,
 	.needs_gpu = true,

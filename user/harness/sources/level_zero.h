@@ -7,7 +7,7 @@
 
 int pp_level_zero_locate(struct pp_buffer *buffer, uint64_t position,
 			 struct peerprobe_location *location);
-int pp_level_zero_store(struct pp_buffer *buffer, uint64_t position, size_t length);
-int pp_level_zero_load(struct pp_buffer *buffer, uint64_t position, size_t length);
+int pp_level_zero_copy_all(struct pp_buffer *buffer, bool store,
+			   const struct peerprobe_piece *pieces, size_t count);
 
 #endif

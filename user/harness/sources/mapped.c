@@ -79,14 +79,14 @@ static int copy(struct pp_buffer *buffer, uint8_t *to, const uint8_t *from, size
 	return bracket(buffer->state, DMA_BUF_SYNC_END);
 }
 
-static int store(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int store(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	return copy(buffer, buffer->pointer + position, buffer->workspace->scratch, length);
+	return copy(buffer, buffer->pointer + piece.offset, piece.data, piece.length);
 }
 
-static int load(struct pp_buffer *buffer, uint64_t position, size_t length)
+static int load(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	return copy(buffer, buffer->workspace->scratch, buffer->pointer + position, length);
+	return copy(buffer, piece.data, buffer->pointer + piece.offset, piece.length);
 }
 
 const struct pp_source_ops pp_mapped_ops = {

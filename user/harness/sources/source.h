@@ -13,7 +13,8 @@
 /* What all buffers of a run share. */
 struct pp_workspace {
 	struct peerprobe_gpu *gpu; /* NULL on a machine without one */
-	uint8_t *scratch; /* PP_SCRATCH_SIZE bytes that both the CPU and the GPU reach */
+	uint8_t *scratch; /* both the CPU and the GPU reach it */
+	unsigned int lanes; /* in the scratch, of PP_SCRATCH_SIZE each */
 	/* Made and ended by the sources that need them. */
 	struct peerprobe_gpu *other_gpu;
 	struct pp_workers *workers;
@@ -41,11 +42,14 @@ struct pp_source_ops {
 	/* As peerprobe_query(), for the byte at @position. */
 	int (*locate)(struct pp_buffer *buffer, uint64_t position,
 		      struct peerprobe_location *location);
-	/* From and to the start of the workspace's scratch. */
-	int (*store)(struct pp_buffer *buffer, uint64_t position, size_t length);
-	int (*load)(struct pp_buffer *buffer, uint64_t position, size_t length);
+	/* From and to a lane of the workspace's scratch. */
+	int (*store)(struct pp_buffer *buffer, struct peerprobe_piece piece);
+	int (*load)(struct pp_buffer *buffer, struct peerprobe_piece piece);
 
 	/* The rest is optional. */
+	/* In place of those two: store or load up to PP_MAX_LANES pieces, in one request. */
+	int (*copy_all)(struct pp_buffer *buffer, bool store, const struct peerprobe_piece *pieces,
+			size_t count);
 	int (*fill)(struct pp_buffer *buffer, uint8_t value);
 	/* Give the caller an fd, or -1, without the rest of what locate() does to the memory. */
 	int (*export_only)(struct pp_buffer *buffer, int *fd);
@@ -80,6 +84,9 @@ struct pp_source {
 
 /* Ends with an entry that has no name. */
 extern const struct pp_source pp_sources[];
+
+/* By "memory/style", or NULL. */
+const struct pp_source *pp_source_named(const char *name);
 
 /* checkpatch: MACRO_ARG_UNUSED,TRAILING_SEMICOLON, since this picks one column of a table. */
 #define SOURCE(memory, style, ops, ...) extern const struct pp_source_ops pp_##ops##_ops;

@@ -110,8 +110,7 @@ const struct pp_source_ops pp_virtual_ops = {
 	.alloc = alloc,
 	.free = release,
 	.locate = pp_level_zero_locate,
-	.store = pp_level_zero_store,
-	.load = pp_level_zero_load,
+	.copy_all = pp_level_zero_copy_all,
 	.sizes = pp_brief_sizes,
 	.needs_gpu = true,
 };

@@ -38,7 +38,9 @@ int pp_export_heap(struct pp_export *exported);
 int pp_export_udmabuf(struct pp_export *exported); /* its variant is MFD_* flags */
 int pp_export_xe(struct pp_export *exported);
 
-/* -ENOMEM unless @size is free where pp_export_xe() puts VRAM. @gpu is as wanted_gpu. */
+/* How much is free where pp_export_xe() puts VRAM. @gpu is as wanted_gpu. */
+int pp_xe_free_vram(const char *gpu, uint64_t *room);
+/* -ENOMEM unless that is at least @size. */
 int pp_xe_check_room(const char *gpu, uint64_t size);
 
 /* An exporter's last step: map @fd at @offset. If that fails, the dma-buf is closed. */

@@ -88,19 +88,26 @@ int pp_export_xe(struct pp_export *exported)
 	return err;
 }
 
-int pp_xe_check_room(const char *gpu, uint64_t size)
+int pp_xe_free_vram(const char *gpu, uint64_t *room)
 {
 	struct xe_region vram = {};
 	struct pp_text address;
 	int device = open_device(gpu, &address), err;
-	uint64_t room;
 
 	if (device < 0)
 		return device;
 	err = find_region(device, XE_CLASS_VRAM, &vram);
 	close(device);
-	/* The buffer must lie within the BAR. */
-	room = vram.visible_size - pp_min(vram.visible_used, vram.visible_size);
+	/* A buffer must lie within the BAR. */
+	*room = vram.visible_size - pp_min(vram.visible_used, vram.visible_size);
+	return err;
+}
+
+int pp_xe_check_room(const char *gpu, uint64_t size)
+{
+	uint64_t room = 0;
+	int err = pp_xe_free_vram(gpu, &room);
+
 	if (!err && size > room)
 		return pp_fail(-ENOMEM, "only %s is free", pp_size_text(room).text);
 	return err;

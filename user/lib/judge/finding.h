@@ -14,6 +14,18 @@ enum pp_verdict {
 	PP_SKIP,
 };
 
+#define PP_MAX_PATCHES 8
+
+/* The first stretches that have wrong bytes, in order. Those less than a page apart are one. */
+struct pp_patches {
+	struct pp_patch {
+		uint64_t start;
+		uint64_t end;
+	} items[PP_MAX_PATCHES];
+	unsigned int count;
+	bool more;
+};
+
 struct pp_finding {
 	enum pp_verdict verdict;
 	enum pp_kind kind;
@@ -27,6 +39,7 @@ struct pp_finding {
 	struct pp_optional segment;
 	struct pp_optional displacement; /* where the bytes found there belong, from there */
 	struct pp_optional bad_bytes;
+	struct pp_patches patches; /* counted from @offset */
 };
 
 /* Both start the finding afresh, and return false so that a check can end with them. */

@@ -186,6 +186,12 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The kernel lacks CONFIG_PCI_P2PDMA, or does not trust the host bridge between them.",
 		"choose another --peer; 'peerprobe doctor' says what each route lacks",
 	},
+	[PP_NO_PEER_TO_PEER] = {
+		"no-peer-to-peer", "Placement",
+		"Peer-to-peer was required, and no device moved the right bytes in VRAM.",
+		"The machine has no route, no mover but the CPU, or no GPU; or every such case failed.",
+		"run 'peerprobe doctor', which says what this machine lacks",
+	},
 	[PP_MOVE_NOT_NOTIFIED] = {
 		"move-not-notified", "Lifetime",
 		"The buffer moved, and a dynamic importer kept its old mapping.",
@@ -299,5 +305,35 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"The process that runs the cases died, although every device is still there.",
 		"The runtime or peerprobe has a bug, or the kernel killed it for lack of memory.",
 		"see the kernel log and standard error, and report it with this run",
+	},
+	[PP_UNFINISHED] = {
+		"unfinished", "Machine",
+		"The run began a case, and never came to its end.",
+		"The case or the machine hung, the power failed, or peerprobe was killed.",
+		"see the serial console or the last boot's kernel log, and repeat that case",
+	},
+	[PP_IOMMU_FAULT] = {
+		"iommu-fault", "Machine",
+		"The IOMMU blocked an access by the GPU or the peer.",
+		"A driver gave the device a wrong address, or unmapped one that was still in use.",
+		"report it to the driver of the device that the kernel names, with this run",
+	},
+	[PP_PCIE_ERROR] = {
+		"pcie-error", "Machine",
+		"PCIe reported an error on the GPU, the peer, or a bridge above one of them.",
+		"A link is marginal, or a bridge or device refused a request from the other device.",
+		"if it is correctable, reseat the card and try pcie_aspm=off; else see 'peerprobe doctor'",
+	},
+	[PP_GPU_RESET] = {
+		"gpu-reset", "Machine",
+		"The GPU's driver reset the GPU or one of its engines, or gave up on a job.",
+		"The GPU hung or met a page fault, in this program's work or in another's.",
+		"stop other work on the GPU, and report a repeat with /sys/class/devcoredump",
+	},
+	[PP_RESOURCE_CREEP] = {
+		"resource-creep", "Machine",
+		"File descriptors, mappings or VRAM grew from round to round of a soak.",
+		"The runtime, a driver or peerprobe leaks something in each round.",
+		"find the source that leaks with --memory, and report it with this run",
 	},
 };

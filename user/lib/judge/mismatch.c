@@ -9,23 +9,46 @@
 /* A finding gives offsets in the dma-buf too, so each number says where it counts from. */
 #define BYTE "byte 0x%" PRIx64 " of the allocation"
 
-static uint64_t count_bad_bytes(struct pp_pattern pattern, uint64_t position, const uint8_t *data,
-				size_t length)
+/* Threads find them in any order, and the lowest are kept. */
+static void add_patch(struct pp_patches *patches, struct pp_patch patch)
+{
+	struct pp_patch *items = patches->items;
+	unsigned int first = 0, end, kept;
+
+	while (first < patches->count && items[first].end + PP_PAGE <= patch.start)
+		first++;
+	for (end = first; end < patches->count && items[end].start < patch.end + PP_PAGE; end++)
+		patch = (struct pp_patch){ pp_min(patch.start, items[end].start),
+					   pp_max(patch.end, items[end].end) };
+	patches->more |= first == end && patches->count == PP_MAX_PATCHES;
+	if (first == PP_MAX_PATCHES)
+		return;
+	kept = pp_min(patches->count - end, PP_MAX_PATCHES - first - 1);
+	memmove(items + first + 1, items + end, kept * sizeof(*items));
+	items[first] = patch;
+	patches->count = first + 1 + kept;
+}
+
+static void count_bad_bytes(struct pp_mismatch *mismatch, uint64_t position, const uint8_t *data,
+			    size_t length)
 {
 	uint8_t expected[PP_PAGE];
-	uint64_t bad = 0;
 
 	for (size_t at = 0; at < length;) {
-		size_t part;
+		size_t part, end = 0;
 
-		at += pp_pattern_check(pattern, position + at, data + at, length - at);
+		at += pp_pattern_check(mismatch->expected, position + at, data + at, length - at);
 		part = pp_min(length - at, sizeof(expected));
-		pp_pattern_fill(pattern, position + at, expected, part);
-		for (size_t i = 0; i < part; i++)
-			bad += data[at + i] != expected[i];
+		pp_pattern_fill(mismatch->expected, position + at, expected, part);
+		for (size_t i = 0; i < part; i++) {
+			mismatch->bad_bytes += data[at + i] != expected[i];
+			end = data[at + i] != expected[i] ? i + 1 : end;
+		}
+		if (part)
+			add_patch(&mismatch->patches,
+				  (struct pp_patch){ position + at, position + at + end });
 		at += part;
 	}
-	return bad;
 }
 
 /* Displaced words can begin with the right byte by chance, so see where they really start. */
@@ -57,8 +80,7 @@ void pp_mismatch_scan(struct pp_mismatch *mismatch, uint64_t position, const uin
 		mismatch->sample_length = pp_min(length - good, sizeof(mismatch->sample));
 		memcpy(mismatch->sample, data + good, mismatch->sample_length);
 	}
-	mismatch->bad_bytes += count_bad_bytes(mismatch->expected, position + good, data + good,
-					       length - good);
+	count_bad_bytes(mismatch, position + good, data + good, length - good);
 }
 
 void pp_mismatch_merge(struct pp_mismatch *mismatch, const struct pp_mismatch *other)
@@ -69,6 +91,9 @@ void pp_mismatch_merge(struct pp_mismatch *mismatch, const struct pp_mismatch *o
 		memcpy(mismatch->sample, other->sample, sizeof(other->sample));
 	}
 	mismatch->bad_bytes += other->bad_bytes;
+	mismatch->patches.more |= other->patches.more;
+	for (unsigned int i = 0; i < other->patches.count; i++)
+		add_patch(&mismatch->patches, other->patches.items[i]);
 }
 
 bool pp_mismatch_origin(const struct pp_mismatch *mismatch, struct pp_pattern *pattern,
@@ -141,6 +166,13 @@ static void show_bytes(const struct pp_mismatch *mismatch, struct pp_finding *fi
 		pp_append(found, sizeof(found), " %02x", mismatch->sample[i]);
 	}
 	finding->bad_bytes = pp_known(mismatch->bad_bytes);
+	finding->patches = mismatch->patches;
+	for (unsigned int i = 0; i < finding->patches.count; i++) {
+		struct pp_patch *patch = &finding->patches.items[i];
+
+		*patch = (struct pp_patch){ i ? patch->start - mismatch->position : 0,
+					    patch->end - mismatch->position };
+	}
 	pp_add_detail(finding, "%s wrong; expected%s, found%s",
 		      pp_counted(mismatch->bad_bytes, "byte is", "bytes are").text, wanted, found);
 }

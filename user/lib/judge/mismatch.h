@@ -14,6 +14,7 @@ struct pp_mismatch {
 	uint64_t position; /* of the first */
 	uint8_t sample[64]; /* from there on */
 	size_t sample_length;
+	struct pp_patches patches;
 };
 
 /* Compare one more piece, in rising order. */
