@@ -16,7 +16,9 @@ int command_finish(const struct pp_command *command, const struct output *output
 {
 	json_object *cases = pp_report_cases(&command->report, report);
 	struct pp_totals totals = pp_totals_of(cases);
-	int status = totals.failed ? PP_EXIT_FAIL : (totals.passed ? PP_EXIT_PASS : PP_EXIT_SKIP);
+	int status = totals.failed ?
+			     PP_EXIT_FAIL :
+			     (totals.passed || totals.xfailed ? PP_EXIT_PASS : PP_EXIT_SKIP);
 
 	output_write(output, &command->report, report);
 	if (!pp_get_flag(report, "complete"))

@@ -14,6 +14,7 @@
  * @help: Whole sentences.
  * @choices: Optional. The values to complete, ending with NULL.
  * @letter: Optional. Its short form.
+ * @repeats: Each use adds to the others, as it does for every LIST.
  * @first: The value that @choice gets for the first of @choices.
  * @flag: Set if the option is given. Each option has just one of this and the members below.
  * @text: Set to its value.
@@ -27,6 +28,7 @@ struct pp_option {
 	const char *help;
 	const char *const *choices;
 	char letter;
+	bool repeats;
 	unsigned int first;
 	bool *flag;
 	const char **text;
@@ -65,6 +67,7 @@ struct invocation {
  * @main: Do the work and write the report. Returns the exit status.
  * @report: How its reports are validated and shown. Empty if it has none of its own.
  * @status: Optional. The exit status for a complete report, given that which its cases make.
+ * @recover: Optional. Finish a report that was read from its journal.
  * @merge: Optional. Make one report of an array of them. Returns 0 or a negative errno.
  */
 struct pp_command {
@@ -79,6 +82,7 @@ struct pp_command {
 	int (*main)(struct invocation *call);
 	struct pp_report_ops report;
 	int (*status)(json_object *report, int by_cases);
+	void (*recover)(json_object *report);
 	int (*merge)(json_object *reports, json_object **merged);
 };
 

@@ -10,7 +10,10 @@ struct pp_saved_run {
 	json_object *report; /* the caller frees it */
 };
 
-/* Dies if @path is no valid report, or if the output would replace it. */
+/*
+ * A journal beside @path stands in for it, unless that is older. Dies if it is no valid report, or
+ * if the output would replace it.
+ */
 struct pp_saved_run input_load(const struct invocation *call, const char *path);
 
 #endif

@@ -89,6 +89,7 @@ void pp_report_add_peer(json_object *report, const struct peerprobe_peer *peer, 
 void pp_report_add_route(json_object *report, const struct pp_route *route)
 {
 	json_object *machine = pp_get(report, "machine"), *gpus = pp_get(machine, "devices");
+	json_object *peers = pp_get(machine, "peers");
 	const struct pp_gpu_info *gpu = route->gpu;
 
 	if (*gpu->name.text || *gpu->address.text) {
@@ -97,5 +98,10 @@ void pp_report_add_route(json_object *report, const struct pp_route *route)
 		if (!pp_has_item_named(gpus, gpu->name.text))
 			pp_report_put_gpu(pp_push_object(gpus), gpu);
 	}
+	if (pp_has_item_named(peers, route->peer->id.name))
+		return;
 	pp_report_add_peer(report, route->peer, route->distance);
+	if (*gpu->address.text)
+		pp_put_flag(pp_item(peers, pp_length(peers) - 1), "shares_switch",
+			    route->share_switch);
 }

@@ -32,7 +32,7 @@ const struct pp_option common_options[] = {
 	{ "output", "FILE",
 	  "Write the report to this file, and show it as text too. Repeat the option for more "
 	  "files. In the name, %h stands for the host, %p for the pid and %r for the rank.",
-	  .letter = 'o', .parse = parse_output },
+	  .letter = 'o', .repeats = true, .parse = parse_output },
 	{ "verbose", NULL,
 	  "Show every item where text shows only the first few, and the remedy for every "
 	  "skip.",
@@ -90,7 +90,7 @@ static void apply(const struct pp_option *option)
 /* A wrapper's default may be overruled, but nobody should think that both were tested. */
 static void note_repeat(const struct pp_option *option, const char **earlier)
 {
-	if (!option->value || !strcmp(option->value, "LIST") || option->parse == parse_output)
+	if (!option->value || !strcmp(option->value, "LIST") || option->repeats)
 		return;
 	if (*earlier && strcmp(*earlier, optarg) != 0)
 		complain("--%s takes one value, so '%s' replaces '%s'", option->name, optarg,

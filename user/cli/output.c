@@ -217,16 +217,21 @@ static void admit_losses(struct delivery *delivery)
 	delivery->failed = true;
 }
 
+void output_ignore_write_signals(const struct output *output)
+{
+	signal(SIGXFSZ, SIG_IGN);
+	/* But for the usual end of 'peerprobe ... | head'. */
+	if (output->count > 1 || *output->targets->path)
+		signal(SIGPIPE, SIG_IGN);
+}
+
 void output_write(const struct output *output, const struct pp_report_ops *ops, json_object *report)
 {
 	const struct output_target *first = output->targets, *end = first + output->count;
 	struct delivery delivery = { output, ops, report };
 	bool written[MAX_OUTPUTS] = {};
 
-	/* These are errors like others, but for the usual end of 'peerprobe ... | head'. */
-	signal(SIGXFSZ, SIG_IGN);
-	if (output->count > 1 || *first->path)
-		signal(SIGPIPE, SIG_IGN);
+	output_ignore_write_signals(output);
 	let_stop_signals_interrupt();
 	free(reserve);
 	reserve = NULL;
@@ -240,7 +245,7 @@ void output_write(const struct output *output, const struct pp_report_ops *ops, 
 			deliver(&delivery, target);
 	}
 	for (const struct output_target *target = first; target < end; target++)
-		if (!written[target - first])
+		if (!written[target - first] && !target->is_written)
 			deliver(&delivery, target);
 
 	if (!(delivery.unwritten && show_instead(&delivery)) && output_is_elsewhere(output))

@@ -12,6 +12,7 @@ struct output_target {
 	/* Set by output_prepare(). */
 	char path[PATH_MAX]; /* empty for standard output */
 	enum pp_format format;
+	bool is_written; /* already, as the run went */
 };
 
 struct output {
@@ -32,6 +33,9 @@ void output_prepare(struct output *output);
 
 /* Whether no target is standard output or error, so that those are free for a person to read. */
 bool output_is_elsewhere(const struct output *output);
+
+/* Make a closed pipe or a full file an error like any other. */
+void output_ignore_write_signals(const struct output *output);
 
 /* Write to every target. If one fails, the report is printed instead, and the program dies. */
 void output_write(const struct output *output, const struct pp_report_ops *ops,

@@ -9,7 +9,9 @@ struct progress {
 	bool on_terminal;
 	bool in_log;
 	size_t steps;
-	uint64_t next_line_ns;
+	uint64_t start_ns, next_line_ns;
+	double share; /* of the run that is done, or 0 if that is not known */
+	uint64_t bytes;
 };
 
 /*
@@ -18,6 +20,10 @@ struct progress {
  */
 struct progress progress_start(const struct output *output);
 void progress_step(struct progress *progress, const char *name);
+/* The same, for work that is no step. */
+void progress_show(struct progress *progress, const char *name);
+/* From now on, give the rate and the time left too. */
+void progress_measure(struct progress *progress, double share, uint64_t bytes);
 void progress_end(const struct progress *progress);
 
 #endif

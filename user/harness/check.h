@@ -15,6 +15,7 @@ struct pp_check_options {
 	const char *peer;
 	enum pp_engine engine; /* or none, for the best */
 	const char *affinity_mask; /* that isolates @device, to test its pools alone; or NULL */
+	bool one_peer; /* although none was named */
 	bool force_pools; /* for the same purpose, where a mask would hide the peer */
 	const char *why_no_module; /* if it is installed and did not load; or NULL */
 	struct pp_roll roll; /* of the GPUs, from before Level Zero was started */
@@ -51,6 +52,9 @@ struct pp_check {
 /* -ENODEV: nothing can run, as no_gpu or a refusal explains. Call pp_check_fini() either way. */
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
+
+/* Does that error say what the machine lacks, and not that an option may be mistyped? */
+bool pp_check_is_unfit(const struct pp_check_options *options, int err);
 
 /* False if @sink stopped it, or it could not go on. */
 bool pp_check_run(struct pp_check *check, const struct pp_sink *sink);

@@ -103,7 +103,7 @@ static bool keep_worst(void *context, const struct pp_result *result)
 {
 	struct pp_finding *finding = context;
 
-	if (finding->verdict == PP_PASS)
+	if (finding->verdict == PP_PASS && result->finding.verdict != PP_PASS)
 		*finding = result->finding;
 	return true;
 }

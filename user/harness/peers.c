@@ -158,5 +158,6 @@ int pp_check_open_peers(struct pp_check *check, const struct pp_check_options *o
 
 	if (!err && !options->engine && check->peers[0]->mover->engine == PP_ENGINE_CPU)
 		err = say_why_not_the_nic(check);
-	return err || options->peer ? err : open_other_peers(check, options->engine);
+	return err || options->peer || options->one_peer ? err :
+							   open_other_peers(check, options->engine);
 }

@@ -30,16 +30,31 @@ struct sweep {
 	bool met_vram;
 };
 
+/* The runtime reports less than the card has, and cannot say how much is free. */
+static struct pp_xe_vram vram_of(const struct pp_gpu_info *gpu)
+{
+	struct pp_xe_vram vram = {};
+
+	if (gpu->integrated)
+		return vram;
+	if (pp_xe_vram(gpu->address.text, &vram) || vram.size < gpu->vram_size)
+		return (struct pp_xe_vram){ gpu->vram_size, gpu->vram_size };
+	return vram;
+}
+
+uint64_t pp_sweep_whole(const struct pp_gpu_info *gpu)
+{
+	return vram_of(gpu).size;
+}
+
+/* xe would rather evict other programs' memory than refuse, so that cannot be the limit. */
 uint64_t pp_sweep_budget(const struct pp_gpu_info *gpu, uint64_t spared)
 {
-	uint64_t room = gpu->integrated ? 0 : gpu->vram_size, unused;
+	struct pp_xe_vram vram = vram_of(gpu);
 
-	/* xe would rather evict other programs' memory than refuse an allocation. */
-	if (!pp_xe_free_vram(gpu->address.text, &unused))
-		room = pp_min(room, unused);
 	/* For page tables and command buffers. */
-	spared += pp_max(gpu->vram_size / 256, 16 * MIB);
-	return (room - pp_min(room, spared)) / SMALLEST_PIECE * SMALLEST_PIECE;
+	spared += pp_max(vram.size / 64, 16 * MIB);
+	return (vram.room - pp_min(vram.room, spared)) / SMALLEST_PIECE * SMALLEST_PIECE;
 }
 
 uint64_t pp_sweep_piece(uint64_t budget)

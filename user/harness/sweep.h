@@ -11,7 +11,8 @@
 /* Starts the names of its cases. */
 #define PP_SWEEP "sweep"
 
-/* How much of @gpu's VRAM a sweep may take now, and leave @spared. 0 if it has none. */
+/* All of @gpu's VRAM, and how much of it a sweep may take now and leave @spared. */
+uint64_t pp_sweep_whole(const struct pp_gpu_info *gpu);
 uint64_t pp_sweep_budget(const struct pp_gpu_info *gpu, uint64_t spared);
 
 /* The size of a sweep's pieces. The last ones may be smaller. */

@@ -8,8 +8,6 @@
 #include "render.h"
 #include "text.h"
 
-#define FAILURES_OPEN_PER_KIND 3
-
 /* Colour never stands alone: each state also has its word, and each series its dashes. */
 static const char *const style_sheet[] = {
 	":root{color-scheme:light dark;--ink:#1c2128;--dim:#59636e;--paper:#fff;--panel:#f4f6f8;",
@@ -29,14 +27,16 @@ static const char *const style_sheet[] = {
 	"th:first-child,.cell{text-align:left}tbody th{font-weight:400}",
 	"article,.panel{background:var(--panel);border-radius:6px;padding:.7rem 1rem;",
 	"margin:.7rem 0}article{border-left:4px solid var(--fail)}",
-	"article:target{outline:2px solid var(--blue)}",
+	":target{outline:2px solid var(--blue)}.flush{margin-left:-6ch}.kind{white-space:normal}",
+	".hit{list-style:none;margin:0;padding-left:1rem}.hit summary{margin:.1rem 0}",
+	".hit .dim{font-size:.85rem}.link{fill:none;stroke:currentColor;stroke-width:1.5}",
 	".pass{color:var(--pass)}.fail{color:var(--fail);font-weight:600}.skip{color:var(--skip)}",
 	".dim,figcaption{color:var(--dim)}figcaption{font-size:.85rem}figure{margin:.6rem 0}",
 	"td.fail{background:var(--fail);color:var(--paper)}#totals{font-size:1.15rem}",
 	"svg{display:block;width:100%;min-width:40rem;font-size:12px}text{fill:currentColor}",
 	".page{fill:var(--paper);stroke:var(--line)}.rule{stroke:var(--line)}",
 	".outside{fill:none;stroke:var(--fail);stroke-dasharray:3}",
-	".claimed,.s0{color:var(--blue)}.true,.s1{color:var(--pass)}.wrong,.s2{color:var(--fail)}",
+	".claimed,.tested,.s0{color:var(--blue)}.true,.s1{color:var(--pass)}.wrong,.s2{color:var(--fail)}",
 	".origin,.s3{color:var(--skip)}.range,circle{fill:currentColor}",
 	"polyline{fill:none;stroke:currentColor;stroke-width:2}.s1 polyline{stroke-dasharray:8 3}",
 	".s2 polyline{stroke-dasharray:2 3}.s3 polyline{stroke-dasharray:8 3 2 3}",
@@ -82,73 +82,6 @@ static void print_machine(struct pp_page *page, json_object *report)
 	pp_text_notes(page, "", report);
 }
 
-static void print_explanation(struct pp_page *page, json_object *finding)
-{
-	pp_text_origin(page, "", finding);
-	pp_text_explanation(page, "", finding);
-}
-
-static void print_allocation(struct pp_page *page, json_object *finding)
-{
-	pp_text_allocation(page, "", finding);
-}
-
-static const char *meaning_of(const char *kind)
-{
-	for (int i = PP_KIND_NONE + 1; i < PP_KIND_COUNT; i++)
-		if (!strcmp(pp_kinds[i].name, kind))
-			return pp_kinds[i].meaning;
-	return "";
-}
-
-static void print_failures(struct pp_page *page, json_object *group)
-{
-	const char *kind = pp_get_text(pp_item(group, 0), "kind");
-	size_t count = pp_length(group);
-	size_t open = page->style.verbose ? count : FAILURES_OPEN_PER_KIND;
-
-	pp_html_element(page, "h3 class=\"fail\"", "%s (%zu)", *kind ? kind : "failed", count);
-	pp_html_element(page, "p class=\"dim\"", "%s", meaning_of(kind));
-	for (size_t i = 0; i < count; i++) {
-		json_object *finding = pp_item(group, i);
-
-		if (i == open)
-			pp_print(page, "<details><summary>%zu more</summary>\n", count - open);
-		pp_print(page, "<article id=\"");
-		pp_print_anchor(page, pp_get_text(finding, "name"));
-		pp_print(page, "\">");
-		pp_html_element(page, "h4", "%s", pp_get_text(finding, "name"));
-		if (pp_get_number(finding, "size"))
-			pp_html_as_text(page, "dim", finding, print_allocation);
-		pp_html_as_text(page, "why", finding, print_explanation);
-		pp_html_page_map(page, finding);
-		pp_print(page, "</article>\n");
-	}
-	if (count > open)
-		pp_print(page, "</details>\n");
-}
-
-static void print_skips(struct pp_page *page, json_object *group)
-{
-	json_object *first = pp_item(group, 0);
-
-	pp_print(page, "<div class=\"panel\">");
-	pp_html_element(page, "p class=\"skip\"", "%zu skipped%s%s", pp_length(group),
-			pp_get(first, "kind") ? ": " : "", pp_get_text(first, "kind"));
-	pp_html_as_text(page, "why", first, print_explanation);
-	pp_print(page, "</div>\n");
-}
-
-static void print_findings(struct pp_page *page, json_object *cases, struct pp_totals totals)
-{
-	if (totals.failed)
-		pp_html_element(page, "h2", "Findings");
-	pp_text_groups(page, cases, "fail", "kind", print_failures);
-	if (totals.skipped)
-		pp_html_element(page, "h2", "Skips");
-	pp_text_groups(page, cases, "skip", "reason", print_skips);
-}
-
 static void print_head(struct pp_page *page, json_object *report)
 {
 	pp_print(page, "<!DOCTYPE html>\n");
@@ -173,9 +106,9 @@ static void print_title(struct pp_page *page, json_object *report, struct pp_tot
 	pp_html_element(page, "p class=\"dim\"", "%s, %s, version %s", pp_get_text(machine, "host"),
 			pp_get_text(report, "date"), pp_get_text(report, "version"));
 	if (pp_get(report, "results"))
-		pp_print(page, "<p id=\"totals\" class=\"%s\">%zu passed, %zu failed, %zu %s\n",
-			 totals.failed ? "fail" : (totals.passed ? "pass" : "skip"), totals.passed,
-			 totals.failed, totals.skipped, "skipped</p>");
+		pp_print(page, "<p id=\"totals\" class=\"%s\">%s</p>\n",
+			 totals.failed ? "fail" : (totals.passed ? "pass" : "skip"),
+			 pp_totals_text(totals).text);
 	if (!pp_get_flag(report, "complete"))
 		pp_html_element(page, "p class=\"fail\"",
 				"The run was stopped, and is incomplete.");
@@ -192,14 +125,15 @@ void pp_render_html(struct pp_page *page, const struct pp_report_ops *ops, json_
 	print_title(page, report, totals);
 	if (ops->html.summary) {
 		pp_html_as_text(page, "summary", report, ops->html.summary);
-		pp_html_as_text(page, "panel", report, print_machine);
+		if (pp_get(pp_get(report, "machine"), "devices"))
+			pp_html_as_text(page, "panel", report, print_machine);
 	}
 	if (ops->html.pictures)
 		ops->html.pictures(page, report);
 	if (!ops->html.summary)
 		pp_html_as_text(page, "panel wide", report, ops->text);
 	if (ops->html.findings)
-		print_findings(page, cases, totals);
+		pp_html_findings(page, cases);
 	pp_print(page, "</body></html>\n");
 	json_object_put(cases);
 }

@@ -13,6 +13,9 @@ void pp_html_element(struct pp_page *page, const char *tag, const char *format, 
 /* A drawing of the finding's ranges over its dma-buf. Nothing, if it has no place. */
 void pp_html_page_map(struct pp_page *page, json_object *finding);
 
+/* Each failure and skip among @cases. */
+void pp_html_findings(struct pp_page *page, json_object *cases);
+
 /* What @print would write as text, in a block of this class. */
 void pp_html_as_text(struct pp_page *page, const char *class, json_object *item,
 		     void (*print)(struct pp_page *page, json_object *item));

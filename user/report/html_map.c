@@ -9,13 +9,14 @@
 #include "base/parse.h"
 #include "html.h"
 
-#define MAX_RANGES 4
+#define MAX_RANGES 5
 /* Both ends of each range and of the dma-buf, each with its two neighbours. */
 #define MAX_PAGES ((MAX_RANGES + 1) * 2 * 3)
 
 #define WIDTH 880
 #define LEFT 10
-#define LANE_HEIGHT 36
+#define LANE_HEIGHT 42
+#define BAR_HEIGHT 12
 #define PAGES_TOP 20
 #define PAGES_HEIGHT 20
 #define LANES_TOP (PAGES_TOP + PAGES_HEIGHT)
@@ -33,6 +34,7 @@ struct map {
 	uint64_t size; /* 0 if unknown */
 	struct range ranges[MAX_RANGES];
 	size_t range_count;
+	bool has_origin; /* the range after that one is where its bytes were found */
 	/* The numbers of those that are drawn, in order, and the column of each. */
 	uint64_t pages[MAX_PAGES];
 	size_t columns[MAX_PAGES];
@@ -48,34 +50,45 @@ static void add_range(struct map *map, const char *class, const char *label, uin
 	map->ranges[map->range_count++] = (struct range){ class, label, first, last };
 }
 
-/* Where no program's call made a claim, the peer was given the true offset. */
-static struct pp_optional claim_of(json_object *finding)
+static void add_claim(struct map *map, json_object *finding)
 {
-	bool claims = pp_get(finding, "call") || pp_get(finding, "claimed_offset");
-	const char *key = claims ? "claimed_offset" : "true_offset";
+	uint64_t length = pp_get_number(finding, "length");
+	uint64_t truth = pp_get_number(finding, "true_offset");
+	/* Two bars that agree would look like a pass. */
+	bool agree = pp_get(finding, "true_offset") && !pp_get(finding, "call") &&
+		     (!pp_get(finding, "claimed_offset") ||
+		      (uint64_t)pp_get_number(finding, "claimed_offset") == truth);
 
-	return (struct pp_optional){ pp_get(finding, key), pp_get_number(finding, key) };
+	if (pp_get(finding, "claimed_offset") && !agree)
+		add_range(map, "claimed", "claimed range", pp_get_number(finding, "claimed_offset"),
+			  length);
+	/* What is claimed past the dma-buf's end has no true place. */
+	if (pp_get(finding, "true_offset"))
+		add_range(map, agree ? "tested" : "true", agree ? "tested range" : "true range",
+			  truth, truth < map->size ? pp_min(length, map->size - truth) : length);
 }
 
 static void find_ranges(struct map *map, json_object *finding)
 {
-	json_object *place = pp_get(finding, "place");
-	uint64_t length = pp_get_number(finding, "length"), fault = pp_get_number(place, "offset");
-	uint64_t truth = pp_get_number(finding, "true_offset");
-	struct pp_optional claim = claim_of(finding);
+	json_object *place = pp_get(finding, "place"), *ranges = pp_get(place, "ranges");
+	uint64_t fault = pp_get_number(place, "offset");
+	/* Without the ranges, only the first wrong byte has a place. */
+	uint64_t length = pp_get_number(pp_item(ranges, 0), "length");
 
-	if (claim.known)
-		add_range(map, "claimed", "claimed range", claim.value, length);
-	/* What is claimed past the dma-buf's end has no true place. */
-	if (pp_get(finding, "true_offset"))
-		add_range(map, "true", "true range", truth,
-			  truth < map->size ? pp_min(length, map->size - truth) : length);
-	/* The wrong bytes need not be neighbours, so only the first has a place. */
-	if (pp_get(place, "offset"))
-		add_range(map, "wrong", "the fault first shows at", fault, 1);
-	if (pp_get(place, "offset") && pp_get(place, "displacement"))
-		add_range(map, "origin", "the bytes there belong at",
-			  fault + pp_get_number(place, "displacement"), 1);
+	add_claim(map, finding);
+	if (!pp_get(place, "offset"))
+		return;
+	if (pp_get(place, "displacement")) {
+		add_range(map, "origin", "the wrong bytes came from",
+			  fault + pp_get_number(place, "displacement"), length);
+		map->has_origin = true;
+	}
+	add_range(map, "wrong", length ? "wrong bytes at" : "the fault first shows at", fault,
+		  length);
+	for (size_t i = 1; i < pp_length(ranges) && map->range_count < MAX_RANGES; i++)
+		add_range(map, "wrong", "more wrong bytes at",
+			  pp_get_number(pp_item(ranges, i), "offset"),
+			  pp_get_number(pp_item(ranges, i), "length"));
 }
 
 static void add_page(struct map *map, uint64_t page)
@@ -177,12 +190,17 @@ static bool print_pages(struct pp_page *page, const struct map *map)
 	return outside;
 }
 
+static size_t top_of(size_t lane)
+{
+	return LANES_TOP + lane * LANE_HEIGHT + 6;
+}
+
 static void print_range(struct pp_page *page, const struct map *map, size_t lane)
 {
 	const struct range *range = &map->ranges[lane];
 	double x = x_of(map, range->first);
 	double width = x_of(map, range->last) + map->column_width / PP_PAGE - x;
-	size_t y = LANES_TOP + lane * LANE_HEIGHT + 6;
+	size_t y = top_of(lane);
 	char label[128];
 	double room;
 
@@ -194,12 +212,29 @@ static void print_range(struct pp_page *page, const struct map *map, size_t lane
 
 	pp_print(page, "<g class=\"%s\"><rect class=\"range\" x=\"%.1f\" y=\"%zu\" ", range->class,
 		 x, y);
-	pp_print(page, "width=\"%.1f\" height=\"12\"/>", width < 3 ? 3 : width);
+	pp_print(page, "width=\"%.1f\" height=\"%d\"/>", width < 3 ? 3 : width, BAR_HEIGHT);
 	if (x < room)
-		pp_print(page, "<text x=\"%.1f\"", x);
+		pp_print(page, "<text x=\"%.1f\"", x + 5);
 	else
 		pp_print(page, "<text x=\"%d\" text-anchor=\"end\"", WIDTH - LEFT);
 	pp_print(page, " y=\"%zu\">%s</text></g>\n", y + 25, label);
+}
+
+/* It runs just under the origin's bar and over the other's, where no label is. */
+static void print_arrow(struct pp_page *page, const struct map *map)
+{
+	size_t lane = 0, top, bottom;
+	double from, to;
+
+	while (strcmp(map->ranges[lane].class, "origin") != 0)
+		lane++;
+	from = x_of(map, map->ranges[lane].first) + 1;
+	to = x_of(map, map->ranges[lane + 1].first) + 1;
+	top = top_of(lane) + BAR_HEIGHT;
+	bottom = top_of(lane + 1);
+	pp_print(page, "<g class=\"arrow origin\"><path class=\"link\" d=\"M%.1f %zuV%zuH%.1fV%zu",
+		 from, top, bottom - 9, to, bottom);
+	pp_print(page, "m-4 -5l4 5l4 -5\"/></g>\n");
 }
 
 void pp_html_page_map(struct pp_page *page, json_object *finding)
@@ -217,6 +252,8 @@ void pp_html_page_map(struct pp_page *page, json_object *finding)
 	outside = print_pages(page, &map);
 	for (size_t i = 0; i < map.range_count; i++)
 		print_range(page, &map, i);
+	if (map.has_origin)
+		print_arrow(page, &map);
 	pp_print(page, "</svg><figcaption>Each box is a 4 KiB page of the dma-buf");
 	if (map.size)
 		pp_print(page, ", which is %s", pp_size_text(map.size).text);

@@ -31,6 +31,8 @@ json_object *pp_new_array(void)
 
 static json_object *put(json_object *object, const char *key, json_object *value)
 {
+	/* A damaged journal may have any value in any place. */
+	object = json_object_is_type(object, json_type_object) ? object : NULL;
 	if (object && !json_object_object_add(object, key, value))
 		return value;
 	losses += !!object;
@@ -40,6 +42,7 @@ static json_object *put(json_object *object, const char *key, json_object *value
 
 static json_object *push(json_object *array, json_object *value)
 {
+	array = json_object_is_type(array, json_type_array) ? array : NULL;
 	if (array && !json_object_array_add(array, value))
 		return value;
 	losses += !!array;
@@ -118,6 +121,22 @@ void pp_push_all(json_object *array, json_object *items)
 {
 	for (size_t i = 0; i < pp_length(items); i++)
 		pp_push_shared(array, pp_item(items, i));
+}
+
+void pp_set_item(json_object *array, size_t index, json_object *value)
+{
+	if (index == pp_length(array))
+		pp_push_shared(array, value);
+	else
+		json_object_array_put_idx(array, index, json_object_get(value));
+}
+
+int64_t pp_add_to(json_object *object, const char *key, int64_t number)
+{
+	int64_t sum = (int64_t)((uint64_t)pp_get_number(object, key) + number);
+
+	pp_put_number(object, key, pp_known(sum));
+	return sum;
 }
 
 json_object *pp_get(json_object *object, const char *key)

@@ -29,10 +29,14 @@ json_object *pp_put_object(json_object *object, const char *key);
 json_object *pp_put_array(json_object *object, const char *key);
 json_object *pp_push_object(json_object *array);
 PP_PRINTF(2, 3) void pp_push_text(json_object *array, const char *format, ...);
-/* These three take references, so the values then belong to both documents. */
+/* These four take references, so the values then belong to both documents. */
 void pp_put_shared(json_object *object, const char *key, json_object *value);
 void pp_push_shared(json_object *array, json_object *value);
 void pp_push_all(json_object *array, json_object *items);
+/* @index may be the array's length. */
+void pp_set_item(json_object *array, size_t index, json_object *value);
+/* Returns the sum. */
+int64_t pp_add_to(json_object *object, const char *key, int64_t number);
 
 json_object *pp_get(json_object *object, const char *key);
 const char *pp_as_text(json_object *value);

@@ -9,6 +9,7 @@
 #include "base/parse.h"
 #include "base/wording.h"
 #include "load.h"
+#include "replay.h"
 #include "schema.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
@@ -161,6 +162,49 @@ static size_t line_at(const char *text, size_t end)
 	return line;
 }
 
+/* A line that the end of the run tore is no fault. Returns how many others could not be read. */
+static size_t replay_lines(json_tokener *parser, const char *text, size_t length,
+			   json_object *report)
+{
+	size_t damaged = 0;
+
+	for (size_t at = strspn(text, SPACE); at < length; at += strspn(text + at, SPACE)) {
+		const char *end = memchr(text + at, '\n', length - at);
+		json_object *record;
+
+		json_tokener_reset(parser);
+		record = json_tokener_parse_ex(parser, text + at, (int)(length - at));
+		pp_replay(report, record);
+		if (record) {
+			at += json_tokener_get_parse_end(parser);
+		} else {
+			at = end ? (size_t)(end - text) : length;
+			damaged += !!end;
+		}
+		json_object_put(record);
+	}
+	return damaged;
+}
+
+/* @document has the first line, and receives the report. That keeps the key of a journal. */
+static int replay(json_tokener *parser, const char *text, size_t length, json_object **document)
+{
+	json_object *first = *document;
+	size_t damaged;
+
+	*document = json_object_get(pp_get(first, "report"));
+	pp_put_shared(*document, PP_JOURNAL_KEY, pp_get(first, PP_JOURNAL_KEY));
+	json_object_put(first);
+	if (pp_get_number(*document, PP_JOURNAL_KEY) > 1)
+		return pp_fail(-EINVAL, "it is a journal of a later format; use a newer peerprobe");
+	damaged = replay_lines(parser, text, length, *document);
+	pp_put_flag(*document, "complete", false);
+	if (damaged)
+		pp_push_text(pp_get(*document, "notes"), "%s of the journal could not be read",
+			     pp_counted(damaged, "line", "lines").text);
+	return 0;
+}
+
 static int parse(const char *text, size_t length, json_object **document)
 {
 	json_tokener *parser = json_tokener_new_ex(PP_MAX_REPORT_DEPTH + 1);
@@ -173,6 +217,12 @@ static int parse(const char *text, size_t length, json_object **document)
 	*document = json_tokener_parse_ex(parser, text, (int)length);
 	error = json_tokener_get_error(parser);
 	end = json_tokener_get_parse_end(parser);
+	if (pp_get(*document, PP_JOURNAL_KEY) && pp_get(*document, "report")) {
+		int err = replay(parser, text + end, length - end, document);
+
+		json_tokener_free(parser);
+		return err;
+	}
 	json_tokener_free(parser);
 
 	if (error == json_tokener_continue)
@@ -221,11 +271,35 @@ static size_t room_to_parse(const struct shape *shape, size_t length)
 	       length * ROOM_PER_BYTE;
 }
 
+/* Into UTF-8 with no byte order mark. The caller frees the bytes either way. */
+static int read_text(const char *path, struct content *content)
+{
+	int err = read_all(path, content);
+
+	if (content->bytes && !err)
+		err = convert_utf16(content);
+	if (content->bytes && !err && !strncmp(content->bytes, UTF8_MARK, 3)) {
+		content->length -= 3;
+		memmove(content->bytes, content->bytes + 3, content->length + 1);
+	}
+	return err;
+}
+
+int pp_text_load(const char *path, char **text)
+{
+	struct content content = {};
+	int err = read_text(path, &content);
+
+	if (!err && content.bytes && strlen(content.bytes) < content.length)
+		err = pp_fail(-EINVAL, "it is not text; save it as UTF-8");
+	*text = content.bytes;
+	return err;
+}
+
 static int decode(const struct content *content, json_object **document)
 {
-	size_t mark = strncmp(content->bytes, UTF8_MARK, 3) ? 0 : 3;
-	const char *text = content->bytes + mark;
-	size_t length = content->length - mark, start = strspn(text, SPACE);
+	const char *text = content->bytes;
+	size_t length = content->length, start = strspn(text, SPACE);
 	struct shape shape = {};
 	int err;
 
@@ -245,10 +319,8 @@ int pp_report_load(const char *path, json_object **report)
 {
 	struct content content = {};
 	json_object *document = NULL;
-	int err = read_all(path, &content);
+	int err = read_text(path, &content);
 
-	if (content.bytes && !err)
-		err = convert_utf16(&content);
 	if (content.bytes && !err)
 		err = decode(&content, &document) ?: pp_report_validate_head(document);
 	free(content.bytes);

@@ -11,7 +11,7 @@
 #define PP_MAX_REPORT_VALUES 4000000
 
 /**
- * pp_report_load() - read a saved report
+ * pp_report_load() - read a saved report, or the journal of one, which keeps PP_JOURNAL_KEY
  * @path: a file or a pipe, or "-" for standard input
  * @report: set on success; the caller frees it with json_object_put()
  *
@@ -20,6 +20,9 @@
  * yet validated.
  */
 int pp_report_load(const char *path, json_object **report);
+
+/* The text of any file, as UTF-8. Returns as that does. The caller frees @text either way. */
+int pp_text_load(const char *path, char **text);
 
 /* 0 if the JSON in @text is within the limits above, or else -E2BIG with a message. */
 int pp_report_check_limits(const char *text);

@@ -7,6 +7,20 @@ static const char *const verdict_names[] = {
 	[PP_SKIP] = "skip",
 };
 
+static void put_ranges(json_object *place, const struct pp_finding *finding)
+{
+	json_object *ranges = pp_put_array(place, "ranges");
+
+	for (unsigned int i = 0; i < finding->patches.count; i++) {
+		struct pp_patch patch = finding->patches.items[i];
+		json_object *range = pp_push_object(ranges);
+
+		pp_put_number(range, "offset", pp_known(finding->offset.value + patch.start));
+		pp_put_number(range, "length", pp_known(patch.end - patch.start));
+	}
+	pp_put_flag(place, "more_ranges", finding->patches.more);
+}
+
 void pp_report_put_finding(json_object *item, const struct pp_finding *finding)
 {
 	json_object *details, *place;
@@ -29,16 +43,30 @@ void pp_report_put_finding(json_object *item, const struct pp_finding *finding)
 	pp_put_number(place, "segment", finding->segment);
 	pp_put_number(place, "displacement", finding->displacement);
 	pp_put_number(place, "bad_bytes", finding->bad_bytes);
+	if (finding->offset.known && finding->patches.count)
+		put_ranges(place, finding);
+}
+
+enum pp_outcome pp_outcome_of(json_object *result)
+{
+	bool expected = *pp_get_text(result, "expected");
+
+	if (pp_text_is(result, "verdict", "skip"))
+		return PP_SKIPPED;
+	if (pp_text_is(result, "verdict", "pass"))
+		return expected ? PP_XPASSED : PP_PASSED;
+	return expected ? PP_XFAILED : PP_FAILED;
 }
 
 void pp_totals_add(struct pp_totals *totals, json_object *result)
 {
-	if (pp_text_is(result, "verdict", "pass"))
-		totals->passed++;
-	else if (pp_text_is(result, "verdict", "skip"))
-		totals->skipped++;
-	else
-		totals->failed++;
+	enum pp_outcome outcome = pp_outcome_of(result);
+
+	totals->passed += outcome == PP_PASSED || outcome == PP_XPASSED;
+	totals->failed += outcome == PP_FAILED;
+	totals->skipped += outcome == PP_SKIPPED;
+	totals->xfailed += outcome == PP_XFAILED;
+	totals->xpassed += outcome == PP_XPASSED;
 }
 
 struct pp_totals pp_totals_of(json_object *results)

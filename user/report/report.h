@@ -46,11 +46,29 @@ struct pp_report_ops {
 /* The keys that every result and finding has. */
 void pp_report_put_finding(json_object *item, const struct pp_finding *finding);
 
+/* A verdict, and whether a failure was "expected". */
+enum pp_outcome {
+	PP_PASSED,
+	PP_FAILED,
+	PP_SKIPPED,
+	PP_XFAILED,
+	PP_XPASSED,
+};
+
+enum pp_outcome pp_outcome_of(json_object *result);
+
 struct pp_totals {
 	size_t passed;
 	size_t failed;
 	size_t skipped;
+	size_t xfailed;
+	size_t xpassed; /* these are among the passed too */
 };
+
+static inline size_t pp_totals_count(struct pp_totals totals)
+{
+	return totals.passed + totals.failed + totals.skipped + totals.xfailed;
+}
 
 void pp_totals_add(struct pp_totals *totals, json_object *result);
 struct pp_totals pp_totals_of(json_object *results);

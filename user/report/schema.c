@@ -7,7 +7,12 @@
 
 #define DAMAGED "; the report is damaged, so copy or save it again"
 
+static const struct pp_schema range_keys[] = { { "offset", json_type_int },
+					       { "length", json_type_int },
+					       {} };
+
 static const struct pp_schema place_keys[] = { { "offset", json_type_int },
+					       { "ranges", json_type_array, .keys = range_keys },
 					       { "displacement", json_type_int },
 					       { "bad_bytes", json_type_int },
 					       {} };
@@ -16,6 +21,7 @@ const struct pp_schema pp_result_schema[] = { { "verdict", json_type_string, tru
 					      { "name", json_type_string },
 					      { "kind", json_type_string },
 					      { "reason", json_type_string },
+					      { "expected", json_type_string },
 					      { "details", json_type_array },
 					      { "placement", json_type_string },
 					      { "peer_to_peer", json_type_boolean },

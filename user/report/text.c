@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/parse.h"
+#include "base/wording.h"
 #include "evidence.h"
 #include "text.h"
 
@@ -46,7 +47,8 @@ void pp_text_machine(struct pp_page *page, const char *prefix, json_object *repo
 	json_object *gpus = pp_get(machine, "devices"), *peers = pp_get(machine, "peers");
 	bool is_trace = pp_text_is(report, "command", "trace");
 
-	pp_print(page, "%sSystem  Linux %s", prefix, pp_get_text(machine, "kernel"));
+	pp_print(page, "%sSystem  Linux%s%s", prefix, pp_get(machine, "kernel") ? " " : "",
+		 pp_get_text(machine, "kernel"));
 	if (pp_get(machine, "runtime"))
 		pp_print(page, ", Level Zero %s", pp_get_text(machine, "runtime"));
 	if (pp_get(machine, "loader") && is_trace)
@@ -61,6 +63,8 @@ void pp_text_machine(struct pp_page *page, const char *prefix, json_object *repo
 		print_gpu(page, prefix, pp_item(gpus, i));
 	for (size_t i = 0; i < pp_length(peers); i++)
 		(is_trace ? print_nic : print_peer)(page, prefix, pp_item(peers, i));
+	if (pp_get(report, "seed"))
+		pp_print(page, "%sSeed    %" PRId64 "\n", prefix, pp_get_number(report, "seed"));
 }
 
 void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report)
@@ -74,6 +78,21 @@ void pp_text_notes(struct pp_page *page, const char *prefix, json_object *report
 			    prefix);
 }
 
+static void print_rounds(struct pp_page *page, const char *prefix, json_object *item)
+{
+	json_object *rounds = pp_get(item, "rounds");
+	uint64_t failed = pp_get_number(rounds, "failed");
+
+	if (failed)
+		pp_print(page,
+			 "%sit failed in %" PRIu64 " of %" PRIu64
+			 " rounds, and this was round %" PRId64 "\n",
+			 prefix, failed,
+			 failed + pp_get_number(rounds, "passed") +
+				 pp_get_number(rounds, "skipped"),
+			 pp_get_number(item, "round"));
+}
+
 void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *item)
 {
 	json_object *details = pp_get(item, "details");
@@ -81,8 +100,11 @@ void pp_text_explanation(struct pp_page *page, const char *prefix, json_object *
 	pp_print(page, "%s%s\n", prefix, pp_get_text(item, "reason"));
 	for (size_t i = 0; i < pp_length(details); i++)
 		pp_print(page, "%s%s\n", prefix, pp_as_text(pp_item(details, i)));
+	print_rounds(page, prefix, item);
 	if (pp_get(item, "remedy"))
 		pp_print(page, "%sremedy: %s\n", prefix, pp_get_text(item, "remedy"));
+	if (pp_get(item, "rerun"))
+		pp_print(page, "%srepeat: %s\n", prefix, pp_get_text(item, "rerun"));
 	pp_text_evidence(page, prefix, item);
 }
 
@@ -144,8 +166,8 @@ static void print_kind(struct pp_page *page, json_object *group)
 			 count - shown, pp_get_text(pp_item(group, 0), "kind"));
 }
 
-void pp_text_groups(struct pp_page *page, json_object *items, const char *verdict, const char *key,
-		    void (*print)(struct pp_page *page, json_object *group))
+void pp_text_groups(struct pp_page *page, json_object *items, enum pp_outcome outcome,
+		    const char *key, void (*print)(struct pp_page *page, json_object *group))
 {
 	json_object *groups = pp_new_object();
 
@@ -153,7 +175,7 @@ void pp_text_groups(struct pp_page *page, json_object *items, const char *verdic
 		json_object *item = pp_item(items, i), *group;
 		const char *value = pp_get_text(item, key);
 
-		if (!pp_text_is(item, "verdict", verdict))
+		if (pp_outcome_of(item) != outcome)
 			continue;
 		group = pp_get(groups, value) ?: pp_put_array(groups, value);
 		pp_push_shared(group, item);
@@ -165,5 +187,19 @@ void pp_text_groups(struct pp_page *page, json_object *items, const char *verdic
 
 void pp_text_failures(struct pp_page *page, json_object *items)
 {
-	pp_text_groups(page, items, "fail", "kind", print_kind);
+	pp_text_groups(page, items, PP_FAILED, "kind", print_kind);
+}
+
+struct pp_totals_text pp_totals_text(struct pp_totals totals)
+{
+	struct pp_totals_text line = {};
+
+	pp_append(line.text, sizeof(line.text), "%zu passed, %zu failed, %zu skipped",
+		  totals.passed, totals.failed, totals.skipped);
+	if (totals.xfailed)
+		pp_append(line.text, sizeof(line.text), ", %zu failed as expected", totals.xfailed);
+	if (totals.xpassed)
+		pp_append(line.text, sizeof(line.text), "; %s expected to fail",
+			  pp_counted(totals.xpassed, "pass was", "passes were").text);
+	return line;
 }

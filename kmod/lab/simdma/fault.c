@@ -35,7 +35,7 @@ enum dmaengine_tx_result simdma_fault_route(struct simdma *simdma, const struct 
 }
 
 /* A write to a peer goes on to the end of its burst, though not off either side's page. */
-size_t simdma_fault_length(struct simdma *simdma, const struct simdma_slot *slot)
+static size_t overrun(struct simdma *simdma, const struct simdma_slot *slot)
 {
 	dma_addr_t end = slot->destination + slot->length;
 	u64 burst = simfault_size(DEFAULT_BURST), extra;
@@ -50,6 +50,26 @@ size_t simdma_fault_length(struct simdma *simdma, const struct simdma_slot *slot
 	if (extra)
 		simfault_count_hit();
 	return slot->length + extra;
+}
+
+size_t simdma_fault_length(struct simdma *simdma, const struct simdma_slot *slot)
+{
+	/* Shorter ones include the reads that only flush, whose bytes nobody looks at. */
+	if (slot->length >= PAGE_SIZE && simfault_strikes_rarely(SIMFAULT_RARE_SHORT_COPY))
+		return slot->length - DEFAULT_BURST;
+	return overrun(simdma, slot);
+}
+
+/* Without a translating IOMMU, this would overwrite whatever lies at that address. */
+int simdma_fault_stray(struct simdma *simdma, dma_addr_t address)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(simdma->dma.dev);
+
+	if (!domain || domain->type == IOMMU_DOMAIN_IDENTITY || !PAGE_ALIGNED(address) ||
+	    iommu_iova_to_phys(domain, address))
+		return -EINVAL;
+	simdma_nvme_write_page(&simdma->nvme, address);
+	return 0;
 }
 
 /* The driver declares a limit, which simgpu ignores as xe does. */

@@ -44,6 +44,13 @@ static int set_address_bits(void *data, u64 bits)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(address_bits_fops, NULL, set_address_bits, "%llu\n");
 
+/* debugfs takes one write at a time for each open file, and tests make no more. */
+static int set_stray(void *simdma, u64 address)
+{
+	return simdma_fault_stray(simdma, address);
+}
+DEFINE_DEBUGFS_ATTRIBUTE(stray_fops, NULL, set_stray, "%llu\n");
+
 static void create_switches(struct simdma *simdma)
 {
 	struct dentry *directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
@@ -52,6 +59,7 @@ static void create_switches(struct simdma *simdma)
 	debugfs_create_file_unsafe("channels", 0200, directory, simdma, &channels_fops);
 	debugfs_create_file_unsafe("alignment", 0200, directory, simdma, &alignment_fops);
 	debugfs_create_file_unsafe("address_bits", 0200, directory, simdma, &address_bits_fops);
+	debugfs_create_file_unsafe("stray", 0200, directory, simdma, &stray_fops);
 	debugfs_create_u32("refusals", 0600, directory, &simdma->refusals);
 	simdma->debugfs = directory;
 }

@@ -175,6 +175,17 @@ void simdma_nvme_submit(struct simdma_nvme *nvme, u16 slot, bool to_disk, dma_ad
 	push(nvme, &nvme->io, &command);
 }
 
+/* Have the controller write a page at @address, beside any copies. Calls must not overlap. */
+void simdma_nvme_write_page(struct simdma_nvme *nvme, dma_addr_t address)
+{
+	struct nvme_command command = {};
+
+	command.identify.opcode = nvme_admin_identify;
+	command.identify.cns = NVME_ID_CNS_CTRL;
+	command.identify.dptr.prp1 = cpu_to_le64(address);
+	run_admin(nvme, &command);
+}
+
 /* Take one completion, if there is one. */
 bool simdma_nvme_reap(struct simdma_nvme *nvme, u16 *slot, bool *failed)
 {

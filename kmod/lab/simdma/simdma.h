@@ -74,11 +74,13 @@ int simdma_nvme_start(struct simdma_nvme *nvme, struct pci_dev *pdev);
 void simdma_nvme_stop(struct simdma_nvme *nvme);
 void simdma_nvme_submit(struct simdma_nvme *nvme, u16 slot, bool to_disk, dma_addr_t address,
 			size_t length);
+void simdma_nvme_write_page(struct simdma_nvme *nvme, dma_addr_t address);
 bool simdma_nvme_reap(struct simdma_nvme *nvme, u16 *slot, bool *failed);
 
 /* fault.c */
 enum dmaengine_tx_result simdma_fault_route(struct simdma *simdma, const struct simdma_slot *slot);
 size_t simdma_fault_length(struct simdma *simdma, const struct simdma_slot *slot);
+int simdma_fault_stray(struct simdma *simdma, dma_addr_t address);
 void simdma_fault_segment_limit(struct simdma *simdma);
 
 /* channel.c */

@@ -21,6 +21,7 @@
 	kind(EXPORT_COMPRESSED, "export-stays-compressed")	\
 	kind(WRITE_LOST, "write-lost")				\
 	kind(WRITE_OVERRUN, "write-overrun")			\
+	kind(RARE_SHORT_COPY, "rare-short-copy")		\
 	kind(PEER_READ_FAILED, "peer-read-failed")		\
 	kind(PEER_WRITE_FAILED, "peer-write-failed")		\
 	kind(SYSTEM_MEMORY_FALLBACK, "system-memory-fallback")	\

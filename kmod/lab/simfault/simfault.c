@@ -32,8 +32,10 @@ static struct {
 	u64 distance;
 	u8 bits;
 	u32 layout_seed;
+	u32 period;
+	atomic_t chances;
 	atomic_t hits;
-} switches = { .offset = 0x21000, .distance = 0x3000 };
+} switches = { .offset = 0x21000, .distance = 0x3000, .period = 5000 };
 
 static LIST_HEAD(targets);
 static DEFINE_SPINLOCK(targets_lock);
@@ -89,6 +91,16 @@ void simfault_count_hit(void)
 }
 EXPORT_SYMBOL_GPL(simfault_count_hit);
 
+/* The same as simfault_strikes(), but only at every period-th chance. */
+bool simfault_strikes_rarely(enum simfault_kind kind)
+{
+	u32 period = READ_ONCE(switches.period) ?: 1;
+
+	return simfault_is(kind) && !((u32)atomic_inc_return(&switches.chances) % period) &&
+	       simfault_strikes(kind);
+}
+EXPORT_SYMBOL_GPL(simfault_strikes_rarely);
+
 void simfault_target_add(struct simfault_target *target)
 {
 	spin_lock_bh(&targets_lock);
@@ -134,6 +146,7 @@ static int set_kind(const char *name)
 	if (kind < 0)
 		return kind;
 	WRITE_ONCE(switches.kind, kind);
+	atomic_set(&switches.chances, 0);
 	atomic_set(&switches.hits, 0);
 	return 0;
 }
@@ -183,6 +196,7 @@ static int __init simfault_init(void)
 	debugfs_create_u64("distance", 0600, directory, &switches.distance);
 	debugfs_create_u8("bits", 0600, directory, &switches.bits);
 	debugfs_create_u32("layout_seed", 0600, directory, &switches.layout_seed);
+	debugfs_create_u32("period", 0600, directory, &switches.period);
 	debugfs_create_atomic_t("hits", 0600, directory, &switches.hits);
 	return 0;
 }

@@ -41,6 +41,7 @@ struct simfault simfault_for(u64 buffer_size);
 bool simfault_is(enum simfault_kind kind);
 u64 simfault_size(u64 fallback);
 void simfault_count_hit(void);
+bool simfault_strikes_rarely(enum simfault_kind kind);
 
 /* For a place in the code that does misbehave if this returns true. */
 static inline bool simfault_strikes(enum simfault_kind kind)

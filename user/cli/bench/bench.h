@@ -25,6 +25,7 @@ enum pp_ratio_id {
 	PP_FILL_VS_MEMSET,
 	PP_VERIFIED_VS_RAW,
 	PP_VERIFIED_VS_DMATEST,
+	PP_WHOLE_CHECK_VS_RAW,
 	PP_RATIO_COUNT,
 };
 
@@ -64,9 +65,13 @@ struct pp_bench {
 /* Each returns 0, or a negative errno with a message. -EBADMSG is for wrong bytes. */
 int pp_bench_pattern(struct pp_bench *bench, uint64_t size);
 int pp_bench_verified(struct pp_bench *bench, struct pp_stand *stand);
-/* This one leaves no pattern in the buffer. */
+/* These two leave no pattern in the buffer. */
+int pp_bench_whole(struct pp_bench *bench, struct pp_stand *stand);
 int pp_bench_transfers(struct pp_bench *bench, struct pp_stand *stand);
 int pp_bench_imports(struct pp_bench *bench, struct pp_stand *stand);
+
+/* Move all of @stream unverified, with @depth chunks in each request. Raises @best to the rate. */
+int pp_bench_raw(const struct pp_stream *stream, bool write, size_t depth, double *best);
 
 /* The size from which DMA always has the lower latency. Unknown if it does not end up so. */
 struct pp_optional pp_bench_crossover(const struct pp_bench *bench, bool write);

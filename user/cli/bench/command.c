@@ -78,7 +78,9 @@ static int run_on_peer(struct pp_bench *bench, struct pp_stand *stand)
 	int err = 0;
 
 	if (request.parts[TRANSFER])
-		err = pp_bench_verified(bench, stand) ?: pp_bench_transfers(bench, stand);
+		err = pp_bench_verified(bench, stand)	   ?:
+			      pp_bench_whole(bench, stand) ?:
+							     pp_bench_transfers(bench, stand);
 	if (!err && request.parts[IMPORT])
 		err = pp_bench_imports(bench, stand);
 	return err;

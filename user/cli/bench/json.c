@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 
+#include "base/wording.h"
 #include "cli/machine.h"
 #include "judge/pattern_loops.h"
 #include "report.h"
@@ -15,6 +16,7 @@ static const struct {
 	[PP_FILL_VS_MEMSET] = { "fill_vs_memset", 0.9 },
 	[PP_VERIFIED_VS_RAW] = { "verified_vs_raw", 0.7 },
 	[PP_VERIFIED_VS_DMATEST] = { "verified_vs_dmatest", 3 },
+	[PP_WHOLE_CHECK_VS_RAW] = { "whole_check_vs_raw", 0.33 },
 };
 
 static void add_ratios(json_object *report, const struct pp_bench *bench)
@@ -81,6 +83,24 @@ static void add_imports(json_object *report, const struct pp_bench *bench)
 	}
 }
 
+/* With its family and model, since a virtual machine's name for it says little. */
+static struct pp_phrase cpu_name(void)
+{
+	char line[256], name[64] = "", family[8] = "?", model[8] = "?";
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	struct pp_phrase phrase = {};
+
+	while (file && !*name && fgets(line, sizeof(line), file))
+		if (sscanf(line, "cpu family : %7s", family) != 1 &&
+		    sscanf(line, "model : %7s", model) != 1 &&
+		    sscanf(line, "model name : %63[^\n]", name) == 1)
+			snprintf(phrase.text, sizeof(phrase.text), "%s (family %s, model %s)", name,
+				 family, model);
+	if (file)
+		fclose(file);
+	return phrase;
+}
+
 json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 			     const struct pp_stand *stand)
 {
@@ -88,6 +108,7 @@ json_object *pp_bench_report(const struct pp_bench *bench, uint64_t size,
 
 	pp_put_flag(report, "simulated", pp_get_flag(pp_get(report, "machine"), "simulated"));
 	pp_put_number(report, "size", pp_known(size));
+	pp_put_text(report, "cpu", cpu_name().text);
 	pp_put_text(report, "pattern_code", pp_pattern_loops()->name);
 	if (stand && stand->import.peer && stand->check.routes->peer) {
 		pp_report_add_route(report, stand->check.routes);

@@ -27,7 +27,7 @@ static void print_ratios(struct pp_page *page, json_object *report)
 		json_object *spread = pp_get(pp_get(report, "spreads"), pp_key(entry));
 		double median = pp_get_real(ratios, pp_key(entry));
 
-		pp_print(page, "%-21s %6.2f %6.2f %6.2f  %6.1f %7.2f  %7.2f", pp_key(entry), median,
+		pp_print(page, "%-21s %6.2f %6.2f %6.2f  %6.2f %7.2f  %7.2f", pp_key(entry), median,
 			 pp_get_real(spread, "min"), pp_get_real(spread, "max"),
 			 pp_get_real(spread, "target"),
 			 pp_get_real(spread, "bytes_per_second") / GIGA,
@@ -128,6 +128,8 @@ static void print_imports(struct pp_page *page, json_object *report)
 void pp_bench_text(struct pp_page *page, json_object *report)
 {
 	pp_text_machine(page, "", report);
+	if (pp_get(report, "cpu"))
+		pp_print(page, "CPU     %s\n", pp_get_text(report, "cpu"));
 	pp_print(page, "Buffer  %s", pp_size_text(pp_get_number(report, "size")).text);
 	if (pp_get(report, "memory"))
 		pp_print(page, " of %s/%s in %s, staged in %s", pp_get_text(report, "memory"),

@@ -22,8 +22,8 @@ static int read_verified(const struct pp_stand *stand, struct pp_stream stream, 
 	return err;
 }
 
-/* With @depth chunks in each request, all to one window, since nobody looks at them. */
-static int read_raw(const struct pp_stream *stream, size_t depth, double *best)
+/* They all go through one window, since nobody looks at them. */
+int pp_bench_raw(const struct pp_stream *stream, bool write, size_t depth, double *best)
 {
 	struct peerprobe_range ranges[PEERPROBE_MAX_RANGES];
 	struct peerprobe_import *import = stream->import;
@@ -39,7 +39,7 @@ static int read_raw(const struct pp_stream *stream, size_t depth, double *best)
 							pp_import_range(import, stream->base + at,
 									pp_min(stream->end - at,
 									       PP_CHUNK)));
-		err = pp_import_transfer(import, false, ranges, count);
+		err = pp_import_transfer(import, write, ranges, count);
 	}
 	rate = pp_rate_since(start, stream->end);
 	if (rate > *best)
@@ -51,10 +51,10 @@ static int read_raw(const struct pp_stream *stream, size_t depth, double *best)
 static int against_raw(struct pp_bench *bench, struct pp_stand *stand)
 {
 	double verified, raw = 0;
-	int err = read_raw(&stand->stream, PEERPROBE_MAX_RANGES, &raw);
+	int err = pp_bench_raw(&stand->stream, false, PEERPROBE_MAX_RANGES, &raw);
 
 	err = err ?: read_verified(stand, stand->stream, &verified);
-	err = err ?: read_raw(&stand->stream, 1, &raw);
+	err = err ?: pp_bench_raw(&stand->stream, false, 1, &raw);
 	if (!err)
 		pp_ratio_add(&bench->ratios[PP_VERIFIED_VS_RAW], verified, raw);
 	return err ?: pp_bench_go_on(bench, "verified transfer");

@@ -13,7 +13,9 @@
 #include "cli/stop.h"
 #include "collect.h"
 #include "harness/trouble.h"
+#include "report.h"
 #include "runner.h"
+#include "summary.h"
 
 #define GLANCE_MS 200
 /* For a runner that should be ending. Longer than the module waits for an engine. */
@@ -22,20 +24,22 @@
 
 struct runner {
 	const struct pp_roll *roll;
-	struct progress *progress;
+	struct recorder *recorder;
+	shares_time_fn *shares_time;
+	uint64_t duration_ns; /* of the soak, from the recorder's start; or 0 */
 	int pid;
 	int socket;
 	int status; /* as waitpid() gives it */
 	bool killed; /* by us */
 
 	/* What it has sent. */
-	json_object *report;
+	bool has_gpu;
 	enum runner_packet last_packet; /* or 0 */
 	bool named_a_loss;
 	char error[1024];
 };
 
-static int fork_runner(struct runner *runner, const struct pp_check_options *wanted)
+static int fork_runner(struct runner *runner, const struct check_request *request)
 {
 	int sockets[2], parent = getpid();
 
@@ -58,7 +62,7 @@ static int fork_runner(struct runner *runner, const struct pp_check_options *wan
 	signal(SIGHUP, SIG_IGN);
 	/* The runtime prints its last words on standard output, where a report may go. */
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	run_cases(runner->socket, wanted);
+	run_cases(runner->socket, request);
 }
 
 static json_object *parse(const char *text)
@@ -74,9 +78,28 @@ static void add_result(struct runner *runner, json_object *result)
 {
 	runner->named_a_loss |= pp_text_is(result, "kind", pp_kinds[PP_GPU_LOST].name) ||
 				pp_text_is(result, "kind", pp_kinds[PP_PEER_LOST].name);
-	progress_step(runner->progress, pp_get_text(result, "name"));
-	pp_push_shared(pp_get(runner->report, "results"), result);
-	json_object_put(result);
+	recorder_result(runner->recorder, result);
+}
+
+/* The first round always ends, so that every case has run. */
+static void answer_begin(struct runner *runner, json_object *running)
+{
+	struct recorder *recorder = runner->recorder;
+	bool time_is_up = runner->duration_ns && recorder->round > 1 &&
+			  pp_now_ns() - recorder->start_ns >= runner->duration_ns;
+	char answer = time_is_up ? RUNNER_TIME_IS_UP : RUNNER_GO_ON;
+
+	recorder_begin(recorder, running);
+	if (!stopped_by)
+		send(runner->socket, &answer, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void end_round(struct runner *runner, json_object *soak)
+{
+	if (runner->shares_time && runner->shares_time(runner->recorder->report))
+		runner->duration_ns /= 2;
+	runner->shares_time = NULL;
+	recorder_round(runner->recorder, soak);
 }
 
 /* False if no packet is waiting. */
@@ -89,7 +112,11 @@ static bool receive(struct runner *runner)
 		return false;
 	packet[length] = '\0';
 	if (*packet == RUNNER_HEAD)
-		runner->report = parse(packet + 1);
+		runner->has_gpu = recorder_head(runner->recorder, parse(packet + 1));
+	else if (*packet == RUNNER_BEGIN)
+		answer_begin(runner, parse(packet + 1));
+	else if (*packet == RUNNER_ROUND)
+		end_round(runner, parse(packet + 1));
 	else if (*packet == RUNNER_RESULT)
 		add_result(runner, parse(packet + 1));
 	else
@@ -102,7 +129,7 @@ static bool receive(struct runner *runner)
 /* The address of a GPU that has gone: one of the run's, or any if the run has none. Or NULL. */
 static const char *unbound_gpu(const struct runner *runner)
 {
-	json_object *used = pp_get(pp_get(runner->report, "machine"), "devices");
+	json_object *used = pp_get(pp_get(runner->recorder->report, "machine"), "devices");
 	const struct pp_roll *roll = runner->roll;
 
 	for (size_t i = 0; i < (pp_length(used) ?: roll->count); i++) {
@@ -132,7 +159,10 @@ static void listen_until_gone(struct runner *runner)
 		if (poll(&ready, 1, ready.fd < 0 ? 1 : GLANCE_MS) > 0) {
 			ready.fd = receive(runner) ? ready.fd : -1;
 			heard_ns = pp_now_ns();
-		} else if (pp_now_ns() - heard_ns > PATIENCE_NS && should_be_ending(runner)) {
+			continue;
+		}
+		recorder_glance(runner->recorder);
+		if (pp_now_ns() - heard_ns > PATIENCE_NS && should_be_ending(runner)) {
 			if (runner->killed)
 				break;
 			runner->killed = !kill(runner->pid, SIGKILL);
@@ -183,31 +213,19 @@ static bool ended_well(const struct runner *runner, struct pp_finding *finding)
 	else if (!runner->killed && runner->last_packet != RUNNER_ERROR &&
 		 (runner->status || !runner->last_packet))
 		found_crash(finding, runner->status);
+	else if (runner->killed && !runner->last_packet)
+		pp_found_fault(finding, PP_UNFINISHED,
+			       "the run was told to stop, and its case had not ended 15 s later");
 	return finding->verdict == PP_PASS;
 }
 
-static void add_bad_end(struct runner *runner, struct pp_result *end)
+int collect_results(const struct check_request *request, struct recorder *recorder,
+		    shares_time_fn *shares_time)
 {
-	json_object *results, *last;
-
-	if (!runner->report)
-		runner->report = pp_check_report_create(NULL);
-	results = pp_get(runner->report, "results");
-	last = pp_item(results, pp_length(results) - 1);
-	if (runner->last_packet == RUNNER_COMPLETE)
-		pp_add_detail(&end->finding, "every case had run by then");
-	else if (pp_get_number(last, "size"))
-		pp_add_detail(&end->finding, "the last case to end was %s",
-			      pp_get_text(last, "name"));
-	pp_check_report_add(runner->report, end);
-}
-
-int collect_results(const struct pp_check_options *wanted, struct progress *progress,
-		    json_object **report)
-{
-	struct runner runner = { &wanted->roll, progress };
-	struct pp_result end = pp_result_of_run("run");
-	int err = fork_runner(&runner, wanted);
+	struct runner runner = { &request->options.roll, recorder, shares_time,
+				 request->duration_ns };
+	struct pp_finding end = {};
+	int err = fork_runner(&runner, request);
 	bool well;
 
 	if (err)
@@ -215,15 +233,22 @@ int collect_results(const struct pp_check_options *wanted, struct progress *prog
 	listen_until_gone(&runner);
 	close(runner.socket);
 
-	well = ended_well(&runner, &end.finding);
+	well = ended_well(&runner, &end);
 	if (well && runner.last_packet == RUNNER_ERROR)
 		return pp_fail(-EINVAL, "%s", runner.error);
+	if (!recorder->report)
+		recorder_head(recorder, pp_check_report_create(NULL));
+	/* The runner came to its end, so the case that it last announced is not what ended the run. */
+	if (runner.last_packet)
+		pp_put_flag(pp_get(recorder->report, "running"), "ended", true);
+	if (!well && runner.last_packet == RUNNER_COMPLETE)
+		pp_add_detail(&end, "every case had run by then");
 	if (!well)
-		add_bad_end(&runner, &end);
-	*report = runner.report ?: pp_check_report_create(NULL);
-	pp_put_flag(*report, "complete", well && runner.last_packet == RUNNER_COMPLETE);
+		recorder_result(recorder, pp_check_report_bad_end(recorder->report, &end));
 	if (runner.killed)
-		pp_push_text(pp_get(*report, "notes"),
+		pp_push_text(pp_get(recorder->report, "notes"),
 			     "the process that runs the cases did not end, and was killed");
-	return 0;
+	if (!well || runner.last_packet != RUNNER_COMPLETE)
+		return COLLECTED_PART;
+	return runner.has_gpu ? COLLECTED_ALL : COLLECTED_NO_GPU;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "grid.h"
+#include "links.h"
 #include "pairs.h"
 #include "report.h"
 #include "report/html.h"
@@ -16,6 +17,8 @@ static void print_cell(struct pp_page *page, const struct pp_stretch *row, const
 		pp_print(page, "\" title=\"");
 		pp_print_markup(page, pp_get_text(failure, "kind"));
 		pp_print(page, "\">%zu FAIL</a></td>\n", cell.totals.failed);
+	} else if (cell.totals.xfailed) {
+		pp_html_element(page, "td class=\"cell skip\"", "%zu xfail", cell.totals.xfailed);
 	} else if (cell.totals.passed) {
 		pp_html_element(page, "td class=\"cell pass\"", "%zu ok %s", cell.totals.passed,
 				cell.placement);
@@ -44,7 +47,7 @@ static void print_row(struct pp_page *page, const struct pp_stretch *row)
 
 void pp_check_matrix(struct pp_page *page, json_object *report)
 {
-	json_object *results = pp_get(report, "results");
+	json_object *results = pp_get(report, "sweep") ? NULL : pp_get(report, "results");
 
 	for (struct pp_stretch table = { results }; pp_grid_next_table(&table);) {
 		pp_print(page, "<div class=\"wide\"><table class=\"matrix\">");
@@ -60,4 +63,9 @@ void pp_check_matrix(struct pp_page *page, json_object *report)
 	}
 	if (pp_length(pp_get(report, "pairs")))
 		pp_html_as_text(page, "panel wide", report, pp_pairs_print);
+	if (!pp_length(pp_get(report, "links")))
+		return;
+	pp_print(page, "<details><summary>PCIe links</summary>");
+	pp_html_as_text(page, "panel wide", report, links_print);
+	pp_print(page, "</details>\n");
 }

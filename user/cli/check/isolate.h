@@ -5,10 +5,12 @@
 #include "collect.h"
 
 /*
- * The runtime pools nothing while it sees several GPUs of one family. If @report says that pool
- * offsets went untested, run those sources again with their GPU alone, and add the results.
+ * The runtime pools nothing while it sees several GPUs of one family. Does @report say that pool
+ * offsets went untested for that?
  */
-void test_pools_alone(const struct pp_check_options *wanted, struct progress *progress,
-		      json_object *report);
+bool needs_pools_alone(json_object *report);
+
+/* Run those sources again with their GPU alone. False if that did not come to its end. */
+bool test_pools_alone(const struct check_request *request, struct recorder *recorder);
 
 #endif

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: MIT
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "harness/sweep.h"
+#include "names.h"
 #include "report.h"
+#include "rounds.h"
 #include "runner.h"
+
+struct line {
+	int socket;
+	char answer; /* the last, or 0 to stop */
+	bool lost; /* a case ended the run */
+};
 
 static bool send_text(int socket, enum runner_packet type, const char *text)
 {
@@ -29,44 +39,99 @@ static void send_json(int socket, enum runner_packet type, json_object *object)
 
 static bool record(void *context, const struct pp_result *result)
 {
-	int socket = *(int *)context;
+	struct line *line = context;
 
-	send_json(socket, RUNNER_RESULT, pp_check_report_result(result));
-	return recv(socket, &(char){ 0 }, 1, MSG_DONTWAIT);
+	line->lost |= result->ends_run;
+	send_json(line->socket, RUNNER_RESULT, pp_check_report_result(result));
+	return true;
+}
+
+/* The answer comes once the case's name is on the disk. */
+static bool begin(void *context, const struct pp_result *result)
+{
+	struct line *line = context;
+
+	send_json(line->socket, RUNNER_BEGIN, pp_check_report_running(result));
+	if (TEMP_FAILURE_RETRY(recv(line->socket, &line->answer, 1, 0)) <= 0)
+		line->answer = '\0';
+	return line->answer == RUNNER_GO_ON;
+}
+
+static void tell_of_round(void *context, json_object *soak)
+{
+	send_json(((struct line *)context)->socket, RUNNER_ROUND, soak);
 }
 
 /* Every device that could have been chosen, so that the report can name those that were not. */
-static void list_candidates(json_object *report, const char *key,
-			    int (*list)(size_t index, char *name))
+static size_t list_candidates(json_object *report, const char *key,
+			      int (*list)(size_t index, char *name))
 {
 	json_object *names = pp_get(pp_get(pp_get(report, "machine"), "candidates"), key);
 	char name[PEERPROBE_NAME_SIZE];
 
 	for (size_t i = 0; !list(i, name); i++)
 		pp_push_text(names, "%s", name);
+	return pp_length(names);
 }
 
-static bool run_check(int socket, struct pp_check *check)
+/* These lie in several dma-bufs, and have cases for each. */
+static bool has_joined_memory(const struct pp_plan *plan)
+{
+	for (size_t i = 0; i < plan->sources.count; i++)
+		if (pp_sources[plan->sources.items[i]].ops == &pp_virtual_ops)
+			return true;
+	return false;
+}
+
+static void send_head(int socket, struct pp_check *check, const struct check_request *request)
 {
 	json_object *report = pp_check_report_create(check);
+	size_t gpus = 0;
 
 	if (check->route_count && check->workspaces[0].gpu)
-		list_candidates(report, "devices", peerprobe_gpu_list);
+		gpus = list_candidates(report, "devices", peerprobe_gpu_list);
 	if (check->route_count)
 		list_candidates(report, "peers", peerprobe_peer_list);
+	if (request->sweeps && check->route_count)
+		pp_put_number(pp_put_object(report, PP_SWEEP), "vram_size",
+			      pp_known(pp_sweep_whole(check->routes->gpu)));
+	/* With several GPUs or tiles, it is the run that shows which cases there are. */
+	if (gpus <= 1 && !request->sweeps && !request->loads && !has_joined_memory(&check->plan))
+		pp_put_number(report, "planned", pp_known(count_cases(check)));
 	send_json(socket, RUNNER_HEAD, report);
-	return pp_check_run(check, &(struct pp_sink){ record, &socket });
 }
 
-void run_cases(int socket, const struct pp_check_options *wanted)
+static bool run_check(int socket, struct pp_check *check, const struct check_request *request)
 {
-	static struct pp_check check;
-	int err = pp_check_init(&check, wanted);
+	struct line line = { socket };
 
+	send_head(socket, check, request);
+	return !check->route_count ||
+	       run_rounds(check, request, &(struct pp_sink){ record, &line, begin },
+			  tell_of_round) ||
+	       (line.answer == RUNNER_TIME_IS_UP && !line.lost);
+}
+
+void run_cases(int socket, const struct check_request *request)
+{
+	const struct pp_check_options *options = &request->options;
+	static struct pp_check check;
+	int err = pp_check_init(&check, options);
+
+	/* A machine that has lost its module must fail the gate, and not vanish from the fleet. */
+	if (err && err != -ENODEV && request->requires_p2p && pp_check_is_unfit(options, err)) {
+		snprintf(check.refusals[check.refusal_count++].message,
+			 sizeof(check.refusals->message), "%s", peerprobe_error());
+		err = -ENODEV;
+	}
+	if (!err && !check.plan.isolated && !check.plan.pools_forced)
+		err = need_known_cases(&check);
 	if (err && err != -ENODEV)
 		send_text(socket, RUNNER_ERROR, peerprobe_error());
 	else
-		send_text(socket, run_check(socket, &check) ? RUNNER_COMPLETE : RUNNER_STOPPED, "");
+		send_text(socket,
+			  run_check(socket, &check, request) ? RUNNER_COMPLETE : RUNNER_STOPPED,
+			  "");
 	pp_check_fini(&check);
 	exit(EXIT_SUCCESS);
 }

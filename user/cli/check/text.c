@@ -3,30 +3,37 @@
 #include <string.h>
 
 #include "base/wording.h"
+#include "coverage.h"
 #include "grid.h"
+#include "links.h"
 #include "pairs.h"
 #include "report.h"
 #include "report/text.h"
+#include "soak.h"
 
 #define ROW_FORMAT "%-*s %9s %8s %9s"
 #define MIN_NAME_WIDTH 14
 #define CELL_WIDTH 13
+#define NAMES_SHOWN 3
 
 static void print_cell(struct pp_page *page, const struct pp_stretch *row, const char *column,
 		       int width)
 {
 	struct pp_grid_cell cell = pp_grid_cell(row, column);
 	struct pp_totals totals = cell.totals;
+	enum pp_colour colour = totals.passed ? PP_GREEN : PP_DIM;
 	char text[64] = "-";
 
 	if (totals.failed)
 		snprintf(text, sizeof(text), "%2zu FAIL", totals.failed);
+	else if (totals.xfailed)
+		snprintf(text, sizeof(text), "%2zu xfail", totals.xfailed);
 	else if (totals.passed)
 		snprintf(text, sizeof(text), "%2zu ok %s", totals.passed, cell.placement);
 	else if (totals.skipped)
 		snprintf(text, sizeof(text), "   skip");
-	pp_print_in(page, totals.failed ? PP_RED : (totals.passed ? PP_GREEN : PP_DIM), "  %-*s",
-		    width, text);
+	colour = totals.xfailed ? PP_YELLOW : colour;
+	pp_print_in(page, totals.failed ? PP_RED : colour, "  %-*s", width, text);
 }
 
 static int name_width(json_object *results)
@@ -90,6 +97,30 @@ static void print_skips(struct pp_page *page, json_object *group)
 		pp_print(page, "      remedy: %s\n", pp_get_text(first, "remedy"));
 }
 
+static void print_expected(struct pp_page *page, json_object *group)
+{
+	json_object *first = pp_item(group, 0);
+	size_t count = pp_length(group);
+	size_t shown = page->style.verbose ? count : pp_min(count, NAMES_SHOWN);
+
+	pp_print_in(page, PP_YELLOW, pp_outcome_of(first) == PP_XFAILED ? "xfail" : "XPASS");
+	pp_print(page, " %zu: %s%s\n", count,
+		 pp_outcome_of(first) == PP_XFAILED ? "" : "passed, although expected to fail: ",
+		 pp_get_text(first, "expected"));
+	for (size_t i = 0; i < shown; i++)
+		pp_print(page, "      %s%s%s\n", pp_get_text(pp_item(group, i), "name"),
+			 pp_outcome_of(first) == PP_XFAILED ? ": " : "",
+			 pp_get_text(pp_item(group, i), "kind"));
+	if (shown < count)
+		pp_print(page, "      and %zu more\n", count - shown);
+}
+
+static void print_failed_kind(struct pp_page *page, json_object *group)
+{
+	pp_print_in(page, PP_RED, "Failed: %s, in %s\n", pp_get_text(pp_item(group, 0), "kind"),
+		    pp_counted(pp_length(group), "case", "cases").text);
+}
+
 /* Such as "DMA and RDMA". */
 static struct pp_phrase name_movers(json_object *results)
 {
@@ -113,18 +144,31 @@ static struct pp_phrase name_movers(json_object *results)
 
 void pp_check_summary(struct pp_page *page, json_object *report)
 {
-	json_object *summary = pp_get(report, "summary");
+	json_object *summary = pp_get(report, "summary"), *results = pp_get(report, "results");
+	uint64_t right = pp_get_number(summary, "peer_to_peer");
 
-	if (pp_get_number(summary, "peer_to_peer"))
+	/* Some right bytes are no good news beside wrong ones. */
+	pp_text_groups(page, results, PP_FAILED, "kind", print_failed_kind);
+	if (right && pp_totals_of(results).failed)
+		pp_print(page, "Of the other cases, %" PRIu64 " passed by %s in VRAM\n", right,
+			 name_movers(results).text);
+	else if (right)
 		pp_print(page, "Peer-to-peer: %s moved the right bytes by %s in VRAM\n",
-			 pp_counted(pp_get_number(summary, "peer_to_peer"), "case", "cases").text,
-			 name_movers(pp_get(report, "results")).text);
+			 pp_counted(right, "case", "cases").text, name_movers(results).text);
 	else
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
 			    pp_get_text(summary, "cause"));
 	if (pp_get_number(summary, "known_faults"))
 		pp_print(page, "Known faults of this runtime: %" PRId64 " of the failures\n",
 			 pp_get_number(summary, "known_faults"));
+	coverage_print(page, report);
+	soak_print(page, report);
+	/* These have no cell in the tables. */
+	for (size_t i = 0; i < pp_length(results); i++)
+		if (pp_text_is(pp_item(results, i), "verdict", "pass") &&
+		    !pp_get_number(pp_item(results, i), "size"))
+			pp_print(page, "ok    %s: %s\n", pp_get_text(pp_item(results, i), "name"),
+				 pp_get_text(pp_item(results, i), "reason"));
 }
 
 /* The candidates under @key that the run left alone, if there are any. */
@@ -185,13 +229,20 @@ void pp_check_text(struct pp_page *page, json_object *report)
 
 	pp_text_machine(page, "", report);
 	print_choices(page, pp_get(report, "machine"));
-	print_tables(page, results);
+	/* Its pieces are all alike. */
+	if (pp_get(report, "sweep"))
+		pp_print(page, "\n");
+	else
+		print_tables(page, results);
 	pp_text_failures(page, results);
-	pp_text_groups(page, results, "skip", "reason", print_skips);
+	pp_text_groups(page, results, PP_SKIPPED, "reason", print_skips);
+	pp_text_groups(page, results, PP_XFAILED, "expected", print_expected);
+	pp_text_groups(page, results, PP_XPASSED, "expected", print_expected);
 	pp_text_notes(page, "", report);
 	pp_print(page, "\n");
+	if (page->style.verbose)
+		links_print(page, report);
 	pp_pairs_print(page, report);
 	pp_check_summary(page, report);
-	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%zu passed, %zu failed, %zu skipped\n",
-		    totals.passed, totals.failed, totals.skipped);
+	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD, "%s\n", pp_totals_text(totals).text);
 }

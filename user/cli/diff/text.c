@@ -82,8 +82,8 @@ void pp_diff_text(struct pp_page *page, json_object *report)
 	pp_print_in(page, PP_BOLD, "Environment%s\n", pp_length(environment) ? "" : ": the same");
 	print_differences(page, "  ", environment);
 
-	pp_text_groups(page, changes, "fail", "change", print_group);
-	pp_text_groups(page, changes, "pass", "change", print_group);
+	pp_text_groups(page, changes, PP_FAILED, "change", print_group);
+	pp_text_groups(page, changes, PP_PASSED, "change", print_group);
 	pp_print(page, "\n");
 	pp_text_notes(page, "", report);
 	pp_print_in(page, totals.failed ? PP_RED : PP_BOLD,

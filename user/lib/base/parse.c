@@ -213,6 +213,66 @@ int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE])
 	return 0;
 }
 
+/* 0 if the @length letters at @text are no unit. */
+static double seconds_in(const char *text, size_t length)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = { { "seconds", 1 },	 { "secs", 1 },	  { "minutes", 60 }, { "mins", 60 },
+		      { "hours", 3600 }, { "hrs", 3600 }, { "days", 86400 } };
+
+	for (size_t i = 0; length && i < ARRAY_SIZE(units); i++)
+		if (!strncasecmp(text, units[i].name, length))
+			return units[i].seconds;
+	return 0;
+}
+
+int pp_parse_duration(const char *text, uint64_t *ns)
+{
+	const char *at = text + strspn(text, " ");
+	double seconds = 0, unit = 0;
+
+	while (isdigit((unsigned char)*at) || *at == '.') {
+		size_t digits = strspn(at, DIGITS "."), letters = 0;
+		char *end;
+		double number = strtod(at, &end);
+
+		unit = 0;
+		if (end != at + digits)
+			break;
+		at = end + strspn(end, " ");
+		while (isalpha((unsigned char)at[letters]))
+			letters++;
+		unit = seconds_in(at, letters);
+		if (!unit)
+			break;
+		seconds += number * unit;
+		at += letters + strspn(at + letters, " ");
+	}
+	if (*at || !unit)
+		return pp_fail(-EINVAL,
+			       "'%s' is not a time with its unit; write it like 30s, 10m or 8h",
+			       text);
+	if (seconds < 1e-3 || seconds > 365.0 * 86400)
+		return pp_fail(-ERANGE, "'%s' is out of range; give more than 0s, and up to 365d",
+			       text);
+	*ns = (uint64_t)(seconds * PP_NS_PER_SECOND);
+	return 0;
+}
+
+int pp_parse_seed(const char *text, uint64_t *seed)
+{
+	char *end;
+
+	errno = 0;
+	*seed = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	if (!isdigit((unsigned char)*text) || *end || errno || *seed > INT64_MAX)
+		return pp_fail(-EINVAL, "'%s' is not a whole number from 0 to 2^63 - 1; %s", text,
+			       "copy the seed from a report");
+	return 0;
+}
+
 int pp_parse_number(const char *text, int min, int max)
 {
 	char *end;
@@ -302,4 +362,16 @@ struct pp_text pp_size_word(uint64_t size)
 
 	snprintf(result.text, sizeof(result.text), "%" PRIu64 "%.1s", size, unit.text);
 	return result;
+}
+
+struct pp_text pp_clock_text(uint64_t ns)
+{
+	uint64_t seconds = (ns + PP_NS_PER_SECOND / 2) / PP_NS_PER_SECOND, minutes = seconds / 60;
+	struct pp_text clock = {};
+
+	if (minutes >= 60)
+		pp_append(clock.text, sizeof(clock.text), "%" PRIu64 ":", minutes / 60);
+	pp_append(clock.text, sizeof(clock.text), "%0*d:%02d", minutes >= 60 ? 2 : 1,
+		  (int)(minutes % 60), (int)(seconds % 60));
+	return clock;
 }

@@ -28,6 +28,12 @@ int pp_parse_address(const char *text, uint64_t *address);
  */
 int pp_expand_ranges(const char *list, char expanded[PP_LIST_SIZE]);
 
+/* "30s", "10m", "8h", "1h30m", "1.5 hours". A number without a unit is refused. */
+int pp_parse_duration(const char *text, uint64_t *ns);
+
+/* Below 2^63, in decimal or in hex with 0x. */
+int pp_parse_seed(const char *text, uint64_t *seed);
+
 /* A decimal number in that range, which starts at 0 or above. */
 int pp_parse_number(const char *text, int min, int max);
 
@@ -43,6 +49,9 @@ int pp_pci_compare(const char *a, const char *b);
 
 /* Exact: "4 KiB", "4097 B". */
 struct pp_text pp_size_text(uint64_t size);
+
+/* To the second: "0:07", "8:00:00". */
+struct pp_text pp_clock_text(uint64_t ns);
 
 /* Exact, for names, and as pp_parse_size() reads it: "4K", "4097". */
 struct pp_text pp_size_word(uint64_t size);

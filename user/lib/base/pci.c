@@ -110,8 +110,7 @@ struct pp_text pp_pci_parent(const char *path)
 	return address;
 }
 
-/* "" on a root bus, which includes the one that VMD makes. */
-static struct pp_text bridge_above(const char *root, const char *address)
+struct pp_text pp_pci_bridge_above(const char *root, const char *address)
 {
 	char path[PATH_MAX], real[PATH_MAX];
 	struct pp_text bridge = {};
@@ -124,11 +123,11 @@ static struct pp_text bridge_above(const char *root, const char *address)
 
 struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char *b)
 {
-	struct pp_text over_a = bridge_above(root, a), over_b;
+	struct pp_text over_a = pp_pci_bridge_above(root, a), over_b;
 
-	for (; *over_a.text; over_a = bridge_above(root, over_a.text))
-		for (over_b = bridge_above(root, b); *over_b.text;
-		     over_b = bridge_above(root, over_b.text))
+	for (; *over_a.text; over_a = pp_pci_bridge_above(root, over_a.text))
+		for (over_b = pp_pci_bridge_above(root, b); *over_b.text;
+		     over_b = pp_pci_bridge_above(root, over_b.text))
 			if (!strcmp(over_a.text, over_b.text))
 				return over_a;
 	return over_a;
@@ -137,11 +136,12 @@ struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char 
 /* An Arc card has a switch of its own, which is told from the machine's by its vendor. */
 bool pp_pci_is_on_card(const char *root, const char *address, const char *gpu)
 {
-	struct pp_text port = bridge_above(root, gpu), top = bridge_above(root, port.text), common;
+	struct pp_text port = pp_pci_bridge_above(root, gpu),
+		       top = pp_pci_bridge_above(root, port.text), common;
 
 	if (!strncmp(address, gpu, strcspn(gpu, ".") + 1))
 		return true;
-	if (!bridge_above(root, top.text).text[0] ||
+	if (!pp_pci_bridge_above(root, top.text).text[0] ||
 	    pp_pci_ids(root, top.text).vendor != pp_pci_ids(root, gpu).vendor)
 		return false;
 	common = pp_pci_common_bridge(root, address, gpu);
@@ -157,8 +157,8 @@ static unsigned int depth_of(const char *address)
 {
 	unsigned int depth = !!*address;
 
-	for (struct pp_text at = bridge_above("", address); *at.text;
-	     at = bridge_above("", at.text))
+	for (struct pp_text at = pp_pci_bridge_above("", address); *at.text;
+	     at = pp_pci_bridge_above("", at.text))
 		depth++;
 	return depth;
 }
@@ -177,4 +177,43 @@ enum peerprobe_iommu pp_pci_iommu(const char *root, const char *address)
 		return PEERPROBE_IOMMU_OFF;
 	pp_read_line(type, sizeof(type), "%s" PP_PCI_DEVICES "/%s/iommu_group/type", root, address);
 	return strcmp(type, "identity") ? PEERPROBE_IOMMU_TRANSLATING : PEERPROBE_IOMMU_PASSTHROUGH;
+}
+
+const char *const pp_aer_severities[PP_AER_SEVERITIES] = { "correctable", "nonfatal", "fatal" };
+
+/* The file has a line for each error, and then their sum. */
+static struct pp_optional read_error_count(const char *root, const char *address,
+					   const char *severity)
+{
+	struct pp_optional count = {};
+	char path[PATH_MAX], line[128];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s" PP_PCI_DEVICES "/%s/aer_dev_%s", root, address, severity);
+	file = fopen(path, "re");
+	if (!file)
+		return count;
+	while (fgets(line, sizeof(line), file))
+		if (!strncmp(line, "TOTAL_", strlen("TOTAL_")))
+			count = pp_known(strtoll(strchrnul(line, ' '), NULL, 10));
+	fclose(file);
+	return count;
+}
+
+struct pp_pci_link pp_pci_link(const char *root, const char *address)
+{
+	struct pp_pci_link link = {};
+	char width[16], *suffix;
+
+	pp_read_line(link.speed.text, sizeof(link.speed.text),
+		     "%s" PP_PCI_DEVICES "/%s/current_link_speed", root, address);
+	suffix = strstr(link.speed.text, " PCIe");
+	if (suffix)
+		*suffix = '\0';
+	if (pp_read_line(width, sizeof(width), "%s" PP_PCI_DEVICES "/%s/current_link_width", root,
+			 address))
+		link.width = pp_known(strtol(width, NULL, 10));
+	for (int i = 0; i < PP_AER_SEVERITIES; i++)
+		link.errors[i] = read_error_count(root, address, pp_aer_severities[i]);
+	return link;
 }

@@ -35,6 +35,9 @@ uint64_t pp_pci_bar_start(const char *address, unsigned int bar);
 /* The nearest PCI function above a sysfs path, or "". */
 struct pp_text pp_pci_parent(const char *path);
 
+/* "" on a root bus, which includes the one that VMD makes. */
+struct pp_text pp_pci_bridge_above(const char *root, const char *address);
+
 /* The lowest bridge that both functions are under, or "" if only a host bridge joins them. */
 struct pp_text pp_pci_common_bridge(const char *root, const char *a, const char *b);
 
@@ -49,5 +52,17 @@ unsigned int pp_pci_hops(const char *a, const char *b);
 
 /* What the function's IOMMU group says. */
 enum peerprobe_iommu pp_pci_iommu(const char *root, const char *address);
+
+#define PP_AER_SEVERITIES 3
+extern const char *const pp_aer_severities[PP_AER_SEVERITIES];
+
+/* A function's link as it is now, and the errors that it has reported since the boot. */
+struct pp_pci_link {
+	struct pp_text speed; /* as "16.0 GT/s", or "" */
+	struct pp_optional width;
+	struct pp_optional errors[PP_AER_SEVERITIES];
+};
+
+struct pp_pci_link pp_pci_link(const char *root, const char *address);
 
 #endif

@@ -38,9 +38,15 @@ int pp_export_heap(struct pp_export *exported);
 int pp_export_udmabuf(struct pp_export *exported); /* its variant is MFD_* flags */
 int pp_export_xe(struct pp_export *exported);
 
-/* How much is free where pp_export_xe() puts VRAM. @gpu is as wanted_gpu. */
-int pp_xe_free_vram(const char *gpu, uint64_t *room);
-/* -ENOMEM unless that is at least @size. */
+/* The VRAM that pp_export_xe() uses. */
+struct pp_xe_vram {
+	uint64_t size;
+	uint64_t room; /* that is free, and within the BAR */
+};
+
+/* @gpu is as wanted_gpu. */
+int pp_xe_vram(const char *gpu, struct pp_xe_vram *vram);
+/* -ENOMEM unless it has room for @size. */
 int pp_xe_check_room(const char *gpu, uint64_t size);
 
 /* An exporter's last step: map @fd at @offset. If that fails, the dma-buf is closed. */

@@ -88,27 +88,28 @@ int pp_export_xe(struct pp_export *exported)
 	return err;
 }
 
-int pp_xe_free_vram(const char *gpu, uint64_t *room)
+int pp_xe_vram(const char *gpu, struct pp_xe_vram *vram)
 {
-	struct xe_region vram = {};
+	struct xe_region region = {};
 	struct pp_text address;
 	int device = open_device(gpu, &address), err;
 
 	if (device < 0)
 		return device;
-	err = find_region(device, XE_CLASS_VRAM, &vram);
+	err = find_region(device, XE_CLASS_VRAM, &region);
 	close(device);
-	/* A buffer must lie within the BAR. */
-	*room = vram.visible_size - pp_min(vram.visible_used, vram.visible_size);
+	*vram = (struct pp_xe_vram){
+		region.size, region.visible_size - pp_min(region.visible_used, region.visible_size)
+	};
 	return err;
 }
 
 int pp_xe_check_room(const char *gpu, uint64_t size)
 {
-	uint64_t room = 0;
-	int err = pp_xe_free_vram(gpu, &room);
+	struct pp_xe_vram vram = {};
+	int err = pp_xe_vram(gpu, &vram);
 
-	if (!err && size > room)
-		return pp_fail(-ENOMEM, "only %s is free", pp_size_text(room).text);
+	if (!err && size > vram.room)
+		return pp_fail(-ENOMEM, "only %s is free", pp_size_text(vram.room).text);
 	return err;
 }
