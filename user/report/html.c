@@ -34,6 +34,7 @@ static const char *const style_sheet[] = {
 	".dim,figcaption{color:var(--dim)}figcaption{font-size:.85rem}figure{margin:.6rem 0}",
 	"td.fail{background:var(--fail);color:var(--paper)}#totals{font-size:1.15rem}",
 	"svg{display:block;width:100%;min-width:40rem;font-size:12px}text{fill:currentColor}",
+	".map g text{paint-order:stroke;stroke:var(--panel);stroke-width:5}",
 	".page{fill:var(--paper);stroke:var(--line)}.rule{stroke:var(--line)}",
 	".outside{fill:none;stroke:var(--fail);stroke-dasharray:3}",
 	".claimed,.tested,.s0{color:var(--blue)}.true,.s1{color:var(--pass)}.wrong,.s2{color:var(--fail)}",

@@ -79,7 +79,7 @@ static void find_ranges(struct map *map, json_object *finding)
 	if (!pp_get(place, "offset"))
 		return;
 	if (pp_get(place, "displacement")) {
-		add_range(map, "origin", "the wrong bytes came from",
+		add_range(map, "origin", "source of the wrong bytes:",
 			  fault + pp_get_number(place, "displacement"), length);
 		map->has_origin = true;
 	}
@@ -220,7 +220,7 @@ static void print_range(struct pp_page *page, const struct map *map, size_t lane
 	pp_print(page, " y=\"%zu\">%s</text></g>\n", y + 25, label);
 }
 
-/* It runs just under the origin's bar and over the other's, where no label is. */
+/* From the start of the origin's bar to that of the next. */
 static void print_arrow(struct pp_page *page, const struct map *map)
 {
 	size_t lane = 0, top, bottom;
@@ -250,10 +250,10 @@ void pp_html_page_map(struct pp_page *page, json_object *finding)
 	pp_print(page, "<figure class=\"wide\"><svg class=\"map\" viewBox=\"0 0 %d %zu\">\n", WIDTH,
 		 LANES_TOP + map.range_count * LANE_HEIGHT + 2);
 	outside = print_pages(page, &map);
-	for (size_t i = 0; i < map.range_count; i++)
-		print_range(page, &map, i);
 	if (map.has_origin)
 		print_arrow(page, &map);
+	for (size_t i = 0; i < map.range_count; i++)
+		print_range(page, &map, i);
 	pp_print(page, "</svg><figcaption>Each box is a 4 KiB page of the dma-buf");
 	if (map.size)
 		pp_print(page, ", which is %s", pp_size_text(map.size).text);

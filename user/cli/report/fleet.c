@@ -81,7 +81,10 @@ static void add_failure(json_object *fleet, json_object *item, json_object *resu
 	const char *kind = *pp_get_text(result, "kind") ? pp_get_text(result, "kind") : INCOMPLETE;
 	json_object *fault = fault_of_kind(fleet, kind), *example;
 
-	pp_add_to(pp_get(item, "faults"), kind, 1);
+	if (pp_add_to(pp_get(item, "faults"), kind, 1) == 1 && result)
+		pp_push_text(pp_get(item, "details") ?: pp_put_array(item, "details"),
+			     "%s in %s: %s", kind, pp_get_text(result, "name"),
+			     pp_get_text(result, "reason"));
 	if (!pp_get(item, "kind"))
 		pp_put_shared(item, "kind", pp_get(result, "kind"));
 	if (!result)
