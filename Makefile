@@ -6,7 +6,7 @@
 #   make demo       set up, build, and run 'peerprobe check' in the lab
 #   make test       set up, build, and run the everyday tests; 'make test-all' runs all
 #   make scorecard  set up, build, and count the injected faults that are caught
-#   make bench      set up, build, and measure; 'make bench-size' takes a 12 GiB buffer
+#   make bench      set up, build, and measure; 'bench-size' and 'bench-soak' go further
 #   make docs       set up, and build the manual
 #   make lint       set up, and run the linters; 'make format' applies clang-format
 #

@@ -26,12 +26,19 @@ bench-setup:
 	@$(MAKE) $(PARALLEL) bench-programs
 	@$(O)/bin/peerprobe-lab --prepare
 
-bench: bench-setup
+# Release 0.1.0, from this repository's history.
+$(BENCH)/0.1.0/build/bin/peerprobe:
+	@mkdir -p $(BENCH)/0.1.0 && git archive a23cbe5 | tar -x -C $(BENCH)/0.1.0
+	@$(MAKE) -s $(PARALLEL) -C $(BENCH)/0.1.0 O=build user >/dev/null
+
+bench: bench-setup $(BENCH)/0.1.0/build/bin/peerprobe
 	@selftests/bench/dmatest.sh $(KERNEL_TARBALL) $(abspath $(BENCH))/dmatest
 	$(O)/bin/peerprobe bench pattern -o $(BENCH)/host.json
 	$(BENCH_LAB) -- sh -c 'insmod $(BENCH)/dmatest/dmatest.ko && \
 		peerprobe bench transfer import -o $(BENCH)/lab.json'
 	$(BENCH)/table >$(BENCH)/rounds.txt
+	$(BENCH_LAB) -- selftests/bench/check.sh $(BENCH) >>$(BENCH)/rounds.txt
+	selftests/bench/fleet.sh $(O)/bin/peerprobe $(BENCH)/check.json >>$(BENCH)/rounds.txt
 	LD_PRELOAD=$(abspath $(BENCH))/idle_nic.so $(BENCH)/requests >>$(BENCH)/rounds.txt
 	$(BENCH_LAB) --nic -- selftests/bench/trace.sh $(BENCH)/export_loop $(O)/clients \
 		>>$(BENCH)/rounds.txt
@@ -45,6 +52,10 @@ bench-size: bench-setup
 	$(BENCH_LAB) --vram 16G -- selftests/bench/size.sh >$(BENCH)/size.txt
 	@jq -nrR -f selftests/bench/ratios.jq $(BENCH)/size.txt --argjson reports '[]'
 
+bench-soak: bench-setup
+	$(BENCH_LAB) --nic -- selftests/bench/soak.sh $(BENCH)/soak.json >$(BENCH)/soak.txt
+	@jq -nrR -f selftests/bench/ratios.jq $(BENCH)/soak.txt --argjson reports '[]'
+
 -include $(wildcard $(O)/obj/selftests/bench/*.d)
 
-.PHONY: bench bench-programs bench-setup bench-size
+.PHONY: bench bench-programs bench-setup bench-size bench-soak

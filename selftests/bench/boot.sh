@@ -5,6 +5,8 @@
 # Prints NAME OURS BASELINE.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/../../user/lab/scripts/common.sh"
+# shellcheck source=selftests/bench/common.sh
+. "$(dirname "$0")/common.sh"
 
 lab=$1 work=$2 tree=$(guest_tree)
 kernel=$tree/usr/lib/modules/$(<"$tree/kernel-release.txt")/vmlinuz
@@ -20,13 +22,6 @@ bare() {
 		-serial "file:$work/console" -append "console=ttyS0 loglevel=5 panic=-1 no_timer_check
 		maxcpus=1 mitigations=off cryptomgr.notests init_on_alloc=0"
 	grep -q 'kill init! exitcode=0x00000000' "$work/console"
-}
-
-nanoseconds() {
-	local start
-	start=$(date +%s%N)
-	"$@" </dev/null >&2 || die "$1 failed"
-	echo $(($(date +%s%N) - start))
 }
 
 for _ in {1..5}; do

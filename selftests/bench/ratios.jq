@@ -19,13 +19,18 @@ def row:
 	post_keys_vs_1us: [1, "host"],
 	post_pool_vs_1us: [1, "host"],
 	memory_1M_vs_10k: [1.05, "simulated"],
+	"check_time_vs_0.1.0": [0.67, "simulated"],
+	fleet_200_vs_20: [11, "host"],
+	soak_memory_10m_vs_2m: [1.05, "simulated"],
+	soak_kernel_10m_vs_2m: [1.05, "simulated"],
 	lab_vs_empty_init: [2, "host"],
 	"time_12G_vs_1.2G": [11, "simulated"],
 	"memory_1.2G_vs_256M": [1, "simulated"],
 	memory_12G_vs_256M: [1, "simulated"],
 } as $limits
 | [inputs | split(" ")] as $rounds
-| "Ratio                   median     min     max   target",
+| ($reports[0].cpu // empty | "Host CPU: \(.)"),
+"Ratio                   median     min     max   target",
 (
 	$reports[] as $report | $report.ratios | to_entries[] | $report.spreads[.key] + {
 		name: .key, median: .value, target: ">= \($report.spreads[.key].target)",

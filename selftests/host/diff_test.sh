@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# 'peerprobe diff', and the manual's LAVA recipe.
+# 'peerprobe diff'.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib/lib.sh"
 # shellcheck source=selftests/lib/saved.sh
@@ -232,33 +232,6 @@ test_mistakes_are_no_regression() {
 	refuses 'give two saved runs, not 1' peerprobe diff "$saved/check.json"
 	refuses 'report of check, and .* of trace' peerprobe diff "$saved"/{check,trace-0}.json
 	refuses 'truncated' peerprobe diff "$saved/check.json" <(head -c 999 "$saved/check.json")
-}
-
-# lava RUN BASELINE: the definition's steps, with a saved RUN for the check and stubs for LAVA.
-lava() {
-	{
-		echo "BASELINE=$2"
-		echo 'peerprobe() { if [ $1 = check ]; then cp "$run" "$3"; else command peerprobe "$@"; fi; }'
-		sed -n '/^    steps:/,/^$/ s/^      [- ] //p' "$here/../../Documentation/reports.rst" |
-			grep -vx '|'
-	} >steps.sh
-	printf '%s\n' '#!/bin/sh' 'if [ "$2" != --shell ]; then echo "$1 $3"' \
-		'elif name=$1; shift 2; "$@" >&2; then echo "$name pass"; else echo "$name fail"; fi' \
-		>lava-test-case
-	chmod +x lava-test-case
-	run=$saved/$1.json PATH=$PWD:$PATH sh -e steps.sh >cases 2>log
-}
-
-test_lava_gets_each_verdict_and_the_comparison() {
-	lava check-misplaced "$saved/check.json"
-	cut -d ' ' -f 2 cases | sort | uniq -c | xargs >counts
-	is counts '2 fail 7 pass 5 skip'
-	has cases '^device_export_64K_dynamic__0_read fail$'
-	has cases '^no-regression fail$'
-	lava check ""
-	lacks cases 'fail|no-regression'
-	lava missing ""
-	is cases 'report-written fail'
 }
 
 run_tests

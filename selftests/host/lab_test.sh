@@ -31,6 +31,28 @@ test_guest_is_stopped_at_the_time_out() {
 	has err 'timed out after 1 s'
 }
 
+test_guest_that_is_killed_in_a_check_leaves_its_case() {
+	local name
+	mkdir kept
+	"${lab[@]}" --rw kept --kernel-log console -- peerprobe check --size 4K..256K:4K -o kept/run.json \
+		-o kept/run.ktap 2>err &
+	until grep -qs '^ok 20 ' kept/run.ktap; do
+		kill -0 $! || fail "$(<err)"
+		sleep 0.1
+	done
+	kill -KILL $!
+	run 137 wait $!
+	sleep 1
+	run 1 peerprobe report kept/run.json --format json
+	holds '(.complete | not) and .summary.passed >= 16 and .results[-1].kind == "unfinished"'
+	lacks out 'could not be read'
+	# The console hears of a case just after the journal does.
+	name=$(grep -a 'peerprobe check: ' console | tr -d '\r' | tail -n 2 | head -n 1)
+	jq -r '.running.name // empty' kept/run.json.journal | uniq | tail -n 3 >last
+	grep -qxF "${name##* }" last || fail "the console ends with $name, and the journal with $(<last)"
+	holds ".results[-1].case == \"$(tail -n 1 last)\""
+}
+
 test_crash_is_reported_with_the_kernels_last_words() {
 	run 125 "${lab[@]}" -- sh -c 'echo c >/proc/sysrq-trigger'
 	has err 'Kernel panic'

@@ -26,6 +26,8 @@ addEventListener("load", () => {
 			claimed: box(map.querySelector(".claimed rect")),
 			truth: box(map.querySelector(".true rect")),
 			wrong: box(map.querySelector(".wrong rect")),
+			origin: box(map.querySelector(".origin rect")),
+			arrows: all(".arrow", map).length,
 			labels: all("g text", map).map((text) => text.textContent),
 		})),
 		plots: all("svg.plot").map((plot) => ({

@@ -32,9 +32,28 @@ test_matrix_links_a_failure_to_its_picture() {
 		["device/export", "64 KiB", "64 KiB", "0x0", "1 FAIL", "-", "skip"],
 		["host/export", "64 KiB", "64 KiB", "0x0", "2 ok system", "-", "2 ok system"]]'
 	holds '.links == ["device/export/64K/dynamic/+0/read"]'
-	holds '.maps | length == 1 and (.[0] | .claimed.left == .truth.left and
-		.wrong.left > .truth.left and .wrong.right < .truth.right and .labels[2:] ==
-		["the fault first shows at 0x1000", "the bytes there belong at 0x4000"])'
+	holds '.maps | length == 1 and (.[0] | .claimed == null and .truth == null and .arrows == 1 and
+		.origin.left > .wrong.right and .labels == ["tested range 0x0 to 0xffff (64 KiB)",
+		"source of the wrong bytes: 0x4000", "the fault first shows at 0x1000"])'
+}
+
+test_one_fault_is_shown_once_under_no_good_news() {
+	edit check-misplaced '(.results[] | select(.verdict == "fail")) as $bad | .results += [range(65) as $i |
+		$bad | .name += "\($i)" | .size += $i + 1 | .place.ranges = [{offset: 4096, length: 8192}]] |
+		.results |= reverse' >run.json
+	view 500 run.json
+	holds '(.maps | length == 1) and (.links | length == 66 and all(startswith("device/export/64K")))'
+	holds '.maps[0].labels[1:] == ["source of the wrong bytes: 0x4000 to 0x5fff (8 KiB)",
+		"wrong bytes at 0x1000 to 0x2fff (8 KiB)"]'
+	holds '.text | test("Failed: pages-misplaced, in 66 cases") and test("It also hit 65 other") and
+		(test("Peer-to-peer:") | not)'
+}
+
+test_fleet_links_each_count_to_its_fault() {
+	hostile check-misplaced >evil.json
+	view 500 "$saved"/check{,-misplaced}.json evil.json
+	holds '(.rows | map(.[1]) == ["FAIL", "FAIL", "pass"]) and
+		(.links | length == 2 and all(test("^pages-misplaced.* on 1 of 3 machines")))'
 }
 
 test_claimed_and_true_ranges_lie_on_their_pages() {

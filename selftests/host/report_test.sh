@@ -87,7 +87,7 @@ test_traces_merge_in_any_order() {
 	run 1 peerprobe report part.json "$saved/trace-1.json" --format json
 	holds '[.ranks[].rank] == [0, 1, 2] and .summary.judged == 3 and .notes == []'
 	refuses 'rank 1 on lab is given twice' peerprobe report job.json "$saved/trace-1.json"
-	refuses 'report of check, and only traces merge' peerprobe report job.json "$saved/check.json"
+	refuses 'report of trace, and .* of check; merge one kind' peerprobe report job.json "$saved/check.json"
 }
 
 test_one_rank_of_many_can_fail_the_job() {

@@ -6,7 +6,8 @@
 set -o pipefail
 switches=/sys/kernel/debug/simfault
 report=$(mktemp) plain_cases=$(mktemp)
-RANDOM=${1:-1}
+seed=${1:-1}
+RANDOM=$seed
 page=4096
 read -ra movers <<<"${MOVERS:-dma rdma gpu cpu}"
 declare -A trials caught named alarms healthy_cases
@@ -32,7 +33,8 @@ inject() {
 check() {
 	local mask=(ZE_AFFINITY_MASK=0)
 	[ "$mover" != gpu ] || mask=()
-	env "${mask[@]}" peerprobe check --peer "${peer[$mover]}" --engine "$mover" --format json "$@" >"$report"
+	env "${mask[@]}" peerprobe check --peer "${peer[$mover]}" --engine "$mover" --format json \
+		--seed "$seed" "$@" >"$report"
 }
 
 # trial KIND WHERE [OPTION...]: WHERE is the offset at which the fault must be placed, or "plain"

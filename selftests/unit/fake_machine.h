@@ -133,19 +133,20 @@ static const char *add_function(const char *place, uint32_t ids, uint16_t class,
 	return address;
 }
 
-static void add_bridge(const char *place)
+static inline void add_bridge(const char *place)
 {
 	add_function(place, 0x1000c030, 0x0604, "pcieport");
 }
 
-static void set_bar(const char *address, uint64_t start, uint64_t size)
+static inline void set_bar(const char *address, uint64_t start, uint64_t size)
 {
 	put(in_function(address, "resource"),
 	    "0x90000000 0xafffffff 0x140204\n0x0 0x0 0x0\n%#" PRIx64 " %#" PRIx64 " 0x14220c\n",
 	    start, start + size - 1);
 }
 
-static void set_drm(const char *address, int minor, const char *driver, int tiles, uint64_t size)
+static inline void set_drm(const char *address, int minor, const char *driver, int tiles,
+			   uint64_t size)
 {
 	set_driver(address, driver);
 	put(at("/sys/bus/pci/devices/%s/drm/renderD%d/dev", address, minor), "226:%d\n", minor);
@@ -153,7 +154,7 @@ static void set_drm(const char *address, int minor, const char *driver, int tile
 }
 
 /* A DMA channel or an RDMA NIC. */
-static void add_class_device(const char *address, const char *class, const char *name)
+static inline void add_class_device(const char *address, const char *class, const char *name)
 {
 	put(at("/sys/bus/pci/devices/%s/%s/%s/uevent", address, class, name), "\n");
 	put_link(at("/sys/class/%s/%s", class, name), "/sys/bus/pci/devices/%s/%s/%s", address,

@@ -69,6 +69,7 @@ static int fake_copy_in_page(struct peerprobe_import *import, bool write, uint64
 	struct fake_dmabuf *dmabuf = fake_dmabuf_of(import);
 	enum peerprobe_place place = fake_place(dmabuf, offset);
 	uint8_t *memory = dmabuf->memory + fake_leads_to(dmabuf, offset);
+	static unsigned int copies;
 
 	if (offset >= fake_table_end(dmabuf) ||
 	    (place != PEERPROBE_PLACE_RAM && place != PEERPROBE_PLACE_VRAM) ||
@@ -80,6 +81,9 @@ static int fake_copy_in_page(struct peerprobe_import *import, bool write, uint64
 	}
 	if (write && fake_has(dmabuf, FAULT_WRITE_OVERRUN))
 		length += -(offset + length) % FAKE_OVERRUN;
+	if (!write && length == PP_PAGE && fake_has(dmabuf, FAULT_RARE_SHORT_COPY) &&
+	    !(++copies % 5000))
+		length -= FAKE_OVERRUN;
 	memcpy(write ? memory : staged, write ? staged : memory, length);
 	return 0;
 }

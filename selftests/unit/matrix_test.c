@@ -247,6 +247,7 @@ static const struct {
 	[FAULT_EXPORT_COMPRESSED] = { ANYWHERE, PP_MEMORY_COMPRESSED },
 	[FAULT_WRITE_LOST] = { 0, PP_WRITE_LOST },
 	[FAULT_WRITE_OVERRUN] = { ANYWHERE, PP_WRITE_OVERRUN },
+	[FAULT_RARE_SHORT_COPY] = { ANYWHERE, PP_PEER_READ_FAILED },
 	[FAULT_PEER_READ_FAILED] = { 0, PP_PEER_READ_FAILED },
 	[FAULT_PEER_WRITE_FAILED] = { 0, PP_PEER_WRITE_FAILED },
 	[FAULT_SYSTEM_MEMORY_FALLBACK] = { ANYWHERE, PP_SYSTEM_MEMORY_FALLBACK },
@@ -259,6 +260,7 @@ static const struct {
 static const char *const reported_as[ARRAY_SIZE(expected)] = {
 	[FAULT_WRAP_AT_4G] = "table-overlap",
 	[FAULT_EXPORT_COMPRESSED] = "memory-compressed",
+	[FAULT_RARE_SHORT_COPY] = "peer-read-failed",
 };
 
 static void try_fault(struct __test_metadata *_metadata, enum fake_fault kind, const char *name)

@@ -120,6 +120,27 @@ TEST(what_has_one_reading_is_taken)
 		EXPECT_EQ(0, pp_expand_ranges(plain[i], list));
 }
 
+TEST(times_need_a_unit_however_it_is_spelled)
+{
+	static const struct {
+		const char *text;
+		uint64_t seconds;
+	} good[] = { { "30s", 30 },	{ "10m", 600 },	       { "10 MIN", 600 }, { "8h", 28800 },
+		     { "1h30m", 5400 }, { "1.5 hours", 5400 }, { "1d ", 86400 } };
+	static const char *const bad[] = { "",	   "10",   "1h30", "0s",   "-5m", "5ms",
+					   "1,5h", "1e3s", "0x1s", "8:00", "h",	  "999d" };
+	uint64_t ns;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		ASSERT_EQ(0, pp_parse_duration(good[i].text, &ns)) TH_LOG("%s", good[i].text);
+		EXPECT_EQ(good[i].seconds * PP_NS_PER_SECOND, ns);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_GT(0, pp_parse_duration(bad[i], &ns)) TH_LOG("%s", bad[i]);
+	}
+	EXPECT_EQ(0, strcmp("1:01:07", pp_clock_text(UINT64_C(3667) * PP_NS_PER_SECOND).text));
+}
+
 TEST(sizes_are_shown_exactly)
 {
 	EXPECT_EQ(0, strcmp("0 B", pp_size_text(0).text));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How failures are shown, which a healthy lab never exercises. */
 #include "cli/check/report.h"
+#include "cli/check/summary.h"
 #include "cli/commands.h"
 #include "peer/module_movers.h"
 #include "peer/peer.h"
@@ -32,7 +33,8 @@ FIXTURE_SETUP(report)
 	pp_found_fault(&result.finding, PP_OFFSET_WRONG, "claimed <0>\nok 2 & more");
 	pp_add_detail(&result.finding, "a detail");
 	for (int i = 0; i < 5; i++)
-		pp_check_report_add(self->report, &result);
+		json_object_array_add(pp_get(self->report, "results"),
+				      pp_check_report_result(&result));
 	pp_check_report_finish(self->report);
 }
 

@@ -326,7 +326,7 @@ void pp_skip_write(const struct pp_result *read, struct pp_result *write)
 {
 	write->finding = read->finding;
 	if (read->finding.verdict == PP_FAIL)
-		pp_found_skip(&write->finding, PP_KIND_NONE, "fix the failed read first",
+		pp_found_skip(&write->finding, PP_KIND_NONE, PP_FIX_THE_READ,
 			      "the read failed, so a write could hit someone else's memory");
 }
 

@@ -121,7 +121,7 @@ void pp_check_move(struct pp_rig *rig, struct peerprobe_import *import,
 	}
 	pp_exchange(rig, import, route, result, NULL, NULL);
 	if (finding->verdict == PP_FAIL)
-		pp_found_skip(finding, PP_KIND_NONE, "fix the failed read first",
+		pp_found_skip(finding, PP_KIND_NONE, PP_FIX_THE_READ,
 			      "the read failed, so a move could not be judged");
 	if (finding->verdict != PP_PASS)
 		return;

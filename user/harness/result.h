@@ -7,6 +7,9 @@
 #include "selection.h"
 #include "way.h"
 
+/* The remedy of a case that was skipped because a read failed. */
+#define PP_FIX_THE_READ "fix the failed read first"
+
 /* In bytes that are to be moved. */
 struct pp_work {
 	uint64_t done;

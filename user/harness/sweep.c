@@ -13,8 +13,8 @@
 #define SMALLEST_PIECE (2 * MIB)
 /* The runtime keeps an fd for each piece, and the usual limit is 1024. */
 #define MAX_PIECES 512
-/* The GPU writes, the peer reads and writes, and the GPU reads. */
-#define PASSES 4
+/* The GPU writes twice, the peer reads and writes, and the GPU reads. */
+#define PASSES 5
 
 struct piece {
 	struct pp_rig rig;
@@ -76,6 +76,18 @@ static struct pp_result describe(const struct sweep *sweep, size_t index, uint64
 	return result;
 }
 
+/* As in any case, the GPU writes again after the export, which may change how it does that. */
+static bool write_piece(struct pp_rig *rig, struct pp_result *read)
+{
+	struct pp_finding ignored;
+
+	/* The peer's pass exports it again, and reports a failure. */
+	pp_rig_next_part(rig, &ignored);
+	pp_rig_close_part(rig);
+	return pp_rig_write(&rig->target, pp_data_key(read->seed.value, read->name), 0,
+			    &read->finding);
+}
+
 /* False to stop the run. A refusal is a result only if it is a fault, or leaves nothing to test. */
 static bool take_pieces(struct sweep *sweep, const struct pp_source *source, uint64_t budget,
 			uint64_t size)
@@ -90,9 +102,10 @@ static bool take_pieces(struct sweep *sweep, const struct pp_source *source, uin
 		if (!pp_begin_case(&matrix->sink, &read))
 			return false;
 		if (pp_rig_init_bare(rig, matrix->workspace, source, read.size, key + sweep->count,
-				     &read.finding)) {
+				     &read.finding) &&
+		    write_piece(rig, &read)) {
 			sweep->count++;
-			sweep->work.done += read.size;
+			sweep->work.done += 2 * read.size;
 			budget -= read.size;
 			continue;
 		}
@@ -225,7 +238,7 @@ bool pp_sweep_run(const struct pp_matrix *matrix, const struct pp_source *source
 		return record_no_room(&sweep, "there is no memory left to keep track of a sweep");
 
 	go_on = take_pieces(&sweep, source, budget, piece_size);
-	sweep.work.total = PASSES * sweep.work.done;
+	sweep.work.total = sweep.work.done / 2 * PASSES;
 	for (size_t i = 0; go_on && i < sweep.count; i++)
 		go_on = exchange_piece(&sweep, i);
 	for (size_t i = 0; go_on && i < sweep.count; i++)

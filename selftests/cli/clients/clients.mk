@@ -3,10 +3,10 @@
 
 ifeq ($(LEVEL_ZERO),y)
 selftests: examples $(addprefix $(O)/clients/,client dlopen_client lookups starter accepting_nic.so \
-	debugging.rst)
+	leaky_udmabuf.so debugging.rst nightly.rst)
 endif
 
-$(O)/clients/debugging.rst: Documentation/debugging.rst
+$(O)/clients/%.rst: Documentation/%.rst
 	@install -D -m 644 $< $@
 
 CLIENT_OBJECTS := $(call objects,$(patsubst %,selftests/cli/clients/%.c,main client wire receiver \
@@ -31,5 +31,8 @@ $(O)/clients/transport.so: $(O)/obj/selftests/cli/clients/transport.o
 
 $(O)/clients/accepting_nic.so: $(O)/obj/selftests/cli/clients/accepting_nic.o
 	$(call link,-shared -ldl)
+
+$(O)/clients/leaky_udmabuf.so: $(O)/obj/selftests/cli/clients/leaky_udmabuf.o
+	$(call link,-shared)
 
 -include $(wildcard $(O)/obj/selftests/cli/clients/*.d)

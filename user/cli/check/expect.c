@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "expect.h"
-#include "harness/selection.h"
+#include "harness/result.h"
 #include "report/load.h"
 
 #define BLANK " \t"
@@ -136,6 +136,14 @@ void expect_apply(json_object *expectations, json_object *result)
 	if (found && !pp_text_is(result, "verdict", "skip") &&
 	    !met_new_trouble(expectations, result))
 		pp_put_shared(result, "expected", pp_get(found, "reason"));
+}
+
+void expect_follow(json_object *memory, json_object *result)
+{
+	if (pp_text_is(result, "verdict", "fail"))
+		pp_put_shared(memory, "expected", pp_get(result, "expected"));
+	else if (pp_get(memory, "expected") && pp_text_is(result, "remedy", PP_FIX_THE_READ))
+		pp_put_shared(result, "expected", pp_get(memory, "expected"));
 }
 
 void expect_note_unused(json_object *expectations, json_object *notes)

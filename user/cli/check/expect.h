@@ -11,6 +11,12 @@ int expect_load(json_object *expectations, const char *path);
 /* Give @result its "expected", if one of them is about it. */
 void expect_apply(json_object *expectations, json_object *result);
 
+/*
+ * Give a case that was skipped for a failed read the "expected" of the last failure. Call it for
+ * each result, with a @memory that starts as an empty object.
+ */
+void expect_follow(json_object *memory, json_object *result);
+
 /* Tell of the globs that no result fitted, since they may be mistyped. */
 void expect_note_unused(json_object *expectations, json_object *notes);
 

@@ -23,6 +23,7 @@ void recorder_init(struct recorder *recorder, const struct check_request *reques
 				       output,
 				       .places = pp_new_object(),
 				       .waiting = pp_new_array(),
+				       .last_failure = pp_new_object(),
 				       .start_ns = pp_now_ns(),
 				       .progress = progress_start(output) };
 	kernel_log_open(&recorder->log);
@@ -171,6 +172,7 @@ void recorder_result(struct recorder *recorder, json_object *result)
 	recorder_glance(recorder);
 	events_attach(recorder->waiting, result);
 	expect_apply(recorder->request->expectations, result);
+	expect_follow(recorder->last_failure, result);
 	if (pp_text_is(result, "verdict", "fail") && !pp_get(result, "rerun"))
 		rerun_put(report, result, is_case ? name : NULL, pp_get_number(result, "seed"));
 	if (pp_same_value(running, result, "name"))
@@ -246,5 +248,6 @@ json_object *recorder_finish(struct recorder *recorder, bool complete)
 	kernel_log_close(&recorder->log);
 	json_object_put(recorder->places);
 	json_object_put(recorder->waiting);
+	json_object_put(recorder->last_failure);
 	return report;
 }

@@ -15,6 +15,7 @@ struct recorder {
 	json_object *report; /* NULL until the first head */
 	json_object *places; /* of the results, by name */
 	json_object *waiting; /* events whose case has no result yet */
+	json_object *last_failure; /* for expect_follow() */
 	unsigned int runners; /* that had devices */
 	uint64_t round; /* of the present runner */
 	uint64_t start_ns, next_mark_ns, next_restart_ns;

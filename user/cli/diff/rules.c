@@ -10,7 +10,7 @@ static bool has_other_kind(json_object *before, json_object *after)
 
 static bool is_expected(json_object *before, json_object *after)
 {
-	return pp_outcome_of(after) == PP_XFAILED;
+	return pp_get(after, "expected") && !pp_text_is(after, "verdict", "pass");
 }
 
 static bool left_vram(json_object *before, json_object *after)
@@ -88,7 +88,8 @@ static bool shrank(json_object *before, json_object *after)
 static const struct pp_diff_rule rules[] = {
 	{ NULL, NULL, is_noise, false, "noise",
 	  "differs, but the ranges that the two runs measured overlap" },
-	{ NULL, "fail", is_expected, false, "expected", "fails, and --expect says that it would" },
+	{ NULL, NULL, is_expected, false, "expected",
+	  "does not pass, for a failure that --expect lists" },
 	{ "fail", "fail", has_other_kind, true, "other-fault", "fails in another way" },
 	{ "fail", "fail", is_slower, true, "slower", "was below its target, and fell further" },
 	{ "fail", "fail", NULL, false, "changed", "has the same verdict, and other values" },

@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage, in the guest: soak.sh REPORT.json
+# Ten minutes under load, which must pass. Prints NAME OURS BASELINE: the least memory that was in
+# use during the last minute, and during the second.
+set -euo pipefail
+samples=$(mktemp)
+
+peerprobe check --require p2p --duration 10m --load gpu,vram,peers -o "$1" &
+while sleep 1 && read -r runner _ < <(cat "/proc/$!/task/$!/children" 2>/dev/null && echo) &&
+	[ -n "$runner" ]; do
+	# In KiB: both processes, and the kernel's own allocations.
+	awk -v minute=$((SECONDS / 60)) '$1 == "VmRSS:" { own += $2 } $1 == "SUnreclaim:" { kernel = $2 }
+		END { print minute, own, kernel }' "/proc/$!/status" "/proc/$runner/status" /proc/meminfo \
+		>>"$samples" || break
+done
+wait $!
+
+awk '$1 == 1 || $1 == 9 { for (i = 2; i <= 3; i++) if (!least[$1, i] || $i < least[$1, i]) least[$1, i] = $i }
+	END { print "soak_memory_10m_vs_2m", least[9, 2], least[1, 2]
+		print "soak_kernel_10m_vs_2m", least[9, 3], least[1, 3] }' "$samples"
