@@ -11,7 +11,7 @@ test_pattern_gives_three_ratios_with_their_spreads() {
 	holds '. as $run | .ratios | to_entries | all(.value as $median | $run.spreads[.key] |
 		0 < .min and .min <= $median and $median <= .max and .rounds == 15)'
 	run 0 peerprobe bench --size 1M pattern
-	has out '^check_vs_memcmp +([0-9]+\.[0-9]+ +){3}1\.5 '
+	has out '^check_vs_memcmp +([0-9]+\.[0-9]+ +){3}1\.50 '
 }
 
 test_progress_is_shown_if_the_report_goes_elsewhere() {
