@@ -12,7 +12,7 @@ test_everything_is_measured_and_called_simulated() {
 	run 0 peerprobe bench --size 256K -o run.json
 	holds '.simulated and .placement == "vram" and .complete' run.json
 	holds '.ratios | keys == ["check_vs_memcmp", "check_vs_read", "fill_vs_memset",
-		"verified_vs_raw"] and all(. > 0)' run.json
+		"verified_vs_raw", "whole_check_vs_raw"] and all(. > 0)' run.json
 	holds '[.transfers[] | select(.bytes_per_second > 0 and .latency_ns > 0)] |
 		group_by([.engine, .direction]) | length == 4 and
 		all(map(.size) == [64, 256, 1024, 4096, 16384, 65536, 262144])' run.json

@@ -98,8 +98,11 @@ test_soak_finds_a_rare_fault_and_its_seed_repeats_the_data() {
 test_soak_that_leaks_fails() {
 	# It leaks an fd with each allocation.
 	run 1 env LD_PRELOAD="$build/clients/leaky_udmabuf.so" peerprobe check --memory udmabuf/small \
-		--size 4K --offset 0 --attach dynamic --repeat 8
-	has out 'held [0-9]+, [0-9]+ and [0-9]+ file descriptors after rounds 2, 4 and 8'
+		--size 4K --offset 0 --attach dynamic --repeat 16
+	has out 'held [0-9]+ file descriptors after round 6, and [0-9]+ after round 16'
+	run 1 prlimit --nofile=64 env LD_PRELOAD="$build/clients/leaky_udmabuf.so" peerprobe check \
+		--memory udmabuf/small --size 4K --offset 0 --attach dynamic --repeat 100
+	has out '^FAIL  resource-creep'
 }
 
 test_load_reports_its_own_wrong_bytes() {
@@ -114,6 +117,37 @@ test_sweep_gives_the_places_and_its_progress() {
 	has err 'sweep/[0-9]/.*: [0-9]+%, [0-9.]+ GB/s, [0-9:]+ left'
 	holds '.sweep | .share > 0.9 and .verified == 0 and (.places | length > 0) and
 		all(.places[]; .kind == "write-lost" and .offset == 20480 and .length == 4096 and .vram_offset >= 0)' run.json
+}
+
+test_sweep_fails_if_a_later_piece_leaves_vram() {
+	peerprobe check --sweep -o run.json 2>err &
+	until grep -qs '"running":{"name":"sweep/0/write"' run.json.journal; do
+		kill -0 $! || fail "$(<err)"
+		sleep 0.02
+	done
+	# The runner cannot begin a case while its parent is stopped.
+	kill -STOP $!
+	inject system-memory-fallback
+	kill -CONT $!
+	run 1 wait $!
+	holds '[.results[:2][].kind] == [null, "system-memory-fallback"]' run.json
+}
+
+test_plan_of_a_stream_holds_beside_an_excused_case_that_was_not_planned() {
+	inject mapping-leak offset=0
+	echo '*/unmap bug 3' >known.txt
+	run 0 peerprobe check "${small[@]}" --offset 0 --expect known.txt --format ktap
+	[ "$(grep -E '^(1\.\.|ok|not ok)' out | cut -c 1-4 | xargs)" = '1..2 ok 1 ok 2' ]
+	has out '^# \| fail: device/export/64K/dynamic/unmap$'
+}
+
+test_run_that_dies_before_its_first_case_hides_no_older_pass() {
+	run 0 peerprobe check "${small[@]}" -o run.json
+	mkfifo never
+	# The runtime's loader waits for ever to read this driver.
+	run 137 env ZE_ENABLE_ALT_DRIVERS="$PWD/never" timeout -s KILL 2 peerprobe check -o run.json
+	run 1 peerprobe report run.json
+	has out 'its journal stops before the first case'
 }
 
 test_iommu_fault_fails_a_run_whose_bytes_are_right() {

@@ -16,6 +16,7 @@ test_mistakes_name_the_cause_and_the_remedy() {
 	refuses "--load: .*'cpu'.*gpu, vram, peers" peerprobe check --load gpu,cpu
 	refuses "--require: .*'dma'.*p2p" peerprobe check --require dma
 	refuses '--sweep chooses its own cases' peerprobe check --sweep --size 1M
+	refuses 'use --sweep' peerprobe check --case sweep/0/read
 	refuses "--case: '' cannot be" peerprobe check --case ' '
 	refuses '--expect: none.txt: No such file' peerprobe check --expect none.txt
 	printf '# known\r\n\r\nipc/*\r\n' >known.txt
@@ -42,6 +43,8 @@ test_machine_without_the_module_fails_the_gate_in_every_format() {
 	has run.xml 'name="require/p2p".*<failure type="no-peer-to-peer" message=".*module'
 	has run.html 'id="case-require/p2p"'
 	[ ! -e run.json.journal ]
+	run 1 peerprobe check --require p2p --peer mlx5_99
+	has out '^FAIL  no-peer-to-peer'
 }
 
 # journal FILTER: of the saved check, as if it had stopped in its fourth case.
@@ -84,8 +87,35 @@ test_last_nights_pass_does_not_hide_a_hang() {
 	run 1 peerprobe diff "$saved/check.json" run.json
 	run 1 peerprobe report run.json* "$saved/check.json" --format json
 	holds '[.results[].verdict] == ["fail", "pass"]'
+	# The clock has stepped back.
 	journal '.date = "2001-01-01T00:00:00Z"' >run.json.journal
+	run 1 peerprobe report run.json
+	# The disk was full.
+	: >run.json.journal
+	refuses 'run.json.journal is empty, so the last run saved nothing' peerprobe report run.json
+	# The machine died after it had written the report.
+	journal . >run.json.journal
+	edit check '.seed = 7' >run.json
 	run 0 peerprobe report run.json
+	: >run.json
+	run 1 peerprobe report run.json
+}
+
+test_refused_run_leaves_the_journal_of_the_last() {
+	journal . | tee run.json.journal >before
+	run 2 "${bare[@]}" -o run.json
+	cmp before run.json.journal
+}
+
+test_damaged_file_is_one_failed_machine_and_an_old_journal_is_none() {
+	cp "$saved/check.json" b.json
+	journal . >b.json.journal.old
+	head -c 999 b.json >a.json
+	run 1 peerprobe report ./*.json* -o - --format json
+	holds '[.results[] | [.name, .kind]] == [["./a.json", "unreadable"], ["lab", null]]'
+	has out 'b.json.journal.old is of an earlier run'
+	refuses 'a.json: it is truncated' peerprobe report a.json "$saved/trace-0.json"
+	refuses 'none.json: No such file' peerprobe report b.json none.json
 }
 
 # node NAME REPORT KERNEL IOMMU

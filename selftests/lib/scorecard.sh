@@ -83,6 +83,9 @@ try_plain_checks() {
 		[[ $mover/$kind != rdma/peer-*-failed ]] || for _ in {1..11}; do
 			echo 'peerprobe-lab: expect non-flush error status' >/dev/kmsg
 		done
+		# Two such trials may fall within the five seconds of its rate limit.
+		[[ $mover/$kind != rdma/peer-read-failed ]] ||
+			echo 'peerprobe-lab: expect make_send_cqe: ' >/dev/kmsg
 		trial "$kind" plain --memory device/export --size 1M
 	done
 	for kind in move-not-notified moved-while-pinned mapping-leak; do

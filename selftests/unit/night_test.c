@@ -183,6 +183,11 @@ TEST(glob_excuses_a_case_but_not_the_machine_or_the_gate)
 	EXPECT_EQ(PP_FAILED, outcome(any, FAILED("gpu-lost") "}"));
 	EXPECT_EQ(PP_FAILED, outcome(any, FAILED("data-stale") WITH_RESET));
 	EXPECT_EQ(PP_FAILED, outcome(any, "{'name': 'require/p2p', 'verdict': 'fail'}"));
+	EXPECT_EQ(PP_FAILED,
+		  outcome(EXPECTATIONS("no-peer-to-peer x"),
+			  "{'name': 'require/p2p', 'verdict': 'fail', 'kind': 'no-peer-to-peer'}"));
+	EXPECT_EQ(PP_XFAILED, outcome(EXPECTATIONS("kernel-log x"),
+				      "{'name': 'kernel-log', 'verdict': 'fail'" WITH_RESET));
 	EXPECT_EQ(PP_XFAILED, outcome(kind, FAILED("gpu-reset") WITH_RESET));
 	EXPECT_EQ(PP_FAILED, outcome(kind, FAILED("data-stale") WITH_RESET));
 	EXPECT_EQ(PP_PASSED, outcome(kind, PASSED));
@@ -210,25 +215,29 @@ TEST(soak_keeps_the_first_of_the_worst_and_counts_the_rest)
 		     "'passed': 2, 'failed': 3, 'skipped': 1, 'kinds': {'x': 2, 'y': 1}, 'why_skipped': 'full'}}]")));
 }
 
-static bool is_steady(enum pp_resource resource, uint64_t first, uint64_t second, uint64_t third)
+/* Of a soak of @rounds that leaks one in each round from @start to @end. */
+static bool is_steady(enum pp_resource resource, uint64_t rounds, uint64_t start, uint64_t end)
 {
-	struct pp_usage_trend trend = { 8 };
+	struct pp_usage_trend trend = {};
+	struct pp_usage usage = {};
 	struct pp_finding finding;
 
-	trend.at_quarter.of[resource] = first;
-	trend.at_half.of[resource] = second;
-	trend.now.of[resource] = third;
+	for (uint64_t round = 1; round <= rounds; round++) {
+		usage.of[resource] += round >= start && round <= end;
+		if (pp_trend_wants(round))
+			pp_trend_add(&trend, round, usage);
+	}
 	return pp_judge_creep(&trend, &finding);
 }
 
-TEST(leak_is_creep_and_a_cache_that_fills_is_not)
+TEST(leak_is_creep_even_if_it_starts_late_and_a_cache_that_fills_is_not)
 {
-	EXPECT_FALSE(is_steady(PP_RESOURCE_FDS, 12, 14, 18));
-	EXPECT_FALSE(is_steady(PP_RESOURCE_MAPPINGS, 200, 220, 260));
-	EXPECT_FALSE(is_steady(PP_RESOURCE_VRAM, 2 * MIB, 4 * MIB, 8 * MIB));
-	EXPECT_TRUE(is_steady(PP_RESOURCE_MAPPINGS, 200, 201, 203));
-	EXPECT_TRUE(is_steady(PP_RESOURCE_VRAM, 2 * MIB, 64 * MIB, 66 * MIB));
-	EXPECT_TRUE(is_steady(PP_RESOURCE_VRAM, 2 * MIB, 2 * MIB, 66 * MIB));
+	for (uint64_t rounds = PP_CREEP_ROUNDS; rounds < 2000; rounds += 7) {
+		ASSERT_FALSE(is_steady(PP_RESOURCE_FDS, rounds, 1, rounds));
+		ASSERT_FALSE(is_steady(PP_RESOURCE_VRAM, rounds, rounds / 3, rounds));
+		ASSERT_TRUE(is_steady(PP_RESOURCE_MAPPINGS, rounds, 1, rounds / 2));
+		ASSERT_TRUE(is_steady(PP_RESOURCE_MEMORY, rounds, 1, rounds));
+	}
 }
 
 TEST(stretches_of_wrong_bytes_are_the_lowest_in_any_order_of_scanning)
@@ -262,11 +271,12 @@ TEST(stretches_of_wrong_bytes_are_the_lowest_in_any_order_of_scanning)
 	}
 }
 
-/* What a pipe gets of two passes and a late failure, without the diagnostics; '|' is the end. */
+/* What a pipe gets of two passes, a skip and a late failure, without the diagnostics; '|' is the end. */
 static const char *streamed(struct pp_optional planned, bool verdicts_wait)
 {
 	json_object *report = json(
 		"{'complete': true, 'results': [{'name': 'a', 'verdict': 'pass'},"
+		"{'name': 'aside', 'verdict': 'skip', 'unlisted': true},"
 		"{'name': 'b', 'verdict': 'pass'}, {'name': 'late', 'verdict': 'fail'}]}");
 	static struct output output = { .count = 1 };
 	char all[4096] = "", *rest = all;
@@ -278,7 +288,7 @@ static const char *streamed(struct pp_optional planned, bool verdicts_wait)
 	*output.targets = (struct output_target){ .format = PP_FORMAT_KTAP };
 	sprintf(output.targets->path, "/proc/self/fd/%d", fds[1]);
 	live_start(&live, &output, report, planned, verdicts_wait);
-	for (size_t i = 0; i < 3; i++)
+	for (size_t i = 0; i < 4; i++)
 		live_result(&live, pp_item(pp_get(report, "results"), i));
 	dprintf(fds[1], "|\n");
 	live_finish(&live, report);
@@ -295,8 +305,10 @@ TEST(stream_has_every_failure_within_its_plan)
 	struct pp_optional unknown = {};
 
 	EXPECT_STREQ("1..2, ok 1 a, |, not ok 2 late, ok 3 b, ", streamed(pp_known(2), false));
-	EXPECT_STREQ("ok 1 a, ok 2 b, not ok 3 late, |, 1..3, ", streamed(unknown, false));
-	EXPECT_STREQ("|, 1..3, ok 1 a, ok 2 b, not ok 3 late, ", streamed(pp_known(2), true));
+	EXPECT_STREQ("ok 1 a, ok 2 b, not ok 3 late, |, ok 4 aside # SKIP , 1..4, ",
+		     streamed(unknown, false));
+	EXPECT_STREQ("|, 1..4, ok 1 a, ok 2 aside # SKIP , ok 3 b, not ok 4 late, ",
+		     streamed(pp_known(2), true));
 }
 
 TEST(terminal_gets_the_rate_and_the_time_left)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/wording.h"
 #include "destination.h"
@@ -45,49 +45,62 @@ static void protect(const struct output *output, const char *path)
 	}
 }
 
-static struct pp_saved_run load(const struct invocation *call, const char *path)
+/* The report is NULL after an error. */
+static int load(const struct invocation *call, const char *path, struct pp_saved_run *run)
 {
-	struct pp_saved_run run = { path };
 	const char *name = strcmp(path, "-") ? path : "standard input";
 	int err;
 
 	protect(&call->output, path);
-	err = pp_report_load(path, &run.report) ?: validate(call, &run);
+	*run = (struct pp_saved_run){ path };
+	err = pp_report_load(path, &run->report) ?: validate(call, run);
 	if (pp_json_losses())
 		err = -ENOMEM;
 	if (pp_is_exhaustion(err))
 		die("cannot load %.250s: %s", name, pp_strerror(err));
-	if (err)
-		die("%.250s: %s", name, peerprobe_error());
-	return run;
+	if (!err)
+		return 0;
+	json_object_put(run->report);
+	run->report = NULL;
+	return pp_fail(err, "%.250s: %s", name, peerprobe_error());
 }
 
-static bool is_as_new(json_object *report, json_object *other)
+/* Otherwise last night's pass would stand for a machine that has hung since. Clocks may step back. */
+int input_try_load(const struct invocation *call, const char *path, struct pp_saved_run *run)
 {
-	int order = strcmp(pp_get_text(report, "date"), pp_get_text(other, "date"));
-
-	/* Within a second, only the very same run is. */
-	return order > 0 || (!order && pp_same_value(report, other, "seed"));
-}
-
-/* Otherwise last night's pass would stand for a machine that has hung since. */
-struct pp_saved_run input_load(const struct invocation *call, const char *path)
-{
+	static const char *const same_run[] = { "date", "seed", NULL };
 	char journal[PATH_MAX + sizeof(JOURNAL_SUFFIX)];
-	struct pp_saved_run run = {}, unfinished;
+	struct pp_saved_run ended;
+	struct stat status;
+	int err;
 
 	snprintf(journal, sizeof(journal), "%s" JOURNAL_SUFFIX, path);
-	if (!strcmp(path, "-") || access(journal, F_OK))
-		return load(call, path);
-	unfinished = load(call, journal);
-	if (!access(path, F_OK))
-		run = load(call, path);
-	if (run.report && is_as_new(run.report, unfinished.report)) {
-		json_object_put(unfinished.report);
-		return run;
+	if (!strcmp(path, "-") || stat(journal, &status))
+		return load(call, path, run);
+	load(call, path, &ended);
+	err = load(call, journal, run);
+	run->file = path;
+	if (!err && ended.report && pp_same_values(ended.report, run->report, same_run)) {
+		json_object_put(run->report);
+		*run = ended;
+		return 0;
 	}
-	complain("the last run to %.250s has not ended, so its journal is read instead", path);
-	json_object_put(run.report);
-	unfinished.file = path;
-	return unfinished;
+	json_object_put(ended.report);
+	if (!status.st_size)
+		return pp_fail(
+			-EINVAL,
+			"%.250s is empty, so the last run saved nothing; remove it to read an older report",
+			journal);
+	if (!err)
+		complain("a run to %.250s has not ended, so its journal is read instead", path);
+	return err;
+}
+
+struct pp_saved_run input_load(const struct invocation *call, const char *path)
+{
+	struct pp_saved_run run;
+
+	if (input_try_load(call, path, &run))
+		die("%s", peerprobe_error());
+	return run;
 }

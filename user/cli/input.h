@@ -11,9 +11,12 @@ struct pp_saved_run {
 };
 
 /*
- * A journal beside @path stands in for it, unless that is older. Dies if it is no valid report, or
- * if the output would replace it.
+ * A journal beside @path stands in for it, unless both are of one run. Returns 0, or a negative
+ * errno with a message that names the file. Dies if the output would replace it.
  */
+int input_try_load(const struct invocation *call, const char *path, struct pp_saved_run *run);
+
+/* The same, but it dies of any error. */
 struct pp_saved_run input_load(const struct invocation *call, const char *path);
 
 #endif

@@ -20,12 +20,14 @@ static void close_file(struct journal *journal)
 	journal->is_open = false;
 }
 
-/* What it has would name the wrong case. */
+/* What it has would name the wrong case. Empty, it still says that an older report is stale. */
 static void give_up(struct journal *journal, int err)
 {
 	complain("the run goes on without %s, which cannot be written: %s", journal->path,
 		 pp_strerror(err));
-	journal_remove(journal);
+	close_file(journal);
+	unlink(journal->path);
+	mknod(journal->path, S_IFREG | 0644, 0);
 }
 
 /* NULL if out of memory. */
@@ -82,7 +84,7 @@ static const char *file_of(const struct output *output)
 
 void journal_start(struct journal *journal, const struct output *output, json_object *report)
 {
-	char older[sizeof(journal->path) + sizeof(".old")];
+	char older[sizeof(journal->path) + sizeof(JOURNAL_OLD)];
 	const char *file = file_of(output);
 	struct stat status;
 	mode_t mask;
@@ -91,9 +93,10 @@ void journal_start(struct journal *journal, const struct output *output, json_ob
 		return;
 	signal(SIGXFSZ, SIG_IGN);
 	snprintf(journal->path, sizeof(journal->path), "%s" JOURNAL_SUFFIX, file);
-	snprintf(older, sizeof(older), "%s.old", journal->path);
+	snprintf(older, sizeof(older), "%s" JOURNAL_OLD, journal->path);
 	if (!rename(journal->path, older)) {
-		complain("an earlier run never ended; its journal is now %s", older);
+		journal->displaced_one = true;
+		complain("an earlier run never ended; its journal is kept as %s", older);
 	} else if (errno != ENOENT) {
 		complain("the run goes on without %s: %s", journal->path, pp_strerror(-errno));
 		*journal->path = '\0';
@@ -139,4 +142,14 @@ void journal_remove(struct journal *journal)
 	if (*journal->path)
 		unlink(journal->path);
 	*journal->path = '\0';
+}
+
+void journal_withdraw(struct journal *journal)
+{
+	char older[sizeof(journal->path) + sizeof(JOURNAL_OLD)];
+
+	snprintf(older, sizeof(older), "%s" JOURNAL_OLD, journal->path);
+	if (journal->displaced_one && !rename(older, journal->path))
+		*journal->path = '\0';
+	journal_remove(journal);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A file beside the report that has the run so far, for when the run never ends. Its format is in
- * report/replay.h. A journal that cannot be written is given up with a message, and the run goes on.
+ * report/replay.h. A journal that cannot be written is left empty with a message, and the run goes on.
  */
 #ifndef PP_CLI_JOURNAL_H
 #define PP_CLI_JOURNAL_H
@@ -9,11 +9,14 @@
 #include "output.h"
 
 #define JOURNAL_SUFFIX ".journal"
+/* Follows that, once a new run has begun. */
+#define JOURNAL_OLD ".old"
 
 /* All zeros is none. */
 struct journal {
 	char path[PATH_MAX + sizeof(JOURNAL_SUFFIX)];
 	bool is_open;
+	bool displaced_one;
 	int fd;
 };
 
@@ -29,5 +32,7 @@ void journal_sync(struct journal *journal);
 
 /* Once the report has been written. */
 void journal_remove(struct journal *journal);
+/* For a run that was refused: leave the directory as it was. */
+void journal_withdraw(struct journal *journal);
 
 #endif

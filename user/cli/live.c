@@ -86,11 +86,10 @@ static void show(struct live *live, struct pp_page *page, json_object *result)
 	pp_ktap_result(page, result, pp_totals_count(live->totals));
 }
 
-/* In a run with a plan, these would take the places of cases. */
-static bool is_unplanned_skip(const struct live *live, json_object *result)
+/* It has no place in a plan, and the run may yet withdraw it. */
+static bool is_aside(json_object *result)
 {
-	return live->planned.known && pp_outcome_of(result) == PP_SKIPPED &&
-	       pp_get(result, "style") && !pp_get_number(result, "size");
+	return pp_get_flag(result, "unlisted") && pp_outcome_of(result) != PP_FAILED;
 }
 
 void live_result(struct live *live, json_object *result)
@@ -105,10 +104,10 @@ void live_result(struct live *live, json_object *result)
 	if (live->verdicts_wait) {
 		if (pp_text_is(result, "verdict", "fail"))
 			pp_ktap_remark_on(&lines.page, result);
-	} else if (is_unplanned_skip(live, result)) {
+	} else if (is_aside(result) && live->planned.known) {
 		pp_put_flag(live->shown, pp_get_text(result, "name"), true);
 		pp_ktap_remark_on(&lines.page, result);
-	} else if (!is_last) {
+	} else if (!is_last && !is_aside(result)) {
 		show(live, &lines.page, result);
 	}
 	send_lines(live, &lines);

@@ -160,12 +160,10 @@ int pp_check_init(struct pp_check *check, const struct pp_check_options *options
 	return err;
 }
 
-bool pp_check_is_unfit(const struct pp_check_options *options, int err)
+bool pp_check_is_unfit(int err)
 {
-	if (err == -ENOENT)
-		return !options->peer && !options->device;
-	return err == -ENODEV || err == -ENOPKG || err == -EPERM || err == -EACCES ||
-	       err == -EPROTO || err == -EBUSY;
+	return err == -ENOENT || err == -ENODEV || err == -ENOPKG || err == -EPERM ||
+	       err == -EACCES || err == -EPROTO || err == -EBUSY;
 }
 
 void pp_check_fini(struct pp_check *check)

@@ -53,8 +53,8 @@ struct pp_check {
 int pp_check_init(struct pp_check *check, const struct pp_check_options *options);
 void pp_check_fini(struct pp_check *check);
 
-/* Does that error say what the machine lacks, and not that an option may be mistyped? */
-bool pp_check_is_unfit(const struct pp_check_options *options, int err);
+/* Does that error say what the machine lacks, and not that the options make no sense? */
+bool pp_check_is_unfit(int err);
 
 /* False if @sink stopped it, or it could not go on. */
 bool pp_check_run(struct pp_check *check, const struct pp_sink *sink);

@@ -236,6 +236,14 @@ struct pp_load *pp_load_create(const struct pp_check *check, unsigned int kinds)
 	return load;
 }
 
+const struct peerprobe_peer *pp_load_peer(const struct pp_load *load, size_t index)
+{
+	for (size_t i = 0; i < load->count; i++)
+		if (load->workers[i].route.peer && !index--)
+			return load->workers[i].route.peer;
+	return NULL;
+}
+
 void pp_load_start(struct pp_load *load)
 {
 	load->pausing = false;

@@ -20,6 +20,9 @@ struct pp_load;
 struct pp_load *pp_load_create(const struct pp_check *check, unsigned int kinds);
 void pp_load_destroy(struct pp_load *load);
 
+/* The @index-th peer that it uses, or NULL past the last. */
+const struct peerprobe_peer *pp_load_peer(const struct pp_load *load, size_t index);
+
 void pp_load_start(struct pp_load *load);
 /* Returns once each thread has finished the step at hand, and freed what that took. */
 void pp_load_pause(struct pp_load *load);

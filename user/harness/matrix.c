@@ -54,7 +54,6 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 	     entry < agenda->entries + agenda->count; entry++) {
 		struct pp_result read = describe(matrix, rig, common, &entry->range, "read");
 		struct pp_result write = describe(matrix, rig, common, &entry->range, "write");
-		bool lists_read;
 
 		if (!read.length)
 			continue;
@@ -66,8 +65,9 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 			pp_blame_compression(rig, matrix->route, patterns_passed, &read);
 			patterns_passed &= read.finding.verdict == PP_PASS;
 		}
-		lists_read = entry->lists_read || (tried && read.finding.verdict == PP_FAIL);
-		if ((lists_read && !pp_matrix_record(matrix, &read)) ||
+		read.unlisted = !entry->lists_read;
+		if (((!read.unlisted || (tried && read.finding.verdict == PP_FAIL)) &&
+		     !pp_matrix_record(matrix, &read)) ||
 		    (entry->writes && !pp_matrix_record(matrix, &write)))
 			return false;
 	}
@@ -97,7 +97,8 @@ static bool run_lifetime(const struct pp_matrix *matrix, struct pp_rig *rig,
 	pp_begin_case(&matrix->sink, &unmap);
 	pp_check_unmap(import, &unmap);
 	pp_end_case(&unmap);
-	return (!agenda->lists_unmap && unmap.finding.verdict != PP_FAIL) ||
+	unmap.unlisted = !agenda->lists_unmap;
+	return (unmap.unlisted && unmap.finding.verdict != PP_FAIL) ||
 	       pp_matrix_record(matrix, &unmap);
 }
 
@@ -275,6 +276,7 @@ static bool record_untested_pools(const struct pp_matrix *matrix, const struct p
 		      "to test them, use a runtime and settings that pool small allocations",
 		      "pool offsets went untested, since every %s/%s allocation lay at offset 0",
 		      source->memory, source->style);
+	result.unlisted = true;
 	return pp_matrix_record(matrix, &result);
 }
 

@@ -147,6 +147,14 @@ static bool export_piece(struct pp_rig *rig, struct pp_result *read)
 			     "a sweep takes one tile at a time, and this memory spans several");
 }
 
+/* Another program may have taken the room since. Only xe can say that it has not. */
+static bool vram_is_full(const struct sweep *sweep, uint64_t size)
+{
+	int err = pp_xe_check_room(sweep->matrix->route->gpu->address.text, size);
+
+	return err == -ENOMEM || (err && sweep->met_vram);
+}
+
 static bool exchange_piece(struct sweep *sweep, size_t index)
 {
 	const struct pp_matrix *matrix = sweep->matrix;
@@ -168,10 +176,11 @@ static bool exchange_piece(struct sweep *sweep, size_t index)
 	piece->write.dmabuf_size = read.dmabuf_size;
 	sweep->work.done += 2 * read.size;
 
-	/* Where the free VRAM is not known, that is how it ends. */
-	if (read.finding.kind == PP_SYSTEM_MEMORY_FALLBACK && sweep->met_vram)
+	if (read.finding.kind == PP_SYSTEM_MEMORY_FALLBACK && vram_is_full(sweep, read.size)) {
 		pp_found_skip(&read.finding, PP_RESOURCE_EXHAUSTED, "stop other work on the GPU",
 			      "this piece went to system memory, since VRAM was full");
+		pp_skip_write(&read, &piece->write);
+	}
 	sweep->met_vram |= read.placement == PP_PLACEMENT_VRAM;
 	place_in_vram(&import, &read);
 	go_on = pp_matrix_record(matrix, &read);

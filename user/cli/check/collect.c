@@ -144,7 +144,7 @@ static const char *unbound_gpu(const struct runner *runner)
 
 static bool should_be_ending(const struct runner *runner)
 {
-	return stopped_by || runner->last_packet || runner->named_a_loss || unbound_gpu(runner);
+	return runner->last_packet || runner->named_a_loss || unbound_gpu(runner);
 }
 
 /* A runner that even SIGKILL does not end is stuck in the kernel, and is left behind. */
@@ -152,17 +152,21 @@ static void listen_until_gone(struct runner *runner)
 {
 	struct pollfd ready = { runner->socket, POLLIN };
 	uint64_t heard_ns = pp_now_ns();
+	bool is_told = false;
 
 	while (!waitpid(runner->pid, &runner->status, WNOHANG)) {
-		if (stopped_by)
+		if (stopped_by && !is_told) {
 			shutdown(runner->socket, SHUT_WR);
+			is_told = true;
+			heard_ns = pp_now_ns();
+		}
 		if (poll(&ready, 1, ready.fd < 0 ? 1 : GLANCE_MS) > 0) {
 			ready.fd = receive(runner) ? ready.fd : -1;
 			heard_ns = pp_now_ns();
 			continue;
 		}
 		recorder_glance(runner->recorder);
-		if (pp_now_ns() - heard_ns > PATIENCE_NS && should_be_ending(runner)) {
+		if (pp_now_ns() - heard_ns > PATIENCE_NS && (is_told || should_be_ending(runner))) {
 			if (runner->killed)
 				break;
 			runner->killed = !kill(runner->pid, SIGKILL);

@@ -54,6 +54,8 @@ static int parse_attach_modes(const char *value)
 
 static int parse_case(const char *value)
 {
+	if (pp_glob_fits(PP_SWEEP, value))
+		return pp_fail(-EINVAL, "the pieces of a sweep run only together; use --sweep");
 	rerun_keep(RERUN_RUN, "case", value);
 	return pp_plan_add_case(plan, value);
 }
@@ -212,8 +214,10 @@ static int check_main(struct invocation *call)
 
 	recorder_init(&recorder, &request, &call->output);
 	collected = collect_results(&request, &recorder, needs_pools_alone);
-	if (collected < 0)
+	if (collected < 0) {
+		journal_withdraw(&recorder.journal);
 		die("%s", peerprobe_error());
+	}
 	complete = collected != COLLECTED_PART;
 	if (complete && needs_pools_alone(recorder.report))
 		complete = test_pools_alone(&request, &recorder);

@@ -23,6 +23,7 @@ static bool is_ours(json_object *report, const struct pp_kernel_event *event)
 	json_object *machine = pp_get(report, "machine");
 
 	return is_in(pp_get(machine, "devices"), event) || is_in(pp_get(machine, "peers"), event) ||
+	       is_in(pp_get(report, "load_peers"), event) ||
 	       (event->kind == PP_PCIE_ERROR && is_in(pp_get(report, "links"), event));
 }
 
@@ -114,6 +115,7 @@ json_object *events_of_no_result(json_object *waiting)
 	struct pp_result blank = pp_result_of_run("kernel-log");
 	json_object *result = NULL;
 
+	blank.unlisted = true;
 	for (json_object *event; (event = pp_item(waiting, 0));
 	     json_object_array_del_idx(waiting, 0, 1)) {
 		bool is_first = !result;

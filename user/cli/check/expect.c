@@ -110,8 +110,6 @@ static bool met_new_trouble(json_object *expectations, json_object *result)
 	const struct pp_kind_info *kind = kind_named(pp_get_text(result, "kind"));
 	json_object *events = pp_get(result, "events");
 
-	if (!pp_get_number(result, "size") && !events)
-		return false;
 	for (size_t i = 0; i < pp_length(events); i++)
 		if (pp_get_flag(pp_item(events, i), "ours") &&
 		    !for_kind(expectations, pp_get_text(pp_item(events, i), "kind")))
@@ -121,6 +119,7 @@ static bool met_new_trouble(json_object *expectations, json_object *result)
 
 void expect_apply(json_object *expectations, json_object *result)
 {
+	bool is_named_exactly = false;
 	json_object *found = NULL;
 
 	for (size_t i = 0; i < pp_length(expectations); i++) {
@@ -131,10 +130,13 @@ void expect_apply(json_object *expectations, json_object *result)
 		pp_put_flag(item, "used", true);
 		found = found ?: item;
 	}
-	if (!found && pp_text_is(result, "verdict", "fail"))
+	if (found && !pp_get_number(result, "size"))
+		is_named_exactly = true;
+	else if (!found && pp_text_is(result, "verdict", "fail") &&
+		 !pp_text_is(result, "kind", pp_kinds[PP_NO_PEER_TO_PEER].name))
 		found = for_kind(expectations, pp_get_text(result, "kind"));
 	if (found && !pp_text_is(result, "verdict", "skip") &&
-	    !met_new_trouble(expectations, result))
+	    (is_named_exactly || !met_new_trouble(expectations, result)))
 		pp_put_shared(result, "expected", pp_get(found, "reason"));
 }
 

@@ -50,6 +50,7 @@ void links_read_before(const char *root, json_object *report)
 
 	add_links(root, links, pp_get(machine, "devices"));
 	add_links(root, links, pp_get(machine, "peers"));
+	add_links(root, links, pp_get(report, "load_peers"));
 }
 
 void links_read_after(const char *root, json_object *report)
@@ -107,6 +108,7 @@ json_object *links_judge(json_object *report)
 		if (!events_have_pcie_error(report, pp_get_text(link, "address")))
 			judge_counters(link, &result.finding);
 	}
+	result.unlisted = true;
 	return result.finding.verdict == PP_FAIL ? pp_check_report_result(&result) : NULL;
 }
 

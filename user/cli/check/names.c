@@ -141,7 +141,7 @@ int list_cases(const struct check_request *request)
 		puts(PP_SWEEP);
 	} else {
 		err = pp_check_init(&check, options);
-		if (err && pp_check_is_unfit(options, err) && !options->peer &&
+		if (pp_check_is_unfit(err) && !options->peer && !options->device &&
 		    options->engine != PP_ENGINE_RDMA && options->engine != PP_ENGINE_GPU)
 			err = assume_a_channel(&check, options);
 		else if (!err && *check.no_gpu && !check.workspaces->gpu)

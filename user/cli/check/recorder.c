@@ -6,6 +6,7 @@
 #include "expect.h"
 #include "links.h"
 #include "recorder.h"
+#include "report.h"
 #include "rerun.h"
 #include "soak.h"
 #include "summary.h"
@@ -15,6 +16,28 @@
 #define RESTART_INTERVAL_NS (UINT64_C(10) * PP_NS_PER_SECOND)
 /* The kernel logs an error from a thread, a little after it happened. */
 #define LATE_EVENTS_MS 20
+
+static void describe_request(json_object *report, const struct check_request *request)
+{
+	pp_put_number(report, "seed", pp_known(request->options.plan.seed));
+	rerun_describe(report);
+	if (request->requires_p2p)
+		pp_push_text(pp_put_array(report, "required"), "p2p");
+	if (request->expectations)
+		pp_put_shared(report, "expectations", request->expectations);
+}
+
+/* Opening a GPU can hang a machine too. */
+static void announce(struct recorder *recorder)
+{
+	json_object *blank = pp_check_report_create(NULL);
+
+	describe_request(blank, recorder->request);
+	journal_start(&recorder->journal, recorder->output, blank);
+	kernel_log_mark(&recorder->log, "started, with --seed %" PRId64,
+			pp_get_number(blank, "seed"));
+	json_object_put(blank);
+}
 
 void recorder_init(struct recorder *recorder, const struct check_request *request,
 		   struct output *output)
@@ -27,16 +50,7 @@ void recorder_init(struct recorder *recorder, const struct check_request *reques
 				       .start_ns = pp_now_ns(),
 				       .progress = progress_start(output) };
 	kernel_log_open(&recorder->log);
-}
-
-static void describe_request(json_object *report, const struct check_request *request)
-{
-	pp_put_number(report, "seed", pp_known(request->options.plan.seed));
-	rerun_describe(report);
-	if (request->requires_p2p)
-		pp_push_text(pp_put_array(report, "required"), "p2p");
-	if (request->expectations)
-		pp_put_shared(report, "expectations", request->expectations);
+	announce(recorder);
 }
 
 static void describe_log(json_object *report, const struct kernel_log *log)
@@ -72,10 +86,8 @@ static void start_report(struct recorder *recorder, json_object *report)
 	describe_log(report, &recorder->log);
 	pp_put_array(report, "results");
 
-	journal_start(&recorder->journal, recorder->output, report);
+	journal_restart(&recorder->journal, report);
 	live_start(&recorder->live, recorder->output, report, planned, is_soak(recorder->request));
-	kernel_log_mark(&recorder->log, "started, with --seed %" PRId64,
-			pp_get_number(report, "seed"));
 	for (size_t i = 0; i < pp_length(early); i++)
 		recorder_result(recorder, json_object_get(pp_item(early, i)));
 	json_object_put(early);
@@ -183,7 +195,9 @@ void recorder_result(struct recorder *recorder, json_object *result)
 		progress_step(&recorder->progress, name);
 
 	if (soak_fold(pp_get(report, "results"), recorder->places, result,
-		      is_soak(recorder->request) && (is_case || running) ? recorder->round : 0)) {
+		      is_soak(recorder->request) && (is_case || pp_glob_fits("load", name)) ?
+			      recorder->round :
+			      0)) {
 		journal_add(&recorder->journal, "result", result);
 		live_result(&recorder->live, result);
 	}

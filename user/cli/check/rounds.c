@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <stdlib.h>
-
-#include "harness/load.h"
 #include "harness/sweep.h"
 #include "harness/usage.h"
 #include "rounds.h"
@@ -11,6 +8,7 @@ struct rounds {
 	uint64_t done;
 	bool tried; /* some case was no skip */
 	bool lost; /* some case ended the run */
+	size_t exhausted; /* cases of this round that lacked a resource */
 	struct pp_usage first, last;
 	struct pp_usage_trend trend;
 	uint64_t measured_after;
@@ -21,6 +19,7 @@ static bool record(void *context, const struct pp_result *result)
 	struct rounds *rounds = context;
 
 	rounds->tried |= result->finding.verdict != PP_SKIP;
+	rounds->exhausted += result->finding.kind == PP_RESOURCE_EXHAUSTED;
 	rounds->lost |= result->ends_run;
 	return rounds->sink->record(rounds->sink->context, result);
 }
@@ -32,22 +31,14 @@ static bool begin(void *context, const struct pp_result *result)
 	return sink->begin(sink->context, result);
 }
 
-static bool is_power_of_two(uint64_t number)
+static void measure(struct rounds *rounds, bool is_sample)
 {
-	return !(number & (number - 1));
-}
-
-static void measure(struct rounds *rounds)
-{
-	struct pp_usage_trend *trend = &rounds->trend;
-
 	rounds->last = pp_usage_now();
 	rounds->measured_after = rounds->done;
 	if (rounds->done <= 1)
 		rounds->first = rounds->last;
-	if (is_power_of_two(rounds->done) && rounds->done > trend->round)
-		*trend = (struct pp_usage_trend){ rounds->done, rounds->last, trend->now,
-						  trend->at_half };
+	if (is_sample)
+		pp_trend_add(&rounds->trend, rounds->done, rounds->last);
 }
 
 static void put_usage(json_object *soak, const char *key, const struct pp_usage *usage,
@@ -71,17 +62,15 @@ static json_object *describe(const struct rounds *rounds)
 	return soak;
 }
 
-static void judge_creep(const struct rounds *rounds)
+static void judge_creep(const struct rounds *rounds, bool may_pass)
 {
 	struct pp_result result = pp_result_of_run("soak/creep");
 
-	if (rounds->trend.round < PP_CREEP_ROUNDS)
-		return;
-	pp_judge_creep(&rounds->trend, &result.finding);
-	rounds->sink->record(rounds->sink->context, &result);
+	if (!pp_judge_creep(&rounds->trend, &result.finding) || may_pass)
+		rounds->sink->record(rounds->sink->context, &result);
 }
 
-bool run_rounds(struct pp_check *check, const struct check_request *request,
+bool run_rounds(struct pp_check *check, const struct check_request *request, struct pp_load *load,
 		const struct pp_sink *sink, soak_fn *tell)
 {
 	const struct pp_gpu_info *gpu = check->routes->gpu;
@@ -90,14 +79,12 @@ bool run_rounds(struct pp_check *check, const struct check_request *request,
 				  pp_sweep_budget(gpu, request->loads ? pp_load_vram(gpu) : 0) :
 				  0;
 	uint64_t most = is_soak(request) ? request->repeat ?: UINT64_MAX : 1;
-	struct pp_load *load = pp_load_create(check, request->loads);
 	struct rounds rounds = { sink };
 	struct pp_sink own = { record, &rounds, begin };
 	struct pp_matrix matrix = pp_check_matrix_of(check, &own);
+	size_t exhausted_before = SIZE_MAX;
 	bool whole, more;
 
-	if (!load)
-		exit(EXIT_FAILURE);
 	do {
 		pp_load_start(load);
 		whole = request->sweeps ? pp_sweep_run(&matrix, pp_source_named("device/export"),
@@ -105,10 +92,15 @@ bool run_rounds(struct pp_check *check, const struct check_request *request,
 					  pp_check_run(check, &own);
 		rounds.done += whole;
 		more = whole && rounds.tried && rounds.done < most;
-		if (!more || is_power_of_two(rounds.done)) {
+		if (!more || pp_trend_wants(rounds.done)) {
 			pp_load_pause(load);
-			measure(&rounds);
+			measure(&rounds, whole && pp_trend_wants(rounds.done));
 		}
+		/* A leak that has used its resource up grows no more. */
+		if (rounds.exhausted > exhausted_before)
+			judge_creep(&rounds, false);
+		exhausted_before = rounds.exhausted;
+		rounds.exhausted = 0;
 		/* After a loss, a load only repeats it. And it is no reason for a run to pass. */
 		if (rounds.tried && !rounds.lost)
 			pp_load_report(load, sink);
@@ -116,8 +108,7 @@ bool run_rounds(struct pp_check *check, const struct check_request *request,
 			tell(sink->context, describe(&rounds));
 		check->plan.seed = (check->plan.seed + 1) & INT64_MAX;
 	} while (more);
-	if (!rounds.lost)
-		judge_creep(&rounds);
-	pp_load_destroy(load);
+	if (rounds.done >= PP_CREEP_ROUNDS && !rounds.lost)
+		judge_creep(&rounds, true);
 	return whole;
 }

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cli/machine.h"
 #include "harness/sweep.h"
 #include "names.h"
 #include "report.h"
@@ -83,7 +84,18 @@ static bool has_joined_memory(const struct pp_plan *plan)
 	return false;
 }
 
-static void send_head(int socket, struct pp_check *check, const struct check_request *request)
+static void list_load_peers(json_object *report, const struct pp_load *load)
+{
+	const struct peerprobe_peer *peer;
+
+	for (size_t i = 0; load && (peer = pp_load_peer(load, i)); i++)
+		pp_report_put_peer(pp_push_object(pp_get(report, "load_peers") ?:
+							  pp_put_array(report, "load_peers")),
+				   peer, (struct pp_optional){});
+}
+
+static void send_head(int socket, struct pp_check *check, const struct check_request *request,
+		      const struct pp_load *load)
 {
 	json_object *report = pp_check_report_create(check);
 	size_t gpus = 0;
@@ -92,6 +104,7 @@ static void send_head(int socket, struct pp_check *check, const struct check_req
 		gpus = list_candidates(report, "devices", peerprobe_gpu_list);
 	if (check->route_count)
 		list_candidates(report, "peers", peerprobe_peer_list);
+	list_load_peers(report, load);
 	if (request->sweeps && check->route_count)
 		pp_put_number(pp_put_object(report, PP_SWEEP), "vram_size",
 			      pp_known(pp_sweep_whole(check->routes->gpu)));
@@ -103,13 +116,19 @@ static void send_head(int socket, struct pp_check *check, const struct check_req
 
 static bool run_check(int socket, struct pp_check *check, const struct check_request *request)
 {
+	struct pp_load *load = check->route_count ? pp_load_create(check, request->loads) : NULL;
 	struct line line = { socket };
+	bool whole;
 
-	send_head(socket, check, request);
-	return !check->route_count ||
-	       run_rounds(check, request, &(struct pp_sink){ record, &line, begin },
-			  tell_of_round) ||
-	       (line.answer == RUNNER_TIME_IS_UP && !line.lost);
+	if (check->route_count && !load)
+		exit(EXIT_FAILURE);
+	send_head(socket, check, request, load);
+	if (!load)
+		return true;
+	whole = run_rounds(check, request, load, &(struct pp_sink){ record, &line, begin },
+			   tell_of_round);
+	pp_load_destroy(load);
+	return whole || (line.answer == RUNNER_TIME_IS_UP && !line.lost);
 }
 
 void run_cases(int socket, const struct check_request *request)
@@ -118,8 +137,8 @@ void run_cases(int socket, const struct check_request *request)
 	static struct pp_check check;
 	int err = pp_check_init(&check, options);
 
-	/* A machine that has lost its module must fail the gate, and not vanish from the fleet. */
-	if (err && err != -ENODEV && request->requires_p2p && pp_check_is_unfit(options, err)) {
+	/* A machine that has lost its NIC must fail the gate, and not vanish from the fleet. */
+	if (err && err != -ENODEV && request->requires_p2p && pp_check_is_unfit(err)) {
 		snprintf(check.refusals[check.refusal_count++].message,
 			 sizeof(check.refusals->message), "%s", peerprobe_error());
 		err = -ENODEV;

@@ -18,53 +18,83 @@ static void need_same_command(struct pp_saved_run run, struct pp_saved_run first
 		    first.command->name, run.file, run.command->name);
 }
 
-/* A glob finds both a report and its journal, and reading the report has seen to both. */
-static bool is_journal_of_another(const struct invocation *call, const char *path)
+static bool has_operand(const struct invocation *call, const char *path, const char *suffix)
 {
 	for (int i = 0; i < call->operand_count; i++) {
 		size_t length = strlen(call->operands[i]);
 
-		if (!strncmp(path, call->operands[i], length) &&
-		    !strcmp(path + length, JOURNAL_SUFFIX))
+		if (!strncmp(path, call->operands[i], length) && !strcmp(path + length, suffix))
 			return true;
 	}
 	return false;
 }
 
-static json_object *load_fleet(const struct invocation *call, struct pp_saved_run first)
+/* A glob finds a report together with its journals, and they are all of one machine. */
+static bool is_covered(const struct invocation *call, const char *path, json_object *fleet)
 {
-	json_object *fleet = pp_fleet_create();
+	bool is_old = has_operand(call, path, JOURNAL_SUFFIX JOURNAL_OLD) ||
+		      (strstr(path, JOURNAL_SUFFIX JOURNAL_OLD) &&
+		       has_operand(call, path, JOURNAL_OLD));
 
-	for (int i = 0; i < call->operand_count; i++) {
-		struct pp_saved_run run = i ? input_load(call, call->operands[i]) : first;
-
-		need_same_command(run, first);
-		if (!is_journal_of_another(call, call->operands[i]))
-			pp_fleet_add(fleet, run.report, run.file);
-		json_object_put(run.report);
-	}
-	pp_fleet_finish(fleet);
-	return fleet;
+	if (is_old)
+		pp_push_text(pp_get(fleet, "notes"), "%s is of an earlier run, which never ended",
+			     path);
+	return is_old || has_operand(call, path, JOURNAL_SUFFIX);
 }
 
-/* Merge the first run with those in the other operands. */
-static json_object *load_and_merge(const struct invocation *call, struct pp_saved_run first)
+/* A crash may leave a machine's file damaged, and that must not cost the table of the others. */
+static bool load_next(const struct invocation *call, int *next, json_object *fleet,
+		      struct pp_saved_run *run)
 {
-	json_object *reports = pp_new_array(), *merged;
+	while (*next < call->operand_count) {
+		const char *path = call->operands[(*next)++];
+		int err = is_covered(call, path, fleet) ? 1 : input_try_load(call, path, run);
 
-	for (int i = 0; i < call->operand_count; i++) {
-		struct pp_saved_run run = i ? input_load(call, call->operands[i]) : first;
-
-		need_same_command(run, first);
-		pp_push_shared(reports, run.report);
-		json_object_put(run.report);
-		if (pp_json_losses())
-			die("%s", pp_strerror(-ENOMEM));
+		if (!err)
+			return true;
+		if (err == -EINVAL)
+			pp_fleet_add_unreadable(fleet, path, peerprobe_error());
+		else if (err < 0)
+			die("%s", peerprobe_error());
 	}
-	if (first.command->merge(reports, &merged))
+	return false;
+}
+
+static void need_all_readable(json_object *fleet)
+{
+	json_object *unreadable = pp_item(pp_get(fleet, "results"), 0);
+
+	if (unreadable)
+		die("%s", pp_get_text(unreadable, "reason"));
+}
+
+static int merge(const struct invocation *call)
+{
+	json_object *fleet = pp_fleet_create(), *reports = pp_new_array(), *merged = NULL;
+	struct pp_saved_run first = {}, run;
+
+	for (int next = 0; load_next(call, &next, fleet, &run); json_object_put(run.report)) {
+		first = first.command ? first : run;
+		need_same_command(run, first);
+		if (run.command->merge)
+			pp_push_shared(reports, run.report);
+		else
+			pp_fleet_add(fleet, run.report, run.file);
+	}
+	if (pp_json_losses())
+		die("%s", pp_strerror(-ENOMEM));
+	if (first.command && !first.command->merge) {
+		json_object_put(reports);
+		pp_fleet_finish(fleet);
+		return command_finish(&pp_report_command, &call->output, fleet);
+	}
+
+	need_all_readable(fleet);
+	if (!first.command || first.command->merge(reports, &merged))
 		die("%s", pp_json_losses() ? pp_strerror(-ENOMEM) : peerprobe_error());
+	json_object_put(fleet);
 	json_object_put(reports);
-	return merged;
+	return command_finish(first.command, &call->output, merged);
 }
 
 static int report_main(struct invocation *call)
@@ -74,11 +104,9 @@ static int report_main(struct invocation *call)
 	if (!call->operand_count)
 		die("say which saved run, as in 'peerprobe report run.json'");
 	output_prepare(&call->output);
-	run = input_load(call, call->operands[0]);
-	if (call->operand_count > 1 && !run.command->merge)
-		return command_finish(&pp_report_command, &call->output, load_fleet(call, run));
 	if (call->operand_count > 1)
-		run.report = load_and_merge(call, run);
+		return merge(call);
+	run = input_load(call, call->operands[0]);
 	return command_finish(run.command, &call->output, run.report);
 }
 

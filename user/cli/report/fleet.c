@@ -7,8 +7,9 @@
 #include "report/schema.h"
 #include "report/text.h"
 
-/* Stands for the kind, in a run that was stopped with no failure. */
+/* These stand for the kind, in a run that was stopped with no failure and in a damaged file. */
 #define INCOMPLETE "incomplete"
+#define UNREADABLE "unreadable"
 
 const struct pp_trait pp_traits[] = {
 	{ "kernel", "kernel" },	    { "runtime", "runtime" },
@@ -133,6 +134,22 @@ void pp_fleet_add(json_object *fleet, json_object *check, const char *file)
 		pp_put_shared(fleet, "date", pp_get(check, "date"));
 }
 
+void pp_fleet_add_unreadable(json_object *fleet, const char *file, const char *why)
+{
+	json_object *item = pp_push_object(pp_get(fleet, "results")), *failure = pp_new_object();
+
+	pp_put_text(item, "name", file);
+	pp_put_text(item, "verdict", "fail");
+	pp_put_text(item, "reason", why);
+	pp_put_text(item, "file", file);
+	pp_put_object(item, "faults");
+	pp_put_text(failure, "name", "report");
+	pp_put_text(failure, "kind", UNREADABLE);
+	pp_put_text(failure, "reason", why);
+	add_failure(fleet, item, failure);
+	json_object_put(failure);
+}
+
 /* Several runs of one host are told apart by their files, or else by their order. */
 static void make_names_unique(json_object *results)
 {
@@ -172,7 +189,7 @@ static json_object *shared_traits(json_object *results, const char *kind)
 		json_object *item = pp_item(results, i), *traits = pp_get(item, "traits");
 		bool is_first = !shared;
 
-		if (kind && !pp_get(pp_get(item, "faults"), kind))
+		if (!traits || (kind && !pp_get(pp_get(item, "faults"), kind)))
 			continue;
 		shared = shared ?: pp_new_object();
 		for (const struct pp_trait *trait = pp_traits; trait->key; trait++)
@@ -208,6 +225,9 @@ static void explain_fault(json_object *fault, json_object *results)
 			pp_push_shared(machines, pp_get(item, "name"));
 			continue;
 		}
+		/* Nothing is known of a machine whose file is damaged. */
+		if (!shared || !pp_get(item, "traits"))
+			continue;
 		for (const struct pp_trait *trait = pp_traits; trait->key; trait++) {
 			pp_add_to(unlike, trait->key, differs(item, shared, trait->key));
 			is_alike &= !differs(item, shared, trait->key);

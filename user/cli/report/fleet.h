@@ -19,6 +19,7 @@ extern const struct pp_trait pp_traits[];
 json_object *pp_fleet_create(void);
 /* Only a digest of @check is kept, so that hundreds need not be in memory at once. */
 void pp_fleet_add(json_object *fleet, json_object *check, const char *file);
+void pp_fleet_add_unreadable(json_object *fleet, const char *file, const char *why);
 void pp_fleet_finish(json_object *fleet);
 
 extern const struct pp_schema pp_fleet_schema[];

@@ -184,9 +184,11 @@ void pp_fleet_summary(struct pp_page *page, json_object *fleet)
 	json_object *results = pp_get(fleet, "results");
 	size_t without = 0;
 
+	pp_text_notes(page, "", fleet);
 	print_shared_traits(page, fleet);
 	for (size_t i = 0; i < pp_length(results); i++)
-		without += !pp_get_number(pp_get(pp_item(results, i), "summary"), "peer_to_peer");
+		without += pp_get(pp_item(results, i), "summary") &&
+			   !pp_get_number(pp_get(pp_item(results, i), "summary"), "peer_to_peer");
 	if (without)
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer on %s\n",
 			    pp_counted(without, "machine", "machines").text);

@@ -3,10 +3,32 @@
 
 #include "creep.h"
 
-/* What one a round comes to between rounds 2 and 8. */
-#define LEAST_GROWTH 6
+#define LAST (PP_CREEP_SAMPLES - 1)
 
-/* A cache fills and then stops. A leak grows at least as much in twice as many rounds. */
+bool pp_trend_wants(uint64_t round)
+{
+	return round && round >> __builtin_ctzll(round) < 8;
+}
+
+void pp_trend_add(struct pp_usage_trend *trend, uint64_t round, struct pp_usage usage)
+{
+	for (int i = 0; i < LAST; i++) {
+		trend->samples[i] = trend->samples[i + 1];
+		trend->rounds[i] = trend->rounds[i + 1];
+	}
+	trend->samples[LAST] = usage;
+	trend->rounds[LAST] = round;
+}
+
+/* A cache fills and then stops. What it holds may vary, but hardly rises six times in a row. */
+static bool keeps_growing(const struct pp_usage_trend *trend, enum pp_resource resource)
+{
+	for (int i = 0; i < LAST; i++)
+		if (trend->samples[i + 1].of[resource] <= trend->samples[i].of[resource])
+			return false;
+	return trend->rounds[0];
+}
+
 bool pp_judge_creep(const struct pp_usage_trend *trend, struct pp_finding *finding)
 {
 	static const struct {
@@ -18,22 +40,17 @@ bool pp_judge_creep(const struct pp_usage_trend *trend, struct pp_finding *findi
 		[PP_RESOURCE_VRAM] = { "KiB of VRAM", KIB },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(judged); i++) {
-		uint64_t first = trend->at_quarter.of[i] / judged[i].unit;
-		uint64_t second = trend->at_half.of[i] / judged[i].unit;
-		uint64_t third = trend->now.of[i] / judged[i].unit;
-
-		if (second > first && third >= second + (second - first) &&
-		    third - first >= LEAST_GROWTH)
+	for (size_t i = 0; i < ARRAY_SIZE(judged); i++)
+		if (keeps_growing(trend, i))
 			return pp_found_fault(finding, PP_RESOURCE_CREEP,
-					      "the process held %" PRIu64 ", %" PRIu64
-					      " and %" PRIu64 " %s after rounds %" PRIu64
-					      ", %" PRIu64 " and %" PRIu64,
-					      first, second, third, judged[i].name,
-					      trend->round / 4, trend->round / 2, trend->round);
-	}
+					      "the process held %" PRIu64 " %s after round %" PRIu64
+					      ", and %" PRIu64 " after round %" PRIu64,
+					      trend->samples->of[i] / judged[i].unit,
+					      judged[i].name, trend->rounds[0],
+					      trend->samples[LAST].of[i] / judged[i].unit,
+					      trend->rounds[LAST]);
 	*finding = (struct pp_finding){};
 	snprintf(finding->reason, sizeof(finding->reason),
-		 "file descriptors, mappings and VRAM did not keep growing");
+		 "file descriptors, mappings and VRAM did not grow steadily");
 	return true;
 }

@@ -18,14 +18,19 @@ struct pp_usage {
 	uint64_t of[PP_RESOURCE_COUNT];
 };
 
-/* The usage after a round, and after half and a quarter as many. */
+#define PP_CREEP_SAMPLES 7
+/* Before this round, too little is known. */
+#define PP_CREEP_ROUNDS 16
+
+/* The latest samples, oldest first, and the rounds after which they were taken. */
 struct pp_usage_trend {
-	uint64_t round;
-	struct pp_usage now, at_half, at_quarter;
+	struct pp_usage samples[PP_CREEP_SAMPLES];
+	uint64_t rounds[PP_CREEP_SAMPLES];
 };
 
-/* Before this round, too little is known. */
-#define PP_CREEP_ROUNDS 8
+/* Four rounds in each doubling are sampled, so the trend spans the last two thirds of any run. */
+bool pp_trend_wants(uint64_t round);
+void pp_trend_add(struct pp_usage_trend *trend, uint64_t round, struct pp_usage usage);
 
 /* True unless @finding is a failure. Memory is not judged, since a heap may grow without a leak. */
 bool pp_judge_creep(const struct pp_usage_trend *trend, struct pp_finding *finding);
