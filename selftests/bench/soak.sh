@@ -7,14 +7,13 @@ set -euo pipefail
 samples=$(mktemp)
 
 peerprobe check --require p2p --duration 10m --load gpu,vram,peers -o "$1" &
-while sleep 1 && read -r runner _ < <(cat "/proc/$!/task/$!/children" 2>/dev/null && echo) &&
-	[ -n "$runner" ]; do
+check=$!
+while sleep 1 && runner=$(xargs <"/proc/$check/task/$check/children") && [ -n "$runner" ]; do
 	# In KiB: both processes, and the kernel's own allocations.
 	awk -v minute=$((SECONDS / 60)) '$1 == "VmRSS:" { own += $2 } $1 == "SUnreclaim:" { kernel = $2 }
-		END { print minute, own, kernel }' "/proc/$!/status" "/proc/$runner/status" /proc/meminfo \
-		>>"$samples" || break
-done
-wait $!
+		END { print minute, own, kernel }' /proc/{"$check","$runner"}/status /proc/meminfo
+done >"$samples" 2>/dev/null || true
+wait "$check"
 
 awk '$1 == 1 || $1 == 9 { for (i = 2; i <= 3; i++) if (!least[$1, i] || $i < least[$1, i]) least[$1, i] = $i }
 	END { print "soak_memory_10m_vs_2m", least[9, 2], least[1, 2]

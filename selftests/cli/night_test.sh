@@ -30,8 +30,8 @@ start() {
 # stop: after whatever the kernel has yet to log.
 stop() {
 	sleep 0.5
-	kill -TERM $check
-	run 143 wait $check
+	kill -TERM "$check"
+	run 143 wait "$check"
 }
 
 expect_warnings() {
@@ -42,6 +42,7 @@ expect_warnings() {
 # A command may fail only where the page shows a failure after it.
 test_manual_page_runs_as_written() {
 	local line status=0 commands=0
+	# shellcheck disable=SC2317
 	sudo() { "$@"; }
 	# shellcheck disable=SC2162
 	while IFS= read line; do
@@ -66,7 +67,7 @@ test_manual_page_runs_as_written() {
 test_failure_is_repeated_by_its_command_and_excused_by_its_name() {
 	inject data-corrupt offset=0x5000
 	run 1 peerprobe check "${small[@]}" --offset 0,128 -o run.json
-	eval "$(sed -n 's/^      repeat: //p' err | tail -n 1) -o again.json" 2>err || [ $? = 1 ]
+	eval "$(sed -n 's/^      repeat: //p' err | tail -n 1) -o again.json" 2>again.txt || [ $? = 1 ]
 	jq -s . run.json again.json >out
 	holds 'map(.results[] | select(.name | test("128/read")) | [.kind, .first_word, .details[0]]) |
 		length == 2 and .[0] == .[1]'

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a check makes of the kernel's log, known failures, and the rounds of a soak. */
+/* checkpatch: SPLIT_STRING, since reports are written out as JSON. */
 #include <assert.h>
 #include <fcntl.h>
 
@@ -212,7 +213,8 @@ TEST(soak_keeps_the_first_of_the_worst_and_counts_the_rest)
 	EXPECT_TRUE(json_object_equal(
 		results,
 		json("[{'name': 'a', 'verdict': 'fail', 'kind': 'y', 'round': 3, 'rounds': {"
-		     "'passed': 2, 'failed': 3, 'skipped': 1, 'kinds': {'x': 2, 'y': 1}, 'why_skipped': 'full'}}]")));
+		     "'passed': 2, 'failed': 3, 'skipped': 1, 'kinds': {'x': 2, 'y': 1},"
+		     "'why_skipped': 'full'}}]")));
 }
 
 /* Of a soak of @rounds that leaks one in each round from @start to @end. */
@@ -271,7 +273,7 @@ TEST(stretches_of_wrong_bytes_are_the_lowest_in_any_order_of_scanning)
 	}
 }
 
-/* What a pipe gets of two passes, a skip and a late failure, without the diagnostics; '|' is the end. */
+/* What a pipe gets of these results, without the diagnostics. '|' is where the run ended. */
 static const char *streamed(struct pp_optional planned, bool verdicts_wait)
 {
 	json_object *report = json(

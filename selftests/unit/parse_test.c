@@ -135,9 +135,8 @@ TEST(times_need_a_unit_however_it_is_spelled)
 		ASSERT_EQ(0, pp_parse_duration(good[i].text, &ns)) TH_LOG("%s", good[i].text);
 		EXPECT_EQ(good[i].seconds * PP_NS_PER_SECOND, ns);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
-		EXPECT_GT(0, pp_parse_duration(bad[i], &ns)) TH_LOG("%s", bad[i]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_GT(0, pp_parse_duration(bad[i], &ns));
 	EXPECT_EQ(0, strcmp("1:01:07", pp_clock_text(UINT64_C(3667) * PP_NS_PER_SECOND).text));
 }
 

@@ -46,7 +46,7 @@ static void protect(const struct output *output, const char *path)
 }
 
 /* The report is NULL after an error. */
-static int load(const struct invocation *call, const char *path, struct pp_saved_run *run)
+static int open_run(const struct invocation *call, const char *path, struct pp_saved_run *run)
 {
 	const char *name = strcmp(path, "-") ? path : "standard input";
 	int err;
@@ -65,9 +65,10 @@ static int load(const struct invocation *call, const char *path, struct pp_saved
 	return pp_fail(err, "%.250s: %s", name, peerprobe_error());
 }
 
-/* Otherwise last night's pass would stand for a machine that has hung since. Clocks may step back. */
+/* Otherwise last night's pass would stand for a machine that has hung since. */
 int input_try_load(const struct invocation *call, const char *path, struct pp_saved_run *run)
 {
+	/* Which is the later cannot be told, since a clock may step back. */
 	static const char *const same_run[] = { "date", "seed", NULL };
 	char journal[PATH_MAX + sizeof(JOURNAL_SUFFIX)];
 	struct pp_saved_run ended;
@@ -76,9 +77,9 @@ int input_try_load(const struct invocation *call, const char *path, struct pp_sa
 
 	snprintf(journal, sizeof(journal), "%s" JOURNAL_SUFFIX, path);
 	if (!strcmp(path, "-") || stat(journal, &status))
-		return load(call, path, run);
-	load(call, path, &ended);
-	err = load(call, journal, run);
+		return open_run(call, path, run);
+	open_run(call, path, &ended);
+	err = open_run(call, journal, run);
 	run->file = path;
 	if (!err && ended.report && pp_same_values(ended.report, run->report, same_run)) {
 		json_object_put(run->report);

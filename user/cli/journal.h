@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A file beside the report that has the run so far, for when the run never ends. Its format is in
- * report/replay.h. A journal that cannot be written is left empty with a message, and the run goes on.
+ * report/replay.h. A journal that cannot be written is left empty, and the run goes on.
  */
 #ifndef PP_CLI_JOURNAL_H
 #define PP_CLI_JOURNAL_H

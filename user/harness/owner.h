@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A buffer as its owner sees it, through the pointer. The workspace's scratch is a ring of lanes. */
+/* A buffer as its owner sees it. The workspace's scratch is a ring of lanes. */
 #ifndef PP_OWNER_H
 #define PP_OWNER_H
 

@@ -242,7 +242,7 @@ int collect_results(const struct check_request *request, struct recorder *record
 		return pp_fail(-EINVAL, "%s", runner.error);
 	if (!recorder->report)
 		recorder_head(recorder, pp_check_report_create(NULL));
-	/* The runner came to its end, so the case that it last announced is not what ended the run. */
+	/* The runner came to its end, so no case was at hand. */
 	if (runner.last_packet)
 		pp_put_flag(pp_get(recorder->report, "running"), "ended", true);
 	if (!well && runner.last_packet == RUNNER_COMPLETE)

@@ -165,7 +165,8 @@ static void plan_a_sweep(void)
 {
 	if (plan->sources.count || plan->sizes.count || plan->offsets.count || plan->cases.count ||
 	    plan->full)
-		die("--sweep chooses its own cases; leave out --memory, --size, --offset, --case and --full");
+		die("--sweep chooses its own cases; leave out %s",
+		    "--memory, --size, --offset, --case and --full");
 	if (plan->attach_modes.count > 1)
 		die("--sweep attaches in one mode; give --attach one value");
 	rerun_keep(RERUN_CASE, "sweep", NULL);

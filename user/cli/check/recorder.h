@@ -30,7 +30,7 @@ struct recorder {
 void recorder_init(struct recorder *recorder, const struct check_request *request,
 		   struct output *output);
 
-/* Each takes a runner's packet, and frees it. The first is false if that runner has no GPU to add. */
+/* Each takes a runner's packet, and frees it. The first says whether that runner has a GPU. */
 bool recorder_head(struct recorder *recorder, json_object *head);
 void recorder_begin(struct recorder *recorder, json_object *running);
 void recorder_result(struct recorder *recorder, json_object *result);

@@ -11,8 +11,8 @@
 static void need_same_command(struct pp_saved_run run, struct pp_saved_run first)
 {
 	if (!run.command->merge && strcmp(run.command->name, "check") != 0)
-		die("%s is a report of %s, and only traces and checks merge; give one file, or use %s",
-		    run.file, run.command->name, "'peerprobe diff'");
+		die("%s is a report of %s, and only traces and checks merge; %s", run.file,
+		    run.command->name, "give one file, or use 'peerprobe diff'");
 	if (run.command != first.command)
 		die("%s is a report of %s, and %s of %s; merge one kind at a time", first.file,
 		    first.command->name, run.file, run.command->name);

@@ -254,7 +254,7 @@ int pp_parse_duration(const char *text, uint64_t *ns)
 		return pp_fail(-EINVAL,
 			       "'%s' is not a time with its unit; write it like 30s, 10m or 8h",
 			       text);
-	if (seconds < 1e-3 || seconds > 365.0 * 86400)
+	if (seconds < 0.001 || seconds > 365.0 * 86400)
 		return pp_fail(-ERANGE, "'%s' is out of range; give more than 0s, and up to 365d",
 			       text);
 	*ns = (uint64_t)(seconds * PP_NS_PER_SECOND);
