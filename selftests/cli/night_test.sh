@@ -21,6 +21,7 @@ inject() {
 start() {
 	"$@" --duration 5m -o run.json 2>err &
 	check=$!
+	trap 'kill -KILL "$check" 2>/dev/null || true' EXIT
 	until grep -qs '"running"' run.json.journal; do
 		kill -0 $check || fail "$(<err)"
 		sleep 0.1

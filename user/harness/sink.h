@@ -11,8 +11,7 @@ typedef bool pp_result_fn(void *context, const struct pp_result *result);
 struct pp_sink {
 	pp_result_fn *record; /* is given each result */
 	void *context;
-	pp_result_fn
-		*begin; /* optional: is given a case before any device is asked to work on it */
+	pp_result_fn *begin; /* optional: is given a case before any device works on it */
 };
 
 /* False if the case is not to run. @sink may be NULL. */
