@@ -13,7 +13,7 @@ small=(--memory device/export --size 64K --attach dynamic)
 # inject KIND [SWITCH=VALUE...]: until this case ends.
 inject() {
 	local setting
-	trap 'echo none >$switches/kind; echo 0x21000 >$switches/offset; echo 5000 >$switches/period' EXIT
+	trap 'echo none >$switches/kind; echo 0x21000 >$switches/offset; echo 20000 >$switches/period' EXIT
 	for setting in "${@:2}" "kind=$1"; do echo "${setting#*=}" >"$switches/${setting%=*}"; done
 }
 

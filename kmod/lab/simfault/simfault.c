@@ -35,7 +35,7 @@ static struct {
 	u32 period;
 	atomic_t chances;
 	atomic_t hits;
-} switches = { .offset = 0x21000, .distance = 0x3000, .period = 5000 };
+} switches = { .offset = 0x21000, .distance = 0x3000, .period = 20000 };
 
 static LIST_HEAD(targets);
 static DEFINE_SPINLOCK(targets_lock);
