@@ -9,9 +9,11 @@ samples=$(mktemp)
 peerprobe check --require p2p --duration 10m --load gpu,vram,peers -o "$1" &
 check=$!
 while sleep 1 && runner=$(xargs <"/proc/$check/task/$check/children") && [ -n "$runner" ]; do
-	# In KiB: both processes, and the kernel's own allocations.
+	read -ra loads <<<"$(xargs <"/proc/$runner/task/$runner/children")"
+	pids=("$check" "$runner" "${loads[@]}") files=("${pids[@]/#//proc/}")
+	# In KiB: all its processes, and the kernel's own allocations.
 	awk -v minute=$((SECONDS / 60)) '$1 == "VmRSS:" { own += $2 } $1 == "SUnreclaim:" { kernel = $2 }
-		END { print minute, own, kernel }' /proc/{"$check","$runner"}/status /proc/meminfo
+		END { print minute, own, kernel }' "${files[@]/%//status}" /proc/meminfo
 done >"$samples" 2>/dev/null || true
 wait "$check"
 

@@ -49,7 +49,7 @@ test_manual_page_runs_as_written() {
 	while IFS= read line; do
 		if [[ $line == '$ '* ]]; then
 			((!status)) || fail "exit $status: $(<out)"
-			line=${line/--duration 6h/--duration 1s}
+			line=${line/--duration 6h/--duration 1s --size 4K}
 			eval "${line#\$ }" >out 2>&1 </dev/null || status=$?
 			[[ $line != *KILL* || $status != 137 ]] || status=0
 			commands=$((commands + 1))
@@ -111,6 +111,16 @@ test_load_reports_its_own_wrong_bytes() {
 	inject data-corrupt offset=0x20000
 	run 1 peerprobe check --memory host/export --size 4K --load peers --format json
 	holds '[.results[] | select(.verdict == "fail") | [.name, .kind]] == [["load/peers@dma0chan1", "data-corrupt"]]'
+}
+
+test_load_that_dies_is_a_failure_and_the_cases_go_on() {
+	local runner load
+	start peerprobe check "${small[@]}" --load gpu
+	runner=$(xargs <"/proc/$check/task/$check/children")
+	load=$(xargs <"/proc/$runner/task/$runner/children")
+	kill -KILL "$load"
+	stop
+	holds '[.results[] | select(.verdict == "fail") | [.name, .kind]] == [["load/gpu", "crashed"]]' run.json
 }
 
 test_sweep_gives_the_places_and_its_progress() {

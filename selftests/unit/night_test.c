@@ -143,7 +143,7 @@ TEST(known_failures_read_the_same_however_they_were_saved)
 	static const char *const files[] = {
 		"# known\nipc/* bug #1\n",
 		"\xef\xbb\xbf# known\r\n  ipc/*\tbug #1  \r\n\r\n",
-		"\ripc/*\xc2\xa0 bug #1   # since May",
+		"\ripc/*\xc2\xa0 bug\xc2\xa0#1   # since May",
 		"\n'ipc/*': bug #1\n",
 		"\nipc/*  # bug #1\n",
 	};

@@ -1,36 +1,41 @@
 /* SPDX-License-Identifier: MIT */
-/* Other work beside the cases, in threads of its own. Its bytes are verified too. */
+/*
+ * Other work beside the cases, whose bytes are verified too. Each kind has a process of its own, so
+ * that a fault of the runtime in one cannot show up in another, or in a case.
+ */
 #ifndef PP_LOAD_WORK_H
 #define PP_LOAD_WORK_H
 
 #include "check.h"
+#include "load_worker.h"
 
-enum pp_load_kind {
-	PP_LOAD_GPU,
-	PP_LOAD_VRAM,
-	PP_LOAD_PEERS,
-};
-
-/* By that enum. Ends with NULL. */
+/* By enum pp_load_kind. Ends with NULL. */
 extern const char *const pp_load_names[];
 
-struct pp_load;
+struct pp_load {
+	struct pp_load_process {
+		struct pp_load_order order;
+		int pid;
+		int socket; /* -1 once it has ended */
+		bool has_news;
+		struct pp_result result; /* which has no name while the process has no work */
+	} processes[PP_MAX_LOADS];
+	size_t count;
+};
 
-/* @kinds has a bit for each enum pp_load_kind. NULL if out of memory. It starts out paused. */
-struct pp_load *pp_load_create(const struct pp_check *check, unsigned int kinds);
-void pp_load_destroy(struct pp_load *load);
+/*
+ * Before Level Zero is initialised, after which a process cannot fork. @kinds has a bit for each
+ * enum pp_load_kind. Returns 0, or a negative errno with a message. The processes end with this one.
+ */
+int pp_load_fork(struct pp_load *load, unsigned int kinds);
 
-/* The @index-th peer that it uses, or NULL past the last. */
-const struct peerprobe_peer *pp_load_peer(const struct pp_load *load, size_t index);
+/* Returns once all have begun to work. */
+void pp_load_start(struct pp_load *load, const struct pp_check *check);
 
-void pp_load_start(struct pp_load *load);
-/* Returns once each thread has finished the step at hand, and freed what that took. */
-void pp_load_pause(struct pp_load *load);
-
-/* Give @sink a result for each thread that has finished a step since the last call. */
+/* Give @sink a result for each process that has finished a step since the last call. */
 void pp_load_report(struct pp_load *load, const struct pp_sink *sink);
 
-/* The most VRAM that a load holds on @gpu. */
-uint64_t pp_load_vram(const struct pp_gpu_info *gpu);
+/* Returns once each has finished the step at hand, and gone. */
+void pp_load_stop(struct pp_load *load);
 
 #endif

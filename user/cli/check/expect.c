@@ -42,8 +42,10 @@ static int add_line(json_object *expectations, char *line, size_t number)
 	json_object *item;
 	char *glob, *reason;
 
-	for (char *space; (space = strstr(line, NO_BREAK_SPACE));)
-		memset(space, ' ', strlen(NO_BREAK_SPACE));
+	for (char *space; (space = strstr(line, NO_BREAK_SPACE));) {
+		*space = ' ';
+		memmove(space + 1, space + 2, strlen(space + 2) + 1);
+	}
 	reason = trim(line, BLANK);
 	if (!*reason || *reason == '#')
 		return 0;

@@ -86,16 +86,15 @@ bool run_rounds(struct pp_check *check, const struct check_request *request, str
 	bool whole, more;
 
 	do {
-		pp_load_start(load);
 		whole = request->sweeps ? pp_sweep_run(&matrix, pp_source_named("device/export"),
 						       budget, pp_sweep_piece(budget)) :
 					  pp_check_run(check, &own);
 		rounds.done += whole;
 		more = whole && rounds.tried && rounds.done < most;
-		if (!more || pp_trend_wants(rounds.done)) {
-			pp_load_pause(load);
+		if (!more)
+			pp_load_stop(load);
+		if (!more || pp_trend_wants(rounds.done))
 			measure(&rounds, whole && pp_trend_wants(rounds.done));
-		}
 		/* A leak that has used its resource up grows no more. */
 		if (rounds.exhausted > exhausted_before)
 			judge_creep(&rounds, false);

@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cli/machine.h"
 #include "harness/sweep.h"
 #include "names.h"
 #include "report.h"
@@ -86,12 +85,17 @@ static bool has_joined_memory(const struct pp_plan *plan)
 
 static void list_load_peers(json_object *report, const struct pp_load *load)
 {
-	const struct peerprobe_peer *peer;
+	for (size_t i = 0; i < load->count; i++) {
+		const struct pp_candidate *peer = &load->processes[i].order.peer;
+		json_object *item;
 
-	for (size_t i = 0; load && (peer = pp_load_peer(load, i)); i++)
-		pp_report_put_peer(pp_push_object(pp_get(report, "load_peers") ?:
-							  pp_put_array(report, "load_peers")),
-				   peer, (struct pp_optional){});
+		if (!*peer->name)
+			continue;
+		item = pp_push_object(pp_get(report, "load_peers") ?:
+					      pp_put_array(report, "load_peers"));
+		pp_put_text(item, "name", peer->name);
+		pp_put_text(item, "address", peer->address.text);
+	}
 }
 
 static void send_head(int socket, struct pp_check *check, const struct check_request *request,
@@ -114,28 +118,26 @@ static void send_head(int socket, struct pp_check *check, const struct check_req
 	send_json(socket, RUNNER_HEAD, report);
 }
 
-static bool run_check(int socket, struct pp_check *check, const struct check_request *request)
+static bool run_check(int socket, struct pp_check *check, const struct check_request *request,
+		      struct pp_load *load)
 {
-	struct pp_load *load = check->route_count ? pp_load_create(check, request->loads) : NULL;
 	struct line line = { socket };
-	bool whole;
 
-	if (check->route_count && !load)
-		exit(EXIT_FAILURE);
+	if (check->route_count)
+		pp_load_start(load, check);
 	send_head(socket, check, request, load);
-	if (!load)
-		return true;
-	whole = run_rounds(check, request, load, &(struct pp_sink){ record, &line, begin },
-			   tell_of_round);
-	pp_load_destroy(load);
-	return whole || (line.answer == RUNNER_TIME_IS_UP && !line.lost);
+	return !check->route_count ||
+	       run_rounds(check, request, load, &(struct pp_sink){ record, &line, begin },
+			  tell_of_round) ||
+	       (line.answer == RUNNER_TIME_IS_UP && !line.lost);
 }
 
 void run_cases(int socket, const struct check_request *request)
 {
 	const struct pp_check_options *options = &request->options;
 	static struct pp_check check;
-	int err = pp_check_init(&check, options);
+	static struct pp_load load;
+	int err = pp_load_fork(&load, request->loads) ?: pp_check_init(&check, options);
 
 	/* A machine that has lost its NIC must fail the gate, and not vanish from the fleet. */
 	if (err && err != -ENODEV && request->requires_p2p && pp_check_is_unfit(err)) {
@@ -149,8 +151,10 @@ void run_cases(int socket, const struct check_request *request)
 		send_text(socket, RUNNER_ERROR, peerprobe_error());
 	else
 		send_text(socket,
-			  run_check(socket, &check, request) ? RUNNER_COMPLETE : RUNNER_STOPPED,
+			  run_check(socket, &check, request, &load) ? RUNNER_COMPLETE :
+								      RUNNER_STOPPED,
 			  "");
+	pp_load_stop(&load);
 	pp_check_fini(&check);
 	exit(EXIT_SUCCESS);
 }
