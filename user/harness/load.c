@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/wording.h"
+#include "child.h"
 #include "load.h"
 #include "peer/candidates.h"
 
@@ -15,19 +13,13 @@ const char *const pp_load_names[] = { "gpu", "vram", "peers", NULL };
 
 static int fork_one(struct pp_load *load, enum pp_load_kind kind)
 {
-	int sockets[2], parent = getpid(), pid;
+	int socket = -1, pid = pp_fork_child(&socket);
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
-		return pp_fail(-EIO, "cannot make a socket for --load: %s", pp_strerror(-errno));
-	pid = fork();
 	if (pid < 0)
-		return pp_fail(-EIO, "cannot start a process for --load: %s", pp_strerror(-errno));
-	close(sockets[!!pid]);
-	if (!pid && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
-		_exit(EXIT_FAILURE);
+		return pid;
 	if (!pid)
-		pp_load_serve(sockets[1]);
-	load->processes[load->count++] = (struct pp_load_process){ { kind }, pid, sockets[0] };
+		pp_load_serve(socket);
+	load->processes[load->count++] = (struct pp_load_process){ { kind }, pid, socket };
 	return 0;
 }
 

@@ -25,7 +25,7 @@ struct pp_load {
 
 /*
  * Before Level Zero is initialised, after which a process cannot fork. @kinds has a bit for each
- * enum pp_load_kind. Returns 0, or a negative errno with a message. The processes end with this one.
+ * enum pp_load_kind. Returns 0, or a negative errno with a message.
  */
 int pp_load_fork(struct pp_load *load, unsigned int kinds);
 

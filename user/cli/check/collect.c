@@ -2,7 +2,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 #include "cli/exit.h"
 #include "cli/stop.h"
 #include "collect.h"
+#include "harness/child.h"
 #include "harness/trouble.h"
 #include "report.h"
 #include "runner.h"
@@ -41,21 +41,11 @@ struct runner {
 
 static int fork_runner(struct runner *runner, const struct check_request *request)
 {
-	int sockets[2], parent = getpid();
-
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets))
-		return pp_fail(-EIO, "cannot make a socket: %s", pp_strerror(-errno));
 	signal(SIGCHLD, SIG_DFL);
-	runner->pid = fork();
-	if (runner->pid < 0)
-		return pp_fail(-EIO, "cannot start a process: %s", pp_strerror(-errno));
-	runner->socket = sockets[!runner->pid];
-	close(sockets[!!runner->pid]);
+	runner->pid = pp_fork_child(&runner->socket);
 	if (runner->pid)
-		return 0;
+		return runner->pid < 0 ? runner->pid : 0;
 
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-		_exit(EXIT_FAILURE);
 	/* We tell it when to stop. */
 	signal(SIGINT, SIG_IGN);
 	signal(SIGTERM, SIG_IGN);

@@ -189,7 +189,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_NO_PEER_TO_PEER] = {
 		"no-peer-to-peer", "Placement",
 		"Peer-to-peer was required, and no device moved the right bytes in VRAM.",
-		"The machine has no route, no mover but the CPU, or no GPU; or every such case failed.",
+		"The machine has no route, no GPU or only the CPU as a mover, or the cases failed.",
 		"run 'peerprobe doctor', which says what this machine lacks",
 	},
 	[PP_MOVE_NOT_NOTIFIED] = {
