@@ -100,7 +100,7 @@ test_soak_finds_a_rare_fault_and_its_seed_repeats_the_data() {
 test_soak_that_leaks_fails() {
 	# It leaks an fd with each allocation.
 	run 1 env LD_PRELOAD="$build/clients/leaky_udmabuf.so" peerprobe check --memory udmabuf/small \
-		--size 4K --offset 0 --attach dynamic --repeat 16
+		--size 4K --offset 0 --attach dynamic --repeat 16 --load peers
 	has out 'held [0-9]+ file descriptors after round 6, and [0-9]+ after round 16'
 	run 1 prlimit --nofile=64 env LD_PRELOAD="$build/clients/leaky_udmabuf.so" peerprobe check \
 		--memory udmabuf/small --size 4K --offset 0 --attach dynamic --repeat 100

@@ -91,10 +91,11 @@ bool run_rounds(struct pp_check *check, const struct check_request *request, str
 					  pp_check_run(check, &own);
 		rounds.done += whole;
 		more = whole && rounds.tried && rounds.done < most;
-		if (!more)
-			pp_load_stop(load);
 		if (!more || pp_trend_wants(rounds.done))
 			measure(&rounds, whole && pp_trend_wants(rounds.done));
+		/* Only now, since the fds that this closes would hide a leak. */
+		if (!more)
+			pp_load_stop(load);
 		/* A leak that has used its resource up grows no more. */
 		if (rounds.exhausted > exhausted_before)
 			judge_creep(&rounds, false);
