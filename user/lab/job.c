@@ -34,6 +34,9 @@ static const char *const environment[] = {
 	"EnableDirectSubmission=0",
 	/* Otherwise any use of the compute queues aborts, for want of a shader compiler. */
 	"ForcePreemptionMode=3",
+	/* Copies and fills on a compute queue then go to the copy engine, and need no shader. */
+	"ForceCopyOperationOffloadForComputeCmdList=2",
+	"OverrideFillCopyOffloadThresholdKb=1000000",
 };
 
 static const char *const inherited[] = { "TERM", "NO_COLOR" };

@@ -28,6 +28,7 @@ enum iommu_mode {
 enum topology {
 	TOPOLOGY_SWITCH,
 	TOPOLOGY_SPLIT,
+	TOPOLOGY_ZEN,
 };
 
 enum accelerator {

@@ -45,7 +45,9 @@ static void add_core(const struct lab *lab, bool kvm)
 
 	add("-machine", "q35,sata=off,smbus=off,usb=off,i8042=off");
 	add("-accel", "%s", kvm ? "kvm" : "tcg");
-	add("-cpu", "max,la57=off");
+	/* Under an AMD Zen CPU, Linux allows every route through the host bridge. */
+	add("-cpu", "max,la57=off%s",
+	    lab->topology == TOPOLOGY_ZEN ? ",vendor=AuthenticAMD,family=25" : "");
 	add("-smp", "2");
 	/* Enough that some RAM lies above 4 GiB. */
 	add("-m", "3G");
@@ -98,7 +100,7 @@ static int add_slot(const struct lab *lab)
 {
 	int slot = ++port_count;
 
-	if (lab->topology == TOPOLOGY_SPLIT)
+	if (lab->topology != TOPOLOGY_SWITCH)
 		add("-device", "pcie-root-port,id=slot%d,chassis=%d,addr=%x", slot, slot, 8 + slot);
 	else
 		add("-device", "xio3130-downstream,id=slot%d,bus=switch,chassis=%d", slot, slot);

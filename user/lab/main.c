@@ -35,8 +35,8 @@ static bool boots_with_kvm(const struct machine *machine)
 
 static void start(struct machine *machine, const struct lab *lab)
 {
-	/* Linux allows any route on an AMD Zen CPU, so with KVM "split" might not be split. */
-	if (lab->accelerator == ACCELERATOR_AUTO && lab->topology != TOPOLOGY_SPLIT &&
+	/* Between root ports the CPU decides what is allowed, and with KVM that is the host's. */
+	if (lab->accelerator == ACCELERATOR_AUTO && lab->topology == TOPOLOGY_SWITCH &&
 	    kvm_may_work(lab)) {
 		machine_start(machine, lab, true);
 		if (boots_with_kvm(machine))

@@ -33,7 +33,9 @@ static const char usage[] =
 	"  --runtime DIR            use Intel's runtime as it was built or installed in DIR\n"
 	"  --fault KIND             make the devices misbehave; 'list' names the kinds\n"
 	"  --iommu on|pt|off        translating, passthrough or absent\n"
-	"  --topology switch|split  GPU and peer behind one switch, or on separate root ports\n"
+	"  --topology switch|split|zen\n"
+	"                           GPU and peer behind one switch, on separate root ports with\n"
+	"                           no route, or on those of an AMD Zen CPU, which has one\n"
 	"  --rw DIR                 share DIR, writable, at the same path\n"
 	"  --accel auto|kvm|tcg     KVM when it works, or one or the other\n"
 	"  --timeout SECONDS        stop the guest after 600 seconds (8 hours for a shell)\n"
@@ -68,7 +70,7 @@ static const char *const kernels[] = { "default", "6.12", "6.1", "debug", NULL }
 #define FAULT_NAME(constant, name) name,
 static const char *const faults[] = { SIMFAULT_KINDS(FAULT_NAME) NULL };
 static const char *const iommu_modes[] = { "on", "pt", "off", NULL };
-static const char *const topologies[] = { "switch", "split", NULL };
+static const char *const topologies[] = { "switch", "split", "zen", NULL };
 static const char *const accelerators[] = { "auto", "kvm", "tcg", NULL };
 
 static int choice(const char *option, const char *const *names)
