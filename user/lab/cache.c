@@ -26,7 +26,7 @@ static void __attribute__((noreturn)) run_prepare(const struct lab *lab, int res
 	dup2(result, RESULT_FD);
 	execl(script, script, format_string("%s/share/peerprobe/kmod", lab->prefix),
 	      format_string("%s/lib/peerprobe/lab-init", lab->prefix), lab->kernel,
-	      lab->runtime ?: "", NULL);
+	      lab->runtime ?: "", lab->packages, NULL);
 	die("cannot run %s (%s); run 'make' or install peerprobe again", script, strerror(errno));
 }
 
@@ -47,10 +47,25 @@ static void require_nic_provider(const struct lab *lab)
 	free(path);
 }
 
+static void __attribute__((noreturn)) cut_short(void)
+{
+	die("preparing the guest was cut short; run again to repair the cache");
+}
+
+static char *read_path(FILE *results)
+{
+	char line[PATH_MAX + 1];
+
+	if (!results || !fgets(line, sizeof(line), results))
+		cut_short();
+	return format_string("%.*s", (int)strcspn(line, "\n"), line);
+}
+
 void prepare_cache(struct lab *lab)
 {
 	char program[PATH_MAX];
 	int result[2], status;
+	FILE *results;
 	pid_t script;
 
 	if (!realpath("/proc/self/exe", program) || pipe(result))
@@ -67,10 +82,12 @@ void prepare_cache(struct lab *lab)
 		die("cannot prepare the guest: %s", strerror(errno));
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SETUP)
 		exit(EXIT_SETUP);
-	if (status || read(result[0], lab->boot, sizeof(lab->boot) - 1) <= 0)
-		die("preparing the guest was cut short; run again to repair the cache");
-	*strchrnul(lab->boot, '\n') = '\0';
-	close(result[0]);
+	if (status)
+		cut_short();
+	results = fdopen(result[0], "r");
+	lab->boot = read_path(results);
+	lab->root = read_path(results);
+	fclose(results);
 	choose_initramfs(lab);
 }
 

@@ -49,6 +49,7 @@ struct lab {
 	const char *fault; /* or NULL */
 	const char *runtime; /* the library's absolute path, or NULL for the guest's own */
 	char *runtime_directory;
+	const char *packages; /* with a space before each */
 	unsigned int gpus;
 	uint64_t vram;
 	enum iommu_mode iommu;
@@ -66,7 +67,8 @@ struct lab {
 	int share_count;
 
 	char prefix[PATH_MAX]; /* has bin/ and lib/ */
-	char boot[PATH_MAX]; /* has vmlinuz, root and modules */
+	char *boot; /* has vmlinuz and modules */
+	char *root;
 	char *initramfs;
 };
 

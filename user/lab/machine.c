@@ -87,7 +87,7 @@ static void add_share(const char *tag, const char *path, bool writable)
 
 static void add_shares(const struct lab *lab)
 {
-	add_share(TAG_ROOT, format_string("%s/root/", lab->boot), false);
+	add_share(TAG_ROOT, lab->root, false);
 	add_share(TAG_MODULES, format_string("%s/modules/", lab->boot), false);
 	add_share(TAG_PREFIX, lab->prefix, false);
 	for (int i = 0; i < lab->share_count; i++)

@@ -31,6 +31,7 @@ static const char usage[] =
 	"                           Debian's newest, Debian 12's, one with every checker on,\n"
 	"                           or the one that was built in DIR\n"
 	"  --runtime DIR            use Intel's runtime as it was built or installed in DIR\n"
+	"  --package NAME[,NAME...] add these packages of Debian forky, and what they need\n"
 	"  --fault KIND             make the devices misbehave; 'list' names the kinds\n"
 	"  --iommu on|pt|off        translating, passthrough or absent\n"
 	"  --topology switch|split|zen\n"
@@ -52,6 +53,7 @@ static const struct option options[] = { { "gpu", required_argument, NULL, 'g' }
 					 { "nic", no_argument, NULL, 'N' },
 					 { "kernel", required_argument, NULL, 'k' },
 					 { "runtime", required_argument, NULL, 'r' },
+					 { "package", required_argument, NULL, 'P' },
 					 { "iommu", required_argument, NULL, 'i' },
 					 { "topology", required_argument, NULL, 't' },
 					 { "rw", required_argument, NULL, 'w' },
@@ -210,6 +212,23 @@ static void share_runtime(struct lab *lab)
 	add_share(lab, lab->runtime_directory, false);
 }
 
+/* Debian Policy's rule, which also keeps apt's options and patterns out. */
+static bool is_package_name(const char *name)
+{
+	return strlen(name) >= 2 && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.")] &&
+	       !strchr("+-.", name[0]);
+}
+
+static void add_packages(struct lab *lab)
+{
+	for (char *name; (name = strsep(&optarg, ","));) {
+		if (!is_package_name(name))
+			die("--package: '%s' is not a Debian package's name; %s", name,
+			    "give one such as strace, with no version, or several with commas");
+		lab->packages = format_string("%s %s", lab->packages, name);
+	}
+}
+
 static void apply(struct lab *lab, int key, const char *name)
 {
 	switch (key) {
@@ -230,6 +249,9 @@ static void apply(struct lab *lab, int key, const char *name)
 		break;
 	case 'r':
 		lab->runtime = parse_runtime();
+		break;
+	case 'P':
+		add_packages(lab);
 		break;
 	case 'f':
 		lab->fault = parse_fault();
@@ -270,6 +292,7 @@ void parse_options(struct lab *lab, int argc, char **argv)
 
 	lab->gpu_model = gpu_models[0];
 	lab->kernel = kernels[0];
+	lab->packages = "";
 	lab->gpus = 1;
 	lab->vram = 2 * GIB;
 

@@ -62,6 +62,4 @@ ln -s "../${kernel##*/}/usr/lib/modules" modules
 ln -s "modules/$release/vmlinuz" vmlinuz
 ln -s "../${work##*/}" objects
 mv "$partial" "$boot"
-# Other checkouts may be booting theirs, so keep the latest few.
-find "$cache" -maxdepth 1 -name 'boot-*' -printf '%T@ %p\n' | sort -rn | tail -n +17 |
-	cut -d ' ' -f 2- | xargs -r -d '\n' rm -rf
+keep_latest 16 'boot-*'

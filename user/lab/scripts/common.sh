@@ -54,6 +54,18 @@ lock_cache() {
 	flock 9
 }
 
+# keep_latest COUNT PATTERN: prune such entries of the cache. Other guests may be using theirs.
+keep_latest() {
+	local entry
+	find "$cache" -maxdepth 1 -name "$2" -printf '%T@ %p\n' | sort -rn | tail -n +$(($1 + 1)) |
+		cut -d ' ' -f 2- | while IFS= read -r entry; do
+		# Half of an entry must never be left under its name.
+		rm -rf "$cache/pruned${2//\*/}"
+		mv "$entry" "$cache/pruned${2//\*/}"
+		rm -rf "$cache/pruned${2//\*/}"
+	done
+}
+
 need_namespace() {
 	"${unshare[@]}" true 2>/dev/null ||
 		die "cannot make a mount namespace. Run as root, or allow user namespaces:" \

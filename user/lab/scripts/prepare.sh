@@ -1,12 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: prepare.sh SOURCE INIT KERNEL RUNTIME
-# Brings the cache up to date, and writes the boot directory's path to descriptor 3.
+# Usage: prepare.sh SOURCE INIT KERNEL RUNTIME 'PACKAGE...'
+# Brings the cache up to date, and writes two paths to descriptor 3: the boot directory and the root.
 # Directories are named after what went into them, so a stale one is never used.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
 source=$1 init=$2 name=$3 runtime=$4
+mapfile -t packages < <(xargs -r -n 1 <<<"$5" | sort -u)
 
 [ "$(uname -m)" = x86_64 ] || die "the lab needs an x86-64 host, to run its guest's compiler"
 need qemu-system-x86_64:qemu-system-x86 cpio xz:xz-utils {flock,unshare}:util-linux mount \
@@ -37,10 +38,22 @@ lock_cache
 tree=$(guest_tree)
 [ -d "$tree" ] || "$scripts/guest.sh" "$tree"
 
+# Under a lock of their own, too. Their name lets them go when the guest is replaced.
+root=$tree
+if ((${#packages[@]})); then
+	root=$tree.packages-$(cat "$tree/versions.txt" "$scripts/packages.sh" - <<<"${packages[*]}" |
+		digest)
+	lock_cache packages
+	[ -d "$root" ] || "$scripts/packages.sh" "$tree" "$root" "${packages[@]}"
+	touch "$root"
+	keep_latest 8 '*.packages-*'
+	lock_cache
+fi
+
 # Level Zero's loader would pass over it in silence.
 if [ -n "$runtime" ]; then
 	logged "--runtime: the guest cannot load $runtime: put the libraries it needs beside it" \
-		in_tree "$tree" "${runtime%/*}" \
+		in_tree "$root" "${runtime%/*}" \
 		env LD_LIBRARY_PATH=/mnt ld.so --list "/mnt/${runtime##*/}"
 fi
 
@@ -71,5 +84,5 @@ touch "$boot"
 awk 'NR == FNR { tested[$1] = $2; next }
 	$1 in tested && tested[$1] != $2 {
 		print "lab: the guest has " $1 " " $2 "; peerprobe was tested with " tested[$1]
-	}' "$scripts/tested-versions.txt" "$tree/versions.txt"
-echo "$boot" >&3
+	}' "$scripts/tested-versions.txt" "$root/versions.txt"
+printf '%s\n' "$boot" "$root" >&3

@@ -1,0 +1,92 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Usage: packages.sh TREE ROOT NAME...
+# Makes ROOT: hard links to the guest's TREE, plus these packages and what they need.
+# ROOT appears only once it is whole.
+# shellcheck source=user/lab/scripts/common.sh
+. "$(dirname "$0")/common.sh"
+# shellcheck source=user/lab/scripts/debian.sh
+. "$scripts/debian.sh"
+
+tree=$1 root=$2 names=("${@:3}")
+partial=$cache/packages.partial
+state=$cache/apt-packages
+
+# One line for each of the suite's packages: name, version and source package.
+list_suite() {
+	private_apt "$state" apt-cache dumpavail | awk '
+		$1 == "Package:" { name = source = $2 }
+		$1 == "Source:" { source = $2 }
+		$1 == "Version:" { version = $2 }
+		!NF { print name, version, source }' >"$state/suite.txt"
+}
+
+# apt would take a name that it does not know for a pattern.
+require_known() {
+	local unknown
+	unknown=$(printf '%s\n' "$@" | grep -vxFf <(cut -d ' ' -f 1 "$state/suite.txt") || true)
+	[ -z "$unknown" ] || die "--package: Debian forky has no package ${unknown//$'\n'/ or }:" \
+		"give the exact name of a binary package in its main area, not a virtual one"
+}
+
+# Where the suite has moved on, apt is told the guest's version, and keeps it if it will do.
+declare_outdated() {
+	awk 'NR == FNR { current[$1] = $2; next }
+		current[$1] != $2 {
+			print "Package: " $1 "\nStatus: install ok installed\nVersion: " $2
+			print "Architecture: amd64\nMulti-Arch: allowed\n"
+		}' "$state/suite.txt" "$tree/versions.txt" >"$state/status"
+}
+
+# resolve NAME...: list in wanted.txt what they need and the guest lacks.
+resolve() {
+	simulate() { private_apt "$state" apt-get install -s "$@" >"$state/plan.txt"; }
+	logged "--package: Debian forky cannot install ${names[*]} today: leave one out" \
+		simulate "$@"
+	sed -nE 's/^Inst ([^ ]+) [^(]*\(([^ ]+) .*/\1\t\2/p' "$state/plan.txt" |
+		{ grep -vxFf "$tree/versions.txt" || true; } | cut -f 1 >"$state/wanted.txt"
+}
+
+# The guest's packages that share a source with one to be replaced, as libc-bin does with libc6.
+siblings() {
+	awk 'FILENAME == ARGV[1] { source[$1] = $3; next }
+		FILENAME == ARGV[2] { guest[$1]; next }
+		$1 in guest { replaced[source[$1]] }
+		END { for (name in guest) if (source[name] in replaced) print name }' \
+		"$state/suite.txt" "$tree/versions.txt" "$state/wanted.txt"
+}
+
+# What an interrupted run left is used again, unless it was for other packages.
+discard_unwanted() {
+	local deb name
+	for deb in "$state"/archives/*.deb; do
+		name=${deb##*/}
+		grep -qxF "${name%%_*}" "$state/wanted.txt" || rm -f "$deb"
+	done
+}
+
+echo "lab: downloading ${names[*]} into $cache"
+open_suite "$state" forky
+list_suite
+require_known "${names[@]}"
+declare_outdated
+resolve "${names[@]}"
+mapfile -t others < <(siblings)
+((!${#others[@]})) || resolve "${names[@]}" "${others[@]}"
+discard_unwanted
+mapfile -t wanted <"$state/wanted.txt"
+download "$state" "${wanted[@]/#/!}"
+
+# Everything below replaces a file and never writes into one, so TREE stays as it is.
+rm -rf "$partial"
+logged "--package: cannot link to the guest's files: keep $cache on a file system with hard links" \
+	cp -al "$tree" "$partial"
+rm -f "$partial"/{versions.txt,var/cache/ldconfig/aux-cache}
+((!${#wanted[@]})) || unpack "$state" "$partial"
+touch "$partial/versions.txt"
+sort -s -u -k 1,1 -o "$partial/versions.txt" "$partial/versions.txt" "$tree/versions.txt"
+logged "cannot index the guest's libraries" in_tree "$partial" "$state" ldconfig
+
+sync -f "$partial"
+mv "$partial" "$root"
+rm -rf "$state"
