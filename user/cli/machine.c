@@ -55,6 +55,8 @@ void pp_report_put_gpu(json_object *item, const struct pp_gpu_info *gpu)
 	pp_put_text(item, "address", gpu->address.text);
 	pp_put_text(item, "driver", gpu->kernel_driver.text);
 	pp_put_flag(item, "integrated", gpu->integrated);
+	if (gpu->foreign)
+		pp_put_flag(item, "foreign", true);
 	pp_put_number(item, "vram_size", pp_known(gpu->vram_size));
 	pp_put_number(item, "bar_size", pp_known(gpu->bar_size));
 	pp_put_text(item, "chosen_because", gpu->chosen_because);

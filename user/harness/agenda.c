@@ -104,6 +104,15 @@ bool pp_agenda_has_cycles(const struct pp_matrix *matrix, const struct pp_source
 	       pp_selection_has(&matrix->plan->cases, cycles.name);
 }
 
+bool pp_agenda_has_mmap(const struct pp_matrix *matrix, const struct pp_result *common)
+{
+	struct pp_result mmap = pp_describe(matrix, common, "mmap");
+
+	/* It is about the exporter, so one peer is enough. */
+	return matrix->plan->default_offsets && !*matrix->suffix &&
+	       pp_selection_has(&matrix->plan->cases, mmap.name);
+}
+
 static bool list_case(const struct pp_matrix *matrix, const struct pp_result *common,
 		      const struct pp_range *range, const char *direction)
 {
@@ -133,6 +142,7 @@ static bool list_allocation(const struct pp_matrix *matrix, const struct pp_sour
 			    struct pp_result common)
 {
 	struct pp_result cycles = pp_describe(matrix, &common, "cycles");
+	struct pp_result mmap = pp_describe(matrix, &common, "mmap");
 	struct pp_range ranges[PP_MAX_RANGES];
 	const struct pp_way *way;
 
@@ -143,6 +153,9 @@ static bool list_allocation(const struct pp_matrix *matrix, const struct pp_sour
 		if (!list_way(matrix, source, &common))
 			return false;
 	}
+	if (pp_agenda_has_mmap(matrix, &common) &&
+	    !matrix->sink.record(matrix->sink.context, &mmap))
+		return false;
 	return !pp_agenda_has_cycles(matrix, source, &common) ||
 	       matrix->sink.record(matrix->sink.context, &cycles);
 }

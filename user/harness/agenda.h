@@ -49,6 +49,9 @@ bool pp_agenda_make(const struct pp_matrix *matrix, const struct pp_source *sour
 bool pp_agenda_has_cycles(const struct pp_matrix *matrix, const struct pp_source *source,
 			  const struct pp_result *common);
 
+/* Is there a case "mmap"? */
+bool pp_agenda_has_mmap(const struct pp_matrix *matrix, const struct pp_result *common);
+
 /* The first case of @common's way, or if it has none, of its size. False if none was chosen. */
 bool pp_agenda_first(const struct pp_matrix *matrix, const struct pp_source *source,
 		     const struct pp_result *common, struct pp_result *first);

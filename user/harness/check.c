@@ -6,16 +6,20 @@
 
 #include "check.h"
 #include "level_zero/gpu.h"
+#include "ownerless.h"
 #include "peer/choose.h"
 #include "peer/own_movers.h"
 #include "peer/route.h"
 #include "peers.h"
 #include "stream.h"
+#include "take_given.h"
 
 static const struct pp_gpu_info *gpu_of(const struct pp_workspace *workspace)
 {
 	static const struct pp_gpu_info none;
 
+	if (workspace->given)
+		return &workspace->given->device;
 	return workspace->gpu ? pp_gpu_info(workspace->gpu) : &none;
 }
 
@@ -65,7 +69,17 @@ static int open_main_gpu(struct pp_check *check, const char *name)
 	pp_plan_without_gpu(&check->plan);
 	if (!check->plan.sources.count)
 		return pp_fail(err, "%s", check->no_gpu);
-	return pp_workspace_do_without_gpu(workspace);
+	return pp_workspace_do_without_gpu(workspace, pp_plan_largest_size(&check->plan));
+}
+
+static int open_given(struct pp_check *check, const struct pp_check_options *options)
+{
+	struct pp_workspace *workspace = &check->workspaces[check->workspace_count++];
+	int err = pp_check_take_given(check, options);
+
+	workspace->given = &check->given;
+	pp_roll_add(&check->roll, check->given.device.address.text);
+	return err ?: pp_workspace_do_without_gpu(workspace, pp_plan_largest_size(&check->plan));
 }
 
 static void open_other_gpus(struct pp_check *check)
@@ -144,8 +158,10 @@ int pp_check_init(struct pp_check *check, const struct pp_check_options *options
 		err = isolate(check, options->affinity_mask);
 	if (!err && options->force_pools)
 		err = force_pools(check);
-	err = err ?: open_main_gpu(check, options->device);
-	if (!err && check->plan.full && !options->device)
+	if (!err)
+		err = pp_plan_has_given(&check->plan) ? open_given(check, options) :
+							open_main_gpu(check, options->device);
+	if (!err && check->plan.full && !options->device && !check->workspaces->given)
 		open_other_gpus(check);
 	err = err ?: pp_check_open_peers(check, options, gpu_of(check->workspaces)->address.text);
 	if (err == -ENOPKG && options->why_no_module)
@@ -174,7 +190,7 @@ void pp_check_fini(struct pp_check *check)
 		pp_workspace_close(&check->workspaces[--check->workspace_count]);
 }
 
-/* Either pp_matrix_run() or pp_matrix_list(). */
+/* Such as pp_matrix_run() or pp_matrix_list(). */
 typedef bool walk_fn(const struct pp_matrix *matrix, const struct pp_source *source);
 
 static bool walk_plan(walk_fn *walk, struct pp_matrix matrix, struct pp_plan plan)
@@ -232,8 +248,10 @@ static bool walk_route(walk_fn *walk, struct pp_check *check, const struct pp_ro
 
 bool pp_check_run(struct pp_check *check, const struct pp_sink *sink)
 {
+	walk_fn *run = check->given.ownerless ? pp_ownerless_run : pp_matrix_run;
+
 	for (size_t i = 0; i < check->route_count; i++) {
-		if (!walk_route(pp_matrix_run, check, &check->routes[i], sink))
+		if (!walk_route(run, check, &check->routes[i], sink))
 			return false;
 		pp_peer_spare_staging(check->routes[i].peer);
 	}
@@ -242,6 +260,8 @@ bool pp_check_run(struct pp_check *check, const struct pp_sink *sink)
 
 void pp_check_list(struct pp_check *check, const struct pp_sink *sink)
 {
+	walk_fn *list = check->given.ownerless ? pp_ownerless_list : pp_matrix_list;
+
 	for (size_t i = 0; i < check->route_count; i++)
-		walk_route(pp_matrix_list, check, &check->routes[i], sink);
+		walk_route(list, check, &check->routes[i], sink);
 }

@@ -2,6 +2,7 @@
 #ifndef PP_CHECK_H
 #define PP_CHECK_H
 
+#include "harness/sources/given.h"
 #include "matrix.h"
 #include "workspace.h"
 
@@ -11,6 +12,7 @@
 
 struct pp_check_options {
 	struct pp_plan plan;
+	int fd; /* if the plan has an inherited dma-buf */
 	const char *device;
 	const char *peer;
 	enum pp_engine engine; /* or none, for the best */
@@ -32,6 +34,7 @@ struct pp_check {
 	struct pp_plan plan;
 	struct pp_workspace workspaces[PP_MAX_GPUS];
 	size_t workspace_count;
+	struct pp_given given; /* if the main workspace points to it */
 	struct peerprobe_peer *peers[PP_MAX_PEERS];
 	size_t peer_count;
 	struct pp_refusal refusals[PP_MAX_PEERS];

@@ -4,6 +4,7 @@
 #include "exchange.h"
 #include "judge/audit.h"
 #include "pattern_search.h"
+#include "peer/audit.h"
 #include "stream.h"
 
 #define CONSTANT 0x5a
@@ -180,7 +181,7 @@ static bool check_table(const struct exchange *exchange, struct pp_result *resul
 	if (run)
 		result->numa_node = (struct pp_optional){ run->place == PEERPROBE_PLACE_RAM,
 							  run->numa_node };
-	return pp_table_audit(table, exchange->import->peer->max_segment, &result->finding);
+	return pp_import_audit(exchange->import, &result->finding);
 }
 
 /* Another program may have filled the VRAM since the buffer was made. */

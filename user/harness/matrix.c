@@ -2,9 +2,11 @@
 /* Walk a plan for one source: size x part x way x range x direction. */
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/pci.h"
 #include "compressed.h"
+#include "cpu_view.h"
 #include "exchange.h"
 #include "judge/remedy.h"
 #include "known.h"
@@ -65,6 +67,7 @@ static bool run_ranges(const struct pp_matrix *matrix, struct pp_rig *rig,
 			pp_blame_compression(rig, matrix->route, patterns_passed, &read);
 			patterns_passed &= read.finding.verdict == PP_PASS;
 		}
+		rig->read_has_failed |= read.finding.verdict == PP_FAIL;
 		read.unlisted = !entry->lists_read;
 		if (((!read.unlisted || (tried && read.finding.verdict == PP_FAIL)) &&
 		     !pp_matrix_record(matrix, &read)) ||
@@ -155,6 +158,42 @@ static bool run_way(const struct pp_matrix *matrix, const struct pp_source *sour
 	return go_on;
 }
 
+/* A fault of the CPU's may move the buffer, so this comes last, and no import is left by then. */
+static void check_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result *result)
+{
+	uint8_t *mapped = pp_map_for_cpu(rig->location.fd, 0, rig->location.dmabuf_size,
+					 &result->finding);
+	struct peerprobe_import import = {};
+	bool was_read = mapped && pp_matrix_import(matrix, rig, &import, result) &&
+			pp_take_peers_view(rig, &import, matrix->route, result);
+
+	result->exporter = NULL;
+	pp_import_fini(&import);
+	if (was_read)
+		pp_compare_cpu_view(rig, mapped, &result->finding);
+	else if (result->finding.verdict == PP_FAIL && rig->read_has_failed)
+		pp_found_skip(&result->finding, PP_KIND_NONE, PP_FIX_THE_READ,
+			      "the read failed, so the CPU's view has nothing to be compared with");
+	if (mapped)
+		munmap(mapped, rig->location.dmabuf_size);
+}
+
+static bool run_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result common)
+{
+	struct pp_result result;
+
+	common.way = *pp_plan_way(matrix->plan, matrix->route->peer, 0);
+	common.attach = pp_peer_attach_mode(matrix->route->peer, common.way.attach);
+	result = pp_describe(matrix, &common, "mmap");
+	if (result.finding.verdict == PP_PASS) {
+		if (!pp_begin_case(&matrix->sink, &result))
+			return false;
+		check_mmap(matrix, rig, &result);
+		pp_end_case(&result);
+	}
+	return pp_matrix_record(matrix, &result);
+}
+
 static bool run_part(struct pp_matrix matrix, const struct pp_source *source, struct pp_rig *rig,
 		     struct pp_result common)
 {
@@ -167,7 +206,7 @@ static bool run_part(struct pp_matrix matrix, const struct pp_source *source, st
 		common.true_offset = pp_known(rig->location.offset);
 	}
 	/* A kernel driver has VRAM to offer even where Level Zero finds no GPU. */
-	if (!matrix.workspace->gpu && *rig->location.gpu) {
+	if (!*matrix.route->gpu->name.text && *rig->location.gpu) {
 		snprintf(owner.address.text, sizeof(owner.address.text), "%s", rig->location.gpu);
 		owner.kernel_driver = pp_pci_driver(owner.address.text);
 		route = pp_route_between(&owner, matrix.route->peer);
@@ -180,7 +219,7 @@ static bool run_part(struct pp_matrix matrix, const struct pp_source *source, st
 		if (!run_way(&matrix, source, rig, common))
 			return false;
 	}
-	return true;
+	return !pp_agenda_has_mmap(&matrix, &common) || run_mmap(&matrix, rig, common);
 }
 
 static bool run_parts(const struct pp_matrix *matrix, const struct pp_source *source,

@@ -84,6 +84,11 @@ int pp_owner_write(struct pp_buffer *buffer, struct pp_pattern pattern)
 	return run(buffer, 0, buffer->size, NULL);
 }
 
+int pp_owner_write_part(struct pp_buffer *buffer, uint64_t start, uint64_t end)
+{
+	return run(buffer, start, end, NULL);
+}
+
 int pp_owner_read(struct pp_buffer *buffer, uint64_t start, uint64_t end,
 		  struct pp_mismatch *mismatch)
 {

@@ -6,8 +6,10 @@
 #include "harness/sources/source.h"
 #include "judge/mismatch.h"
 
-/* Both return 0, or the source's error. */
+/* Each returns 0, or the source's error. */
 int pp_owner_write(struct pp_buffer *buffer, struct pp_pattern pattern);
+/* Of the pattern that the buffer already names. */
+int pp_owner_write_part(struct pp_buffer *buffer, uint64_t start, uint64_t end);
 int pp_owner_read(struct pp_buffer *buffer, uint64_t start, uint64_t end,
 		  struct pp_mismatch *mismatch);
 

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/dmabuf.h"
+#include "harness/sources/given.h"
 #include "level_zero/quirks.h"
 #include "peer/import.h"
 #include "plan.h"
@@ -40,16 +42,34 @@ static int add(struct pp_values *values, uint64_t value)
 	return 0;
 }
 
+static bool is_heap(const char *word)
+{
+	return !strncasecmp(word, PP_HEAP_PREFIX, strlen(PP_HEAP_PREFIX));
+}
+
+/* A heap's name may have a comma in it, as "linux,cma" does. */
+static size_t length_of_word(const char *list)
+{
+	size_t length = strcspn(list, ","), start = strlen(PP_HEAP_PREFIX);
+	char name[PP_HEAP_NAME_SIZE];
+
+	for (size_t i = 0; is_heap(list) && pp_heap_at(i, name); i++)
+		if (!strncmp(list + start, name, strlen(name)) &&
+		    strchr(", ", list[start + strlen(name)]))
+			length = pp_max(length, start + strlen(name));
+	return length;
+}
+
 static int add_each(struct pp_values *values, const char *list,
 		    int (*add_word)(struct pp_values *values, const char *word))
 {
 	for (;; list++) {
-		char word[64];
+		char word[sizeof(PP_HEAP_PREFIX) + PP_HEAP_NAME_SIZE];
 		size_t length;
 		int err;
 
 		list += strspn(list, " ");
-		length = strcspn(list, ",");
+		length = length_of_word(list);
 		snprintf(word, sizeof(word), "%.*s", (int)length, list);
 		err = add_word(values, word);
 		list += length;
@@ -58,13 +78,29 @@ static int add_each(struct pp_values *values, const char *list,
 	}
 }
 
+/* Returns the index of its source. */
+static int source_for_heap(const char *name)
+{
+	struct pp_source heap = *pp_source_named("heap/system");
+
+	heap.style = name;
+	heap.when = PP_WHEN_NAMED;
+	return pp_heap_check_name(name) ?: pp_source_add(heap);
+}
+
+static int add_source(struct pp_values *values, int index)
+{
+	return index < 0 ? index : add(values, index);
+}
+
 /* "device", or one style of it: "device/pooled". */
 static int add_memory(struct pp_values *values, const char *word)
 {
 	char valid[384] = "";
 	bool found = false;
 
-	for (const struct pp_source *source = pp_sources; source->memory; source++) {
+	for (const struct pp_source *source = pp_sources; source->memory && !source->is_added;
+	     source++) {
 		char both[64];
 
 		snprintf(both, sizeof(both), "%s/%s", source->memory, source->style);
@@ -73,10 +109,12 @@ static int add_memory(struct pp_values *values, const char *word)
 		if (source == pp_sources || strcmp(source->memory, source[-1].memory) != 0)
 			pp_append(valid, sizeof(valid), "%s, ", source->memory);
 	}
-	return found ? 0 :
-		       pp_fail(-EINVAL,
-			       "unknown memory '%s'; choose from: %sor one style, as in %s", word,
-			       valid, "device/export");
+	if (found)
+		return 0;
+	if (is_heap(word))
+		return add_source(values, source_for_heap(word + strlen(PP_HEAP_PREFIX)));
+	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %sor one style, as in %s", word,
+		       valid, "device/export");
 }
 
 static int add_size(struct pp_values *values, const char *word)
@@ -110,6 +148,25 @@ int pp_plan_add_memory(struct pp_plan *plan, const char *list)
 	return add_each(&plan->sources, list, add_memory);
 }
 
+int pp_plan_add_fd(struct pp_plan *plan, int fd)
+{
+	struct pp_source source = { "fd", "inherited", &pp_inherited_ops, .when = PP_WHEN_NAMED };
+	uint64_t size;
+	int err = pp_dmabuf_size(fd, &size);
+
+	if (!err && size > MAX_SIZE)
+		return pp_fail(-ERANGE, "fd %d is larger than 512G; export a part of it", fd);
+	return err ?: add(&plan->sizes, size) ?: add_source(&plan->sources, pp_source_add(source));
+}
+
+bool pp_plan_has_given(const struct pp_plan *plan)
+{
+	for (size_t i = 0; i < plan->sources.count; i++)
+		if (pp_sources[plan->sources.items[i]].ops->is_given)
+			return true;
+	return false;
+}
+
 int pp_plan_add_sizes(struct pp_plan *plan, const char *list)
 {
 	return add_each(&plan->sizes, list, add_size);
@@ -134,15 +191,18 @@ static void add_all(struct pp_values *values, const struct pp_values *more)
 /* A word that is no size or offset is left for the glob to fit, or not. */
 int pp_plan_add_case(struct pp_plan *plan, const char *glob)
 {
-	char memory[32] = "", style[32] = "*", size[32] = "", offset[32] = "";
+	char memory[32] = "", style[PP_HEAP_NAME_SIZE] = "*", size[32] = "", offset[32] = "";
 	int err = pp_selection_add(&plan->cases, glob);
 
 	if (err ||
 	    sscanf(plan->cases.globs[plan->cases.count - 1].text,
-		   "%31[^/]/%31[^/]/%31[^/]/%*[^/]/+%31[^/]", memory, style, size, offset) < 1)
+		   "%31[^/]/%63[^/]/%31[^/]/%*[^/]/+%31[^/]", memory, style, size, offset) < 1)
 		return err;
+	if (!strcasecmp(memory, "heap"))
+		source_for_heap(style);
+	/* A glob is not enough to have a device's memory overwritten. */
 	for (size_t i = 0; pp_sources[i].memory; i++)
-		if (!strcasecmp(memory, pp_sources[i].memory) &&
+		if (!strcasecmp(memory, pp_sources[i].memory) && !pp_sources[i].ops->is_given &&
 		    pp_glob_fits(style, pp_sources[i].style))
 			add(&plan->named_sources, i);
 	add_size(&plan->named_sizes, size);
@@ -175,7 +235,7 @@ int pp_plan_complete(struct pp_plan *plan)
 	plan->default_attach_modes = !plan->attach_modes.count;
 
 	for (size_t i = 0; plan->default_sources && pp_sources[i].memory; i++)
-		if (plan->full || pp_sources[i].when == PP_WHEN_ALWAYS)
+		if (pp_sources[i].when <= (plan->full ? PP_WHEN_FULL : PP_WHEN_ALWAYS))
 			add(&plan->sources, i);
 	if (plan->default_sources)
 		add_all(&plan->sources, &plan->named_sources);
@@ -191,8 +251,10 @@ int pp_plan_complete(struct pp_plan *plan)
 	}
 
 	if (offset >= pp_plan_largest_size(plan))
-		return pp_fail(-ERANGE, "offset %" PRIu64 " is past the end of %s; raise --size",
-			       offset, "every allocation");
+		return pp_fail(-ERANGE, "offset %" PRIu64 " is past the end of %s", offset,
+			       pp_sources[plan->sources.items[0]].ops->has_one_buffer ?
+				       "the dma-buf; lower it" :
+				       "every allocation; raise --size");
 	return 0;
 }
 

@@ -58,6 +58,10 @@ int pp_plan_add_sizes(struct pp_plan *plan, const char *list);
 int pp_plan_add_offsets(struct pp_plan *plan, const char *list);
 int pp_plan_add_attach_modes(struct pp_plan *plan, const char *list);
 
+/* In place of memory and sizes: an inherited dma-buf. */
+int pp_plan_add_fd(struct pp_plan *plan, int fd);
+bool pp_plan_has_given(const struct pp_plan *plan);
+
 uint64_t pp_plan_largest_size(const struct pp_plan *plan);
 
 /* Fill in the defaults. Fails if that leaves no case. */

@@ -72,6 +72,12 @@ bool pp_rig_write(struct pp_buffer *buffer, uint64_t key, uint8_t constant,
 	return !(err ?: pp_owner_write(buffer, pattern)) || source_failed(finding);
 }
 
+void pp_rig_choose_pattern(struct pp_buffer *buffer, uint64_t key)
+{
+	buffer->earlier = buffer->pattern;
+	buffer->pattern = (struct pp_pattern){ buffer->pattern.buffer, generation_for(key) };
+}
+
 static bool no_room(const struct pp_buffer *buffer, struct pp_finding *finding)
 {
 	bool vram = buffer->source->type == PEERPROBE_MEMORY_DEVICE &&
@@ -104,6 +110,10 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 		return no_room(buffer, finding);
 	if (err && buffer->pointer)
 		return source_failed(finding);
+	if (err == -EOPNOTSUPP && source->ops->is_given)
+		return pp_found_skip(finding, PP_KIND_NONE,
+				     "do what the reason says, or choose another --device", "%s",
+				     peerprobe_error());
 	return !err || judge_error(err, PP_SOURCE_FAILED, finding);
 }
 
@@ -204,6 +214,9 @@ bool pp_rig_init(struct pp_rig *rig, struct pp_workspace *workspace, const struc
 	uint64_t beside = size <= pp_ze_pools(NULL).largest_allocation ? size : SMALL_NEIGHBOUR;
 
 	*rig = (struct pp_rig){ .location.fd = -1 };
+	if (source->ops->has_one_buffer)
+		return create(&rig->target, workspace, source, size, key, finding) &&
+		       share(rig, finding);
 	return create(&rig->neighbours[0], workspace, source, beside, key + 1, finding) &&
 	       create(&rig->target, workspace, source, size, key, finding) &&
 	       create(&rig->neighbours[1], workspace, source, beside, key + 2, finding) &&

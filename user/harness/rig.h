@@ -17,6 +17,7 @@ struct pp_rig {
 	struct peerprobe_location location;
 	/* A device has itself attached to the target, which may have been moved for that. */
 	bool met_device;
+	bool read_has_failed; /* and a case has said so */
 	/* What pp_take_first_look() found for this source and size. */
 	struct pp_finding first_look;
 };
@@ -52,6 +53,9 @@ bool pp_rig_write(struct pp_buffer *buffer, uint64_t key, uint8_t constant,
 		  struct pp_finding *finding);
 /* The same for the generation after the last. */
 bool pp_rig_rewrite(struct pp_buffer *buffer, uint8_t constant, struct pp_finding *finding);
+
+/* Choose that generation, and leave the writing to the caller. */
+void pp_rig_choose_pattern(struct pp_buffer *buffer, uint64_t key);
 
 /* The rig's buffer that has this pattern, or NULL. */
 const struct pp_buffer *pp_rig_find(const struct pp_rig *rig, struct pp_pattern pattern);

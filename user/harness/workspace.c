@@ -4,17 +4,23 @@
 #include "ring.h"
 #include "workspace.h"
 
+static unsigned int lanes_for(uint64_t size)
+{
+	return pp_ring_lanes((size + PP_SCRATCH_SIZE - 1) / PP_SCRATCH_SIZE, 1);
+}
+
 int pp_workspace_open(struct pp_workspace *workspace, const char *name, uint64_t size)
 {
-	workspace->lanes = pp_ring_lanes((size + PP_SCRATCH_SIZE - 1) / PP_SCRATCH_SIZE, 1);
+	workspace->lanes = lanes_for(size);
 	return peerprobe_gpu_open(name, &workspace->gpu) ?:
 		       peerprobe_alloc(workspace->gpu, PEERPROBE_MEMORY_HOST, 0,
 				       workspace->lanes * PP_SCRATCH_SIZE,
 				       (void **)&workspace->scratch);
 }
 
-int pp_workspace_do_without_gpu(struct pp_workspace *workspace)
+int pp_workspace_do_without_gpu(struct pp_workspace *workspace, uint64_t size)
 {
+	workspace->lanes = lanes_for(size);
 	workspace->scratch = malloc(workspace->lanes * PP_SCRATCH_SIZE);
 	return workspace->scratch ? 0 : pp_no_memory();
 }

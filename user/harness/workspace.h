@@ -10,7 +10,7 @@
  */
 int pp_workspace_open(struct pp_workspace *workspace, const char *name, uint64_t size);
 /* After that has found no GPU. */
-int pp_workspace_do_without_gpu(struct pp_workspace *workspace);
+int pp_workspace_do_without_gpu(struct pp_workspace *workspace, uint64_t size);
 void pp_workspace_close(struct pp_workspace *workspace);
 
 #endif

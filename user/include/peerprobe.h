@@ -343,7 +343,8 @@ int peerprobe_ipc_close(struct _ze_context_handle_t *context, void *pointer);
 /**
  * peerprobe_dmabuf_create() - make a dma-buf without Level Zero
  * @memory: "udmabuf/small", "udmabuf/huge", "heap/system", "heap/cma", "drm/dumb",
- *	"xe/system" or "xe/vram". The last two use the first xe device.
+ *	"xe/system" or "xe/vram". The last two use the first xe device. "heap/NAME"
+ *	takes any heap in /dev/dma_heap.
  * @size: In bytes. The exporter rounds it up.
  * @fd: Receives a close-on-exec fd that the caller owns.
  *

@@ -10,7 +10,8 @@
 
 static void print_gpu(struct pp_page *page, const char *prefix, json_object *gpu)
 {
-	pp_print(page, "%sGPU     %s  ", prefix, pp_get_text(gpu, "name"));
+	pp_print(page, "%s%-8s%s  ", prefix, pp_get_flag(gpu, "foreign") ? "Device" : "GPU",
+		 pp_get_text(gpu, "name"));
 	if (!pp_text_is(gpu, "address", pp_get_text(gpu, "name")))
 		pp_print(page, "%s  ", pp_get_text(gpu, "address"));
 	pp_print(page, "%s, driver %s\n", pp_get_text(gpu, "model"), pp_get_text(gpu, "driver"));

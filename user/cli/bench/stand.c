@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "cli/exit.h"
 #include "harness/exchange.h"
 #include "peer/choose.h"
 #include "stand.h"
@@ -58,6 +59,8 @@ int pp_stand_open(struct pp_stand *stand, const struct pp_check_options *options
 	err = pp_check_init(&stand->check, options);
 	if (err)
 		return err;
+	if (*stand->check.given.notice)
+		complain("%s", stand->check.given.notice);
 	for (size_t i = 0; i < plan->sources.count; i++) {
 		const struct pp_source *source = &pp_sources[plan->sources.items[i]];
 

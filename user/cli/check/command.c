@@ -20,7 +20,7 @@
 
 static struct check_request request;
 static struct pp_plan *const plan = &request.options.plan;
-static bool has_seed;
+static bool has_seed, has_fd;
 
 static const char *const requirements[] = { "p2p", NULL };
 
@@ -28,6 +28,14 @@ static int parse_memory(const char *value)
 {
 	rerun_keep(RERUN_CASE, "memory", value);
 	return pp_plan_add_memory(plan, value);
+}
+
+static int parse_fd(const char *value)
+{
+	rerun_keep(RERUN_CASE, "fd", value);
+	has_fd = true;
+	request.options.fd = pp_parse_number(value, 0, INT_MAX);
+	return request.options.fd;
 }
 
 static int parse_sizes(const char *value)
@@ -111,8 +119,13 @@ static const struct pp_option options[] = {
 	{ "memory", "LIST",
 	  "The memory to test. Level Zero allocates device, host and shared, and shares by "
 	  "copy, virtual, import and ipc. The kernel exports udmabuf, heap, drm and xe. A "
-	  "name such as device/export selects a single style.",
+	  "name such as device/export selects a single style, and heap/NAME any heap. vfio "
+	  "overwrites the memory BAR of --device, which you must have bound to vfio-pci.",
 	  memory_names, .parse = parse_memory },
+	{ "fd", "FD",
+	  "In place of --memory and --size, test a dma-buf that peerprobe inherits. It is "
+	  "overwritten, unless the CPU cannot map it for writing.",
+	  .parse = parse_fd },
 	{ "size", "LIST",
 	  "The sizes to allocate, such as 4096, 64K or 0x1000. The range 4K..1M doubles "
 	  "each time, and 4K..16K:4K goes in steps of 4K.",
@@ -124,7 +137,9 @@ static const struct pp_option options[] = {
 	  "How the module attaches for the peer: dynamic, pinned or static. A NIC or GPU that "
 	  "moves the data attaches as its own driver chooses.",
 	  pp_attach_names, .parse = parse_attach_modes },
-	{ "device", "GPU", "The GPU whose memory is tested: " GPU_FORMS ".",
+	{ "device", "GPU",
+	  "The GPU whose memory is tested: " GPU_FORMS
+	  ". For vfio and --fd, it is the PCI address of the exporting device.",
 	  .text = &request.options.device },
 	{ "peer", "PEER", "The device that imports the memory: " PEER_FORMS ".",
 	  .text = &request.options.peer },
@@ -176,6 +191,14 @@ static void plan_a_sweep(void)
 	request.options.one_peer = true;
 }
 
+static void plan_for_fd(void)
+{
+	if (plan->sources.count || plan->sizes.count || request.sweeps)
+		die("--fd says which memory and how much; leave out --memory, --size and --sweep");
+	if (pp_plan_add_fd(plan, request.options.fd))
+		die("--fd: %s", peerprobe_error());
+}
+
 static void complete_request(void)
 {
 	const struct pp_check_options *wanted = &request.options;
@@ -194,6 +217,10 @@ static void complete_request(void)
 		rerun_keep(RERUN_CASE, "full", NULL);
 	if (request.requires_p2p)
 		rerun_keep(RERUN_RUN, "require", *requirements);
+	if (has_fd)
+		plan_for_fd();
+	if (request.loads && pp_plan_has_given(plan))
+		die("--load needs a GPU of Level Zero's, which --fd and vfio do not use; leave it out");
 	if (request.sweeps)
 		plan_a_sweep();
 }

@@ -62,6 +62,12 @@ static void put_cause(json_object *summary, const struct pp_check *check)
 	if (!check->route_count)
 		pp_put_text(summary, "cause",
 			    check->refusal_count ? check->refusals->message : check->no_gpu);
+	else if (check->given.ownerless)
+		pp_put_text(
+			summary, "cause",
+			"the CPU cannot write the dma-buf, so nobody knows which bytes are right");
+	else if (route->gpu->foreign && !*route->gpu->name.text)
+		pp_put_text(summary, "cause", "the dma-buf is no device's memory");
 	else if (!*route->gpu->name.text)
 		pp_put_text(summary, "cause", "Level Zero has no GPU");
 	else if (route->gpu->integrated)
@@ -100,6 +106,8 @@ static void describe_check(json_object *report, const struct pp_check *check)
 {
 	json_object *notes = pp_get(report, "notes");
 
+	if (check->route_count && *check->given.notice)
+		pp_push_text(notes, "%s", check->given.notice);
 	for (size_t i = 0; i < check->route_count; i++) {
 		const struct pp_route *route = &check->routes[i];
 
@@ -107,7 +115,8 @@ static void describe_check(json_object *report, const struct pp_check *check)
 				       route->peer_name))
 			note_mover(notes, route->peer);
 		pp_report_add_route(report, route);
-		if (route->peer->mover->engine == PP_ENGINE_GPU && *route->gpu->name.text)
+		if (route->peer->mover->engine == PP_ENGINE_GPU && *route->gpu->name.text &&
+		    !route->gpu->foreign)
 			pp_pairs_add(report, route);
 	}
 	if (*check->no_table)

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "cli/exit.h"
 #include "harness/sweep.h"
 #include "names.h"
 #include "report.h"
@@ -123,6 +124,8 @@ static bool run_check(int socket, struct pp_check *check, const struct check_req
 {
 	struct line line = { socket };
 
+	if (check->route_count && *check->given.notice)
+		complain("%s", check->given.notice);
 	if (check->route_count)
 		pp_load_start(load, check);
 	send_head(socket, check, request, load);

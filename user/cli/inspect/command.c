@@ -70,8 +70,8 @@ static const struct pp_option options[] = {
 	  .text = &request.options.peer },
 	ENGINE_OPTION(request.options.engine),
 	{ "device", "ADDRESS",
-	  "The PCI address of the GPU whose memory it is. By default, that is the GPU which "
-	  "the mapping leads to.",
+	  "The PCI address of the device whose memory it is. By default, that is the one of the "
+	  "exporter's devices which the mapping leads to.",
 	  .text = &request.options.gpu },
 	{ "attach", "MODE",
 	  "How the module attaches for the peer: dynamic (the default), pinned or static.",
@@ -159,10 +159,10 @@ static int inspect_main(struct invocation *call)
 	return found ? PP_EXIT_FAIL : PP_EXIT_PASS;
 }
 
-/* Without a table there is nothing to judge, and inspect has shown what it was asked to. */
+/* Even with no table to judge, inspect has shown what it was asked to. */
 static int inspect_status(json_object *report, int by_cases)
 {
-	return pp_get(report, "segments") || by_cases == PP_EXIT_FAIL ? by_cases : PP_EXIT_PASS;
+	return by_cases == PP_EXIT_FAIL ? by_cases : PP_EXIT_PASS;
 }
 
 const struct pp_command pp_inspect_command = {

@@ -2,21 +2,18 @@
 #include <string.h>
 
 #include "base/dmabuf.h"
-#include "base/pci.h"
-#include "base/render_node.h"
+#include "base/exporting_device.h"
 #include "inspect.h"
+#include "judge/route.h"
+#include "peer/audit.h"
 #include "peer/choose.h"
 #include "peer/module.h"
 
-/* The @index-th GPU that has memory of its own, or "". */
-static struct pp_text find_gpu(size_t index)
+/* For an exporter that has no device, a GPU still says which peer is the nearest. */
+static struct pp_text find_device(const char *exporter, size_t index)
 {
-	struct pp_render_node node;
-
-	for (size_t i = 0; pp_render_node_at(i, &node); i++)
-		if (pp_pci_memory_bar_size("", node.address.text) && !index--)
-			return node.address;
-	return (struct pp_text){};
+	return pp_exporting_device(*pp_exporting_device(exporter, 0).text ? exporter : "drm",
+				   index);
 }
 
 static int explain(const struct pp_inspection *inspection, int err)
@@ -40,32 +37,26 @@ static int import(struct pp_inspection *inspection, int fd,
 	return explain(inspection, err);
 }
 
-static bool fits_its_gpu(const struct peerprobe_import *import)
+/* A dma-buf names no device, so try each with its nearest peer, until the memory is its own. */
+static int import_from_its_device(struct pp_inspection *inspection, int fd,
+				  const struct pp_inspect_options *options)
 {
-	if (!pp_import_has_table(import))
-		return pp_import_placement(import, 0, import->size) == PP_PLACEMENT_VRAM;
-	return !import->table.run_count || import->table.runs[0].place != PEERPROBE_PLACE_BAR;
-}
-
-/* A dma-buf names no device, so try each GPU with its nearest peer, until the memory is its own. */
-static int import_from_its_gpu(struct pp_inspection *inspection, int fd,
-			       const struct pp_inspect_options *options)
-{
-	struct pp_text second_best = {}, second_gpu = find_gpu(1);
+	struct pp_text exporter = pp_dmabuf_exporter(fd), second_best = {};
+	struct pp_text second_gpu = find_device(exporter.text, 1);
 
 	/* The accounting of any other GPU would attach, and for that i915 migrates. */
 	if (*second_gpu.text && !options->may_move && pp_module_check() &&
-	    !strcmp(pp_dmabuf_exporter(fd).text, "i915"))
+	    !strcmp(exporter.text, "i915"))
 		return pp_fail(-EINVAL, "asking the wrong GPU could migrate the buffer; %s",
 			       "name the one whose memory it is with --device");
 
 	for (size_t next = 1;; next++) {
-		struct pp_text other = find_gpu(next);
+		struct pp_text other = find_device(exporter.text, next);
 		int err;
 
-		inspection->gpu = find_gpu(next - 1);
+		inspection->gpu = find_device(exporter.text, next - 1);
 		err = import(inspection, fd, options);
-		if (!err && fits_its_gpu(&inspection->import))
+		if (!err && pp_import_fits_its_device(&inspection->import))
 			return 0;
 		/* It may be system memory, or the memory of the card that was named as the peer. */
 		if (err ? err == -EOPNOTSUPP && !inspection->peer :
@@ -104,6 +95,16 @@ static int read_at_offset(struct pp_inspection *inspection, int fd, uint64_t off
 	return 0;
 }
 
+/* An exporter may decline an importer, be short of memory, be busy, or have lost its device. */
+static bool is_exporters_fault(const struct pp_inspection *inspection, int err)
+{
+	enum peerprobe_stage stage = inspection->import.failed_stage;
+
+	return inspection->peer && stage >= PEERPROBE_STAGE_ATTACH &&
+	       stage <= PEERPROBE_STAGE_MAP && !pp_exporter_declined(stage, err) &&
+	       err != -ENOMEM && err != -ENOSPC && err != -EBUSY && err != -ENODEV;
+}
+
 int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect_options *options)
 {
 	uint64_t size, offset = options->offset.value;
@@ -123,13 +124,16 @@ int pp_inspect(struct pp_inspection *inspection, int fd, const struct pp_inspect
 		err = pp_parse_pci_address(options->gpu, &inspection->gpu) ?:
 			      import(inspection, fd, options);
 	else
-		err = import_from_its_gpu(inspection, fd, options);
+		err = import_from_its_device(inspection, fd, options);
+	if (err && is_exporters_fault(inspection, err)) {
+		pp_found_failed_import(inspection->import.failed_stage, err, &inspection->finding);
+		return 0;
+	}
 	if (err)
 		return err;
 
 	if (pp_import_has_table(&inspection->import))
-		pp_table_audit(&inspection->import.table, inspection->import.peer->max_segment,
-			       &inspection->finding);
+		pp_import_audit(&inspection->import, &inspection->finding);
 	return options->offset.known ? read_at_offset(inspection, fd, offset, options->length) : 0;
 }
 

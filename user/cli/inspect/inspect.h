@@ -10,7 +10,7 @@
 
 struct pp_inspect_options {
 	const char *peer;
-	const char *gpu; /* a PCI address; by default, whichever GPU is seen to have the memory */
+	const char *gpu; /* a PCI address; by default, the device that is seen to have it */
 	enum pp_engine engine; /* or none, for the best */
 	enum peerprobe_attach attach;
 	bool may_move;

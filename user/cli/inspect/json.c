@@ -73,13 +73,25 @@ static void put_chain(json_object *at, const struct pp_inspection *inspection, u
 	free(hex);
 }
 
+static void put_finding(json_object *report, const struct pp_finding *finding)
+{
+	json_object *findings = pp_put_array(report, "findings");
+
+	if (finding->verdict == PP_FAIL)
+		pp_report_put_finding(pp_push_object(findings), finding);
+	if (finding->verdict != PP_SKIP)
+		return;
+	pp_put_text(report, "unaudited", finding->reason);
+	pp_push_text(pp_get(report, "notes"), "the table could not be audited: %s; %s",
+		     finding->reason, finding->remedy ?: pp_kinds[finding->kind].remedy);
+}
+
 json_object *pp_inspect_report(const struct pp_inspection *inspection, int distance,
 			       uint64_t bar_start)
 {
 	const struct peerprobe_import *import = &inspection->import;
 	json_object *report = pp_report_create("inspect"),
 		    *dmabuf = pp_put_object(report, "dmabuf");
-	json_object *findings = pp_put_array(report, "findings");
 	enum pp_placement placement = pp_import_placement(import, 0, import->size);
 
 	pp_report_add_peer(report, inspection->peer, distance);
@@ -88,13 +100,14 @@ json_object *pp_inspect_report(const struct pp_inspection *inspection, int dista
 	pp_put_number(dmabuf, "size", pp_known(import->size));
 	pp_put_text(dmabuf, "placement", pp_placement_names[placement]);
 	pp_put_text(dmabuf, "placement_evidence", pp_placement_evidence(import->peer, placement));
+	put_finding(report, &inspection->finding);
+	if (!import->attached)
+		return report;
+
 	if (pp_import_has_table(import)) {
 		pp_put_flag(dmabuf, "peer2peer", import->peer2peer);
 		pp_put_number(dmabuf, "page_size", pp_known(pp_table_page_size(&import->table)));
 	}
-
-	if (inspection->finding.verdict != PP_PASS)
-		pp_report_put_finding(pp_push_object(findings), &inspection->finding);
 	if (inspection->offset.known)
 		put_chain(pp_put_object(report, "at"), inspection, bar_start);
 	if (pp_import_has_table(import))
@@ -161,6 +174,8 @@ void pp_inspect_cases(json_object *cases, json_object *report)
 {
 	if (pp_length(pp_get(report, "findings")))
 		pp_add_finding_cases(cases, pp_get(report, "findings"));
+	else if (pp_get(report, "unaudited"))
+		pp_add_case(cases, "table", "skip", pp_get_text(report, "unaudited"));
 	else if (pp_get(report, "segments"))
 		pp_add_case(cases, "table", "pass", "the table is sound");
 	else if (pp_get(report, "dmabuf"))

@@ -26,7 +26,7 @@ static void add_gpu(json_object *machine, const struct pp_trace_gpu *gpu)
 	/* The program's numbers for its GPUs depend on its environment. */
 	info.name = info.address;
 	info.kernel_driver = pp_pci_driver(info.address.text);
-	info.bar_size = pp_pci_memory_bar_size("", info.address.text);
+	info.bar_size = pp_pci_memory_bar("", info.address.text).size;
 	pp_report_put_gpu(pp_push_object(pp_get(machine, "devices")), &info);
 	if (!pp_get(machine, "runtime")) {
 		pp_put_text(machine, "runtime", info.runtime_version.text);

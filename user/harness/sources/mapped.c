@@ -1,45 +1,46 @@
 // SPDX-License-Identifier: MIT
 /* The dma-bufs of the library's exporters. Their owner is the CPU, through a mapping. */
 #include <fcntl.h>
-#include <linux/dma-buf.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xf86drm.h>
 
 #include "base/dmabuf.h"
-#include "exporters/exporter.h"
-#include "source.h"
+#include "harness/cpu_access.h"
+#include "mapped.h"
+
+int pp_mapped_take(struct pp_buffer *buffer, struct pp_export *exported)
+{
+	struct pp_export *kept = malloc(sizeof(*kept));
+
+	if (!kept) {
+		pp_export_destroy(exported);
+		return pp_no_memory();
+	}
+	*kept = *exported;
+	buffer->state = kept;
+	buffer->pointer = kept->bytes;
+	return 0;
+}
 
 static int alloc(struct pp_buffer *buffer)
 {
 	const struct peerprobe_gpu *gpu = buffer->gpu;
-	struct pp_export *exported = malloc(sizeof(*exported));
-	char name[64];
-	int err;
+	struct pp_export exported = { buffer->size,
+				      .wanted_gpu = gpu ? peerprobe_gpu_address(gpu) : NULL };
+	char name[sizeof(PP_HEAP_PREFIX) + PP_HEAP_NAME_SIZE];
 
-	if (!exported)
-		return pp_no_memory();
-	*exported = (struct pp_export){ buffer->size,
-					.wanted_gpu = gpu ? peerprobe_gpu_address(gpu) : NULL };
 	snprintf(name, sizeof(name), "%s/%s", buffer->source->memory, buffer->source->style);
-	err = pp_export_create(name, exported);
-	if (err) {
-		free(exported);
-		return err;
-	}
-	buffer->state = exported;
-	buffer->pointer = exported->bytes;
-	return 0;
+	return pp_export_create(name, &exported) ?: pp_mapped_take(buffer, &exported);
 }
 
-static void release(struct pp_buffer *buffer)
+void pp_mapped_free(struct pp_buffer *buffer)
 {
 	pp_export_destroy(buffer->state);
 	free(buffer->state);
 }
 
-static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
+int pp_mapped_locate(struct pp_buffer *buffer, uint64_t position,
+		     struct peerprobe_location *location)
 {
 	const struct pp_export *exported = buffer->state;
 
@@ -57,44 +58,29 @@ static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_
 	return pp_dmabuf_size(location->fd, &location->dmabuf_size);
 }
 
-static int bracket(const struct pp_export *exported, uint64_t edge)
+static int sync_fd(const struct pp_export *exported)
 {
-	struct dma_buf_sync sync = { edge | DMA_BUF_SYNC_RW };
-
-	if (exported->needs_sync && drmIoctl(exported->dmabuf, DMA_BUF_IOCTL_SYNC, &sync))
-		return pp_fail(-EIO, "DMA_BUF_IOCTL_SYNC: %s", strerror(errno));
-	return 0;
+	return exported->needs_sync ? exported->dmabuf : -1;
 }
 
-static int copy(struct pp_buffer *buffer, uint8_t *to, const uint8_t *from, size_t length)
+int pp_mapped_store(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	int err = bracket(buffer->state, DMA_BUF_SYNC_START);
-
-	if (err)
-		return err;
-	memcpy(to, from, length);
-	/* Writes to VRAM are combined and posted: the fence sends them, and a read lands them. */
-	__sync_synchronize();
-	(void)__atomic_load_n(buffer->pointer, __ATOMIC_SEQ_CST);
-	return bracket(buffer->state, DMA_BUF_SYNC_END);
+	return pp_cpu_write(sync_fd(buffer->state), buffer->pointer + piece.offset, piece.data,
+			    piece.length);
 }
 
-static int store(struct pp_buffer *buffer, struct peerprobe_piece piece)
+int pp_mapped_load(struct pp_buffer *buffer, struct peerprobe_piece piece)
 {
-	return copy(buffer, buffer->pointer + piece.offset, piece.data, piece.length);
-}
-
-static int load(struct pp_buffer *buffer, struct peerprobe_piece piece)
-{
-	return copy(buffer, piece.data, buffer->pointer + piece.offset, piece.length);
+	return pp_cpu_read(sync_fd(buffer->state), piece.data, buffer->pointer + piece.offset,
+			   piece.length);
 }
 
 const struct pp_source_ops pp_mapped_ops = {
 	.alloc = alloc,
-	.free = release,
-	.locate = locate,
-	.store = store,
-	.load = load,
+	.free = pp_mapped_free,
+	.locate = pp_mapped_locate,
+	.store = pp_mapped_store,
+	.load = pp_mapped_load,
 	.sizes = pp_brief_sizes,
 };
 
@@ -112,10 +98,10 @@ static int alloc_movable(struct pp_buffer *buffer)
 const struct pp_source_ops pp_movable_ops = {
 	.alloc = alloc_movable,
 	.check_room = check_room,
-	.free = release,
-	.locate = locate,
-	.store = store,
-	.load = load,
+	.free = pp_mapped_free,
+	.locate = pp_mapped_locate,
+	.store = pp_mapped_store,
+	.load = pp_mapped_load,
 	.sizes = (const uint64_t[]){ 2 * MIB, 0 },
 	.movable = true,
 };

@@ -7,9 +7,8 @@
 #define SOURCE(memory, style, ops, type, when, flags) \
 	{ memory, style, &pp_##ops##_ops, PEERPROBE_MEMORY_##type, PP_WHEN_##when, flags },
 
-const struct pp_source pp_sources[] = {
+struct pp_source pp_sources[PP_MAX_SOURCES + 1] = {
 #include "sources.def"
-	{}
 };
 
 const struct pp_source *pp_source_named(const char *name)
@@ -22,4 +21,21 @@ const struct pp_source *pp_source_named(const char *name)
 			return source;
 	}
 	return NULL;
+}
+
+int pp_source_add(struct pp_source source)
+{
+	for (int i = 0; i < PP_MAX_SOURCES; i++) {
+		if (!pp_sources[i].memory) {
+			source.style = strdup(source.style);
+			if (!source.style)
+				return pp_no_memory();
+			pp_sources[i] = source;
+			pp_sources[i].is_added = true;
+		}
+		if (!strcmp(pp_sources[i].memory, source.memory) &&
+		    !strcmp(pp_sources[i].style, source.style))
+			return i;
+	}
+	return pp_fail(-E2BIG, "too many kinds of memory; split the run");
 }

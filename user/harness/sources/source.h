@@ -13,6 +13,7 @@
 /* What all buffers of a run share. */
 struct pp_workspace {
 	struct peerprobe_gpu *gpu; /* NULL on a machine without one */
+	struct pp_given *given; /* in its place, memory that the user brings; or NULL */
 	uint8_t *scratch; /* both the CPU and the GPU reach it */
 	unsigned int lanes; /* in the scratch, of PP_SCRATCH_SIZE each */
 	/* Made and ended by the sources that need them. */
@@ -63,14 +64,17 @@ struct pp_source_ops {
 	/* Ends with 0. If set, these sizes and fewer ranges replace the plan's defaults. */
 	const uint64_t *sizes;
 	bool needs_gpu;
+	bool is_given; /* it takes the workspace's given memory, and so runs with no other */
+	bool has_one_buffer; /* which then has no neighbours */
 	bool movable; /* its VRAM may go to system memory, and come back */
 };
 
-/* When a source runs without being named. --full runs them all. */
+/* When a source runs without being named. --full runs all but the last kind. */
 enum pp_when {
 	PP_WHEN_ALWAYS,
 	PP_WHEN_NO_GPU,
 	PP_WHEN_FULL,
+	PP_WHEN_NAMED,
 };
 
 struct pp_source {
@@ -80,10 +84,16 @@ struct pp_source {
 	enum peerprobe_memory type;
 	enum pp_when when;
 	unsigned int flags; /* for @ops alone */
+	bool is_added; /* by pp_source_add() */
 };
 
-/* Ends with an entry that has no name. */
-extern const struct pp_source pp_sources[];
+#define PP_MAX_SOURCES 64
+
+/* Those of sources.def, and any that were added. It ends with an entry that has no name. */
+extern struct pp_source pp_sources[PP_MAX_SOURCES + 1];
+
+/* For a source that only the command line can name. Returns its index, or a negative errno. */
+int pp_source_add(struct pp_source source);
 
 /* By "memory/style", or NULL. */
 const struct pp_source *pp_source_named(const char *name);

@@ -132,7 +132,7 @@ bool pp_gpu_facts_read(const char *root, const char *address, struct pp_gpu_fact
 	info->name = info->address;
 	info->device_id = ids.device;
 	info->kernel_driver = pp_pci_driver_under(root, address);
-	info->bar_size = pp_pci_memory_bar_size(root, address);
+	info->bar_size = pp_pci_memory_bar(root, address).size;
 	info->integrated = strstr(address, INTEGRATED_SLOT) == address;
 	gpu->bar_above_4g = pp_pci_is_above_4g(root, address);
 	gpu->interface = info->kernel_driver;

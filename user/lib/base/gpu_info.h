@@ -16,6 +16,7 @@ struct pp_gpu_info {
 	uint64_t vram_size;
 	uint64_t bar_size;
 	bool integrated;
+	bool foreign; /* it stands for anyone's exporter, whose device and habits may be unknown */
 	const char *chosen_because; /* or NULL */
 };
 

@@ -67,15 +67,18 @@ static void read_bars(const char *root, const char *address, struct bar bars[STA
 	fclose(resources);
 }
 
-uint64_t pp_pci_memory_bar_size(const char *root, const char *address)
+struct pp_pci_bar pp_pci_memory_bar(const char *root, const char *address)
 {
 	struct bar bars[STANDARD_BARS];
-	uint64_t largest = 0;
+	struct pp_pci_bar largest = {};
 
 	read_bars(root, address, bars);
-	for (int i = 0; i < STANDARD_BARS; i++)
-		if (bars[i].start && bars[i].flags & IORESOURCE_PREFETCH)
-			largest = pp_max(largest, bars[i].end - bars[i].start + 1);
+	for (unsigned int i = 0; i < STANDARD_BARS; i++) {
+		struct pp_pci_bar bar = { i, bars[i].start, bars[i].end - bars[i].start + 1 };
+
+		if (bar.start && bars[i].flags & IORESOURCE_PREFETCH && bar.size > largest.size)
+			largest = bar;
+	}
 	return largest;
 }
 

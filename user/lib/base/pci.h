@@ -23,8 +23,19 @@ struct pp_pci_ids pp_pci_ids(const char *root, const char *address);
 struct pp_text pp_pci_driver(const char *address);
 struct pp_text pp_pci_driver_under(const char *root, const char *address);
 
-/* The size of its largest prefetchable BAR that has an address, or 0. */
-uint64_t pp_pci_memory_bar_size(const char *root, const char *address);
+struct pp_pci_bar {
+	unsigned int index;
+	uint64_t start;
+	uint64_t size;
+};
+
+/* Its largest prefetchable BAR that has an address. The size is 0 if there is none. */
+struct pp_pci_bar pp_pci_memory_bar(const char *root, const char *address);
+
+static inline bool pp_pci_bar_holds(struct pp_pci_bar bar, uint64_t address, uint64_t length)
+{
+	return address - bar.start < bar.size && length <= bar.size - (address - bar.start);
+}
 
 /* Does some BAR lie there? That shows that the firmware's Above 4G Decoding is on. */
 bool pp_pci_is_above_4g(const char *root, const char *address);

@@ -53,21 +53,22 @@ uint64_t pp_table_longest_segment(const struct pp_table *table)
 	return longest;
 }
 
-static bool starts_of_runs_agree(const struct pp_table *table, const struct pp_table *other)
+/* Two tables can begin to differ only where a run of one of them starts. */
+static uint64_t first_start_that_differs(const struct pp_table *table, const struct pp_table *other)
 {
 	for (size_t i = 0; i < table->run_count; i++) {
 		const struct peerprobe_run *run = &table->runs[i],
 					   *twin = pp_table_find(other, run->offset);
 
 		if (!twin || twin->physical + (run->offset - twin->offset) != run->physical)
-			return false;
+			return run->offset;
 	}
-	return true;
+	return PP_TABLES_AGREE;
 }
 
-bool pp_table_same_memory(const struct pp_table *a, const struct pp_table *b)
+uint64_t pp_table_first_difference(const struct pp_table *a, const struct pp_table *b)
 {
-	return starts_of_runs_agree(a, b) && starts_of_runs_agree(b, a);
+	return pp_min(first_start_that_differs(a, b), first_start_that_differs(b, a));
 }
 
 uint64_t pp_table_page_size(const struct pp_table *table)

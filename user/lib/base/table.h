@@ -25,8 +25,15 @@ enum pp_placement pp_table_placement(const struct pp_table *table, uint64_t offs
 
 uint64_t pp_table_longest_segment(const struct pp_table *table);
 
-/* Do two tables of one dma-buf lead every byte to the same physical address? */
-bool pp_table_same_memory(const struct pp_table *a, const struct pp_table *b);
+#define PP_TABLES_AGREE UINT64_MAX
+
+/* The first offset that two tables of one dma-buf lead to different physical addresses. */
+uint64_t pp_table_first_difference(const struct pp_table *a, const struct pp_table *b);
+
+static inline bool pp_table_same_memory(const struct pp_table *a, const struct pp_table *b)
+{
+	return pp_table_first_difference(a, b) == PP_TABLES_AGREE;
+}
 
 /* The largest page with which a NIC could map all of it, at an iova aligned like the offset. */
 uint64_t pp_table_page_size(const struct pp_table *table);

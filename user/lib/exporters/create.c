@@ -13,8 +13,6 @@ static const struct {
 } exporters[] = {
 	{ "udmabuf/small", pp_export_udmabuf },
 	{ "udmabuf/huge", pp_export_udmabuf, MFD_HUGETLB },
-	{ "heap/system", pp_export_heap, PP_HEAP_SYSTEM },
-	{ "heap/cma", pp_export_heap, PP_HEAP_CMA },
 	{ "drm/dumb", pp_export_dumb },
 	{ "xe/system", pp_export_xe, PP_XE_SYSTEM },
 	{ "xe/vram", pp_export_xe, PP_XE_VRAM },
@@ -27,14 +25,16 @@ int pp_export_create(const char *memory, struct pp_export *exported)
 
 	if (!memory || !exported->size || exported->size > MAX_SIZE)
 		return pp_fail(-EINVAL, "a dma-buf needs a type of memory, and 1 B to 512 GiB");
+	if (!strncmp(memory, PP_HEAP_PREFIX, strlen(PP_HEAP_PREFIX)))
+		return pp_export_heap(exported, memory + strlen(PP_HEAP_PREFIX));
 	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++) {
 		if (!strcmp(exporters[i].memory, memory)) {
 			exported->variant = exporters[i].variant;
 			return exporters[i].create(exported);
 		}
-		pp_append(valid, sizeof(valid), "%s%s", i ? ", " : "", exporters[i].memory);
+		pp_append(valid, sizeof(valid), "%s, ", exporters[i].memory);
 	}
-	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %s", memory, valid);
+	return pp_fail(-EINVAL, "unknown memory '%s'; choose from: %sheap/NAME", memory, valid);
 }
 
 int peerprobe_dmabuf_create(const char *memory, uint64_t size, int *fd)

@@ -68,7 +68,7 @@ static bool audit_run(const struct pp_table *table, const struct peerprobe_run *
 			       run->dma_address);
 	else if (run->place == PEERPROBE_PLACE_BAR)
 		pp_found_fault(finding, PP_OUTSIDE_BAR,
-			       "%s lead to BAR %u of %s, not to the GPU's memory", length.text,
+			       "%s lead to BAR %u of %s, not to the exporter's memory", length.text,
 			       run->bar, pp_pci_run_owner(run).text);
 	else
 		pp_found_fault(finding, PP_OUTSIDE_BAR,

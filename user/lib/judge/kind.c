@@ -120,7 +120,7 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	},
 	[PP_OUTSIDE_BAR] = {
 		"outside-bar", "Table",
-		"A segment leads neither to RAM nor to the GPU's memory BAR.",
+		"A segment leads neither to RAM nor to the exporting device's memory BAR.",
 		"The buffer lies beyond a small BAR, or the address is wrong.",
 		"enable Resizable BAR in the firmware; if it is on, report this to the exporter",
 	},
@@ -141,6 +141,12 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 		"Bytes differ, and no displacement or earlier content explains them.",
 		"The route damages data, or something else writes to the memory.",
 		"look for PCIe errors and IOMMU faults in the kernel log, and try another --peer",
+	},
+	[PP_MMAP_DIFFERS] = {
+		"mmap-differs", "Data",
+		"The CPU's mapping of the dma-buf does not show the bytes that the peer reads.",
+		"The exporter's mmap ignores its offset, counts in 32 bits, or maps other pages.",
+		"check vm_pgoff and the page lookup in the exporter's mmap and fault handler",
 	},
 	[PP_MEMORY_COMPRESSED] = {
 		"memory-compressed", "Data",
@@ -213,12 +219,12 @@ const struct pp_kind_info pp_kinds[PP_KIND_COUNT] = {
 	[PP_FD_LEAK] = {
 		"fd-leak", "Lifetime",
 		"Fds of a dma-buf pile up, or stay open after its memory was freed.",
-		"A duplicate was made for a registration or an IPC handle, and never closed.",
+		"The program or the runtime made an fd for an export or an IPC handle, and kept it.",
 		"close the duplicate once the importer has its own reference",
 	},
 	[PP_FD_WRONG_CLOSE] = {
 		"fd-wrong-close", "Lifetime",
-		"The program closed an fd that the Level Zero driver owns and goes on using.",
+		"The program or the Level Zero driver closed an fd that the other owns.",
 		"Old drivers made a new fd for each export; newer ones cache one.",
 		"dup() the exported fd, and close only the duplicate",
 	},

@@ -14,9 +14,12 @@ enum fact {
 	SMALL_BAR = 1 << 6,
 	LARGE_BAR = 1 << 7,
 	FOR_EXPORT = 1 << 8,
+	FOREIGN = 1 << 9, /* the CPU is the owner, of anyone's dma-buf */
 };
 
 #define NO_ENGINE "see the kernel log; no DMA engine took part, so the route is not the cause"
+#define SAME_MEMORY \
+	"check that the exporter's table and mmap lead to the same memory, and that it syncs caches"
 #define PCIE_ERRORS "look for PCIe errors in the kernel log, and try another --peer"
 
 /* The first row of a kind whose facts all hold. */
@@ -25,6 +28,13 @@ static const struct {
 	unsigned int facts;
 	const char *remedy;
 } remedies[] = {
+	{ PP_PAGES_MISPLACED, FOREIGN,
+	  "compare the exporter's table with what its mmap maps at that offset" },
+	{ PP_DATA_STALE, FOREIGN, SAME_MEMORY },
+	{ PP_DATA_CORRUPT, FOREIGN, SAME_MEMORY },
+	{ PP_WRITE_LOST, FOREIGN, SAME_MEMORY },
+	{ PP_SOURCE_FAILED, FOREIGN,
+	  "see the kernel log, and check the exporter's mmap and begin_cpu_access" },
 	{ PP_PEER_READ_FAILED, BY_CPU, NO_ENGINE },
 	{ PP_PEER_READ_FAILED, IN_VRAM | APART,
 	  "put both devices behind one PCIe switch; the kernel log may have more" },
@@ -57,7 +67,7 @@ static unsigned int facts_of(const struct pp_setting *setting)
 	       (setting->attach != PEERPROBE_ATTACH_DYNAMIC) * NOT_DYNAMIC |
 	       (gpu->bar_size < gpu->vram_size) * SMALL_BAR |
 	       (gpu->vram_size && gpu->bar_size >= gpu->vram_size) * LARGE_BAR |
-	       setting->allocated_for_export * FOR_EXPORT;
+	       setting->allocated_for_export * FOR_EXPORT | gpu->foreign * FOREIGN;
 }
 
 void pp_fit_remedy(const struct pp_setting *setting, struct pp_finding *finding)

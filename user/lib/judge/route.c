@@ -10,6 +10,8 @@
 
 static bool kernel_allows(const struct pp_route *route, struct pp_finding *finding)
 {
+	const char *owner = route->gpu->foreign ? route->gpu->address.text : "the GPU";
+
 	if (!(route->kernel & PEERPROBE_KERNEL_P2PDMA))
 		return pp_found_skip(finding, PP_PEER_UNREACHABLE, "boot a kernel that has it",
 				     "the kernel lacks CONFIG_PCI_P2PDMA");
@@ -17,13 +19,13 @@ static bool kernel_allows(const struct pp_route *route, struct pp_finding *findi
 		return pp_found_skip(
 			finding, PP_PEER_UNREACHABLE,
 			"turn off ACS redirect there; 'peerprobe doctor' says how",
-			"the kernel allows no route from %s to the GPU: %s", route->peer_name,
+			"the kernel allows no route from %s to %s: %s", route->peer_name, owner,
 			"their switch redirects it to a host bridge not known to work");
 	if (route->distance == PP_UNREACHABLE)
 		return pp_found_skip(
 			finding, PP_PEER_UNREACHABLE,
 			"put both devices behind one PCIe switch, or choose another --peer",
-			"the kernel allows no route from %s to the GPU: %s", route->peer_name,
+			"the kernel allows no route from %s to %s: %s", route->peer_name, owner,
 			"it would cross a host bridge not known to work");
 	return true;
 }
@@ -83,19 +85,44 @@ static struct pp_phrase why_it_should(const struct pp_route *route)
 	return why;
 }
 
+bool pp_exporter_declined(enum peerprobe_stage stage, int err)
+{
+	return stage != PEERPROBE_STAGE_NONE && (err == -EOPNOTSUPP || err == -EINVAL);
+}
+
+bool pp_found_failed_import(enum peerprobe_stage stage, int err, struct pp_finding *finding)
+{
+	pp_found_fault(finding, PP_IMPORT_FAILED, "%s", peerprobe_error());
+	if (stage != PEERPROBE_STAGE_MAP || err != -EADDRINUSE)
+		return false;
+	pp_add_detail(
+		finding,
+		"the exporter mapped two parts of the buffer at one address of the peer's IOMMU");
+	pp_add_detail(
+		finding,
+		"before Linux 7.3.5, dma_buf_phys_vec_to_sgt() does that if vfio-pci gives it several ranges");
+	finding->remedy =
+		"use a kernel with commit d57e3a7d880d; until then export one range, or boot with iommu=pt";
+	return false;
+}
+
 bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerprobe_attach attach,
 			    enum peerprobe_stage stage, int err, struct pp_finding *finding)
 {
-	/* The two ways in which exporters say "not like this". Anything else is their failure. */
-	bool declined = stage != PEERPROBE_STAGE_NONE && (err == -EOPNOTSUPP || err == -EINVAL);
+	bool declined = pp_exporter_declined(stage, err), foreign = route->gpu->foreign;
 
 	if (stage == PEERPROBE_STAGE_NONE && err == -E2BIG)
 		return pp_found_skip(finding, PP_KIND_NONE, "choose a smaller --size", "%s",
 				     peerprobe_error());
 	if (stage == PEERPROBE_STAGE_ALIGNMENT)
 		return pp_found_fault(finding, PP_IOVA_MISALIGNED, "%s", peerprobe_error());
-	if (!vram || !declined)
-		return pp_found_fault(finding, PP_IMPORT_FAILED, "%s", peerprobe_error());
+	/* No exporter need pin, or serve an importer that lacks peer access. */
+	if (foreign && declined && attach != PEERPROBE_ATTACH_DYNAMIC)
+		return pp_found_skip(finding, PP_KIND_NONE, "use a peer that attaches dynamically",
+				     "the exporter declines a %s attachment",
+				     attach == PEERPROBE_ATTACH_PINNED ? "pinned" : "static");
+	if (!declined || !(vram || (foreign && *route->gpu->address.text)))
+		return pp_found_failed_import(stage, err, finding);
 	if (!pp_route_should_reach_vram(route, attach, finding))
 		return false;
 	if (stage == PEERPROBE_STAGE_MAP && route->gpu->bar_size < route->gpu->vram_size)
@@ -108,7 +135,8 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 		       stage == PEERPROBE_STAGE_ATTACH ? PP_PEER_UNREACHABLE : PP_IMPORT_FAILED,
 		       "%s", peerprobe_error());
 	pp_add_detail(finding, "the kernel allows this route: %s", why_it_should(route).text);
-	finding->remedy = "report it to the GPU's kernel driver";
+	finding->remedy = foreign ? "report it to the exporter's driver" :
+				    "report it to the GPU's kernel driver";
 	return false;
 }
 

@@ -39,6 +39,12 @@ struct pp_route {
 bool pp_route_should_reach_vram(const struct pp_route *route, enum peerprobe_attach attach,
 				struct pp_finding *finding);
 
+/* Was that one of the two ways in which exporters say "not like this"? */
+bool pp_exporter_declined(enum peerprobe_stage stage, int err);
+
+/* The finding for an import that should have worked, from peerprobe_error(). Returns false. */
+bool pp_found_failed_import(enum peerprobe_stage stage, int err, struct pp_finding *finding);
+
 /* Judge an import's failure, whose message is in peerprobe_error(). Returns false. */
 bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerprobe_attach attach,
 			    enum peerprobe_stage stage, int err, struct pp_finding *finding);

@@ -72,7 +72,7 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	info->runtime_version = pp_ze_driver_version(driver);
 	info->loader_version = pp_ze_loader_version();
 	info->vram_size = info->integrated ? 0 : pp_ze_vram_size(handle);
-	info->bar_size = pp_pci_memory_bar_size("", info->address.text);
+	info->bar_size = pp_pci_memory_bar("", info->address.text).size;
 
 	/* Sort by PCI address. The tiles of a card share one, and keep their order. */
 	for (at = list->count++;

@@ -10,6 +10,7 @@
 
 #include <drm.h>
 
+#include "base/dmabuf.h"
 #include "base/drm_usage.h"
 #include "base/render_node.h"
 #include "import.h"
@@ -26,7 +27,7 @@ static int attach(struct peerprobe_import *import, const struct pp_binding *bind
 	struct drm_prime_handle prime = { .fd = binding->fd };
 	struct account *account;
 
-	if (strcmp(import->exporter, "drm") != 0 && strcmp(import->exporter, "i915") != 0)
+	if (!pp_exporter_is_gpu(import->exporter))
 		return 0;
 	account = calloc(1, sizeof(*account));
 	if (!account)

@@ -205,7 +205,7 @@ static bool has_two_cards(void)
 	size_t cards = 0;
 
 	for (size_t i = 0; pp_render_node_at(i, &node); i++)
-		cards += !!pp_pci_memory_bar_size("", node.address.text);
+		cards += !!pp_pci_memory_bar("", node.address.text).size;
 	return cards > 1;
 }
 

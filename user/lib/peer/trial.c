@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "base/dmabuf.h"
 #include "exporters/exporter.h"
 #include "trial.h"
 
@@ -29,7 +30,7 @@ bool pp_binding_could_move(const struct peerprobe_import *import)
 	bool is_i915 = !strcmp(import->exporter, "i915");
 
 	/* Only a GPU's driver has another place for a buffer. */
-	if (!is_i915 && strcmp(import->exporter, "drm") != 0 && *import->exporter)
+	if (!pp_exporter_is_gpu(import->exporter) && *import->exporter)
 		return false;
 	if (witness && witness->placement(import, 0, import->size) == PP_PLACEMENT_SYSTEM)
 		return false;

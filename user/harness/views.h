@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Compare what two readers find in a dma-buf, when nobody can say which bytes are right. */
+#ifndef PP_VIEWS_H
+#define PP_VIEWS_H
+
+#include "judge/finding.h"
+#include "peer/import.h"
+
+/* Both read all of it, and write nothing. A buffer of one value throughout is a skip. */
+bool pp_compare_peers(struct peerprobe_import *first, struct peerprobe_import *second,
+		      struct pp_finding *finding);
+bool pp_compare_with_cpu(struct peerprobe_import *import, int fd, struct pp_finding *finding);
+
+#endif

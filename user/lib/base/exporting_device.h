@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* A dma-buf names its exporter, and no device. These say which devices it could belong to. */
+#ifndef PP_EXPORTING_DEVICE_H
+#define PP_EXPORTING_DEVICE_H
+
+#include "parse.h"
+
+/* The @index-th device that has a memory BAR and could be @exporter's; "" past the last. */
+struct pp_text pp_exporting_device(const char *exporter, size_t index);
+
+#endif
