@@ -23,8 +23,8 @@ TRACER := $(O)/lib/peerprobe/trace.so
 LAB_NIC := $(O)/lib/peerprobe/lab-nic.so
 else ifeq ($(LEVEL_ZERO),n)
 # The files named no_level_zero.c stand in for these.
-LEFT_OUT := $(filter-out %/compression.c %/fds.c %/handle.c %/quirks.c %/take_fd.c \
-	%/no_level_zero.c,$(wildcard user/lib/level_zero/*.c)) \
+LEFT_OUT := $(filter-out %/compression.c %/fd_watch.c %/fds.c %/handle.c %/quirks.c \
+	%/take_fd.c %/no_level_zero.c,$(wildcard user/lib/level_zero/*.c)) \
 	user/lib/claim/prove.c user/harness/sources/virtual.c
 USER_CPPFLAGS += -DPP_NO_LEVEL_ZERO
 else

@@ -113,6 +113,20 @@ bool pp_agenda_has_mmap(const struct pp_matrix *matrix, const struct pp_result *
 	       pp_selection_has(&matrix->plan->cases, mmap.name);
 }
 
+bool pp_agenda_lists_fds(const struct pp_matrix *matrix, const struct pp_source *source,
+			 const struct pp_result *common)
+{
+	const struct pp_selection *cases = &matrix->plan->cases;
+	struct pp_result fds = pp_describe(matrix, common, "fds");
+
+	/* A source that has workers makes its calls there. */
+	for (size_t i = 0; source->ops->needs_gpu && !source->ops->prepare && i < cases->count; i++)
+		if (pp_glob_fits("*/fds*", cases->globs[i].text) &&
+		    pp_selection_has(&(struct pp_selection){ cases->globs + i, 1 }, fds.name))
+			return true;
+	return false;
+}
+
 static bool list_case(const struct pp_matrix *matrix, const struct pp_result *common,
 		      const struct pp_range *range, const char *direction)
 {
@@ -138,26 +152,31 @@ static bool list_way(const struct pp_matrix *matrix, const struct pp_source *sou
 	       list_case(matrix, common, &PP_UNMAP_RANGE(common->size), NULL);
 }
 
-static bool list_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
-			    struct pp_result common)
+static bool list_if(bool listed, const struct pp_matrix *matrix, const struct pp_result *common,
+		    const char *rest)
 {
-	struct pp_result cycles = pp_describe(matrix, &common, "cycles");
-	struct pp_result mmap = pp_describe(matrix, &common, "mmap");
+	struct pp_result result = pp_describe(matrix, common, rest);
+
+	return !listed || matrix->sink.record(matrix->sink.context, &result);
+}
+
+static bool list_allocation(const struct pp_matrix *matrix, const struct pp_source *source,
+			    const struct pp_result *common)
+{
 	struct pp_range ranges[PP_MAX_RANGES];
+	struct pp_result in_way = *common;
 	const struct pp_way *way;
 
-	if (!pp_plan_ranges(matrix->plan, NULL, common.size, ranges))
+	if (!pp_plan_ranges(matrix->plan, NULL, common->size, ranges))
 		return true;
 	for (size_t i = 0; (way = pp_plan_way(matrix->plan, matrix->route->peer, i)); i++) {
-		common.way = *way;
-		if (!list_way(matrix, source, &common))
+		in_way.way = *way;
+		if (!list_way(matrix, source, &in_way))
 			return false;
 	}
-	if (pp_agenda_has_mmap(matrix, &common) &&
-	    !matrix->sink.record(matrix->sink.context, &mmap))
-		return false;
-	return !pp_agenda_has_cycles(matrix, source, &common) ||
-	       matrix->sink.record(matrix->sink.context, &cycles);
+	return list_if(pp_agenda_has_mmap(matrix, common), matrix, common, "mmap") &&
+	       list_if(pp_agenda_has_cycles(matrix, source, common), matrix, common, "cycles") &&
+	       list_if(pp_agenda_lists_fds(matrix, source, common), matrix, common, "fds");
 }
 
 static bool keep_and_stop(void *first, const struct pp_result *result)
@@ -173,7 +192,7 @@ bool pp_agenda_first(const struct pp_matrix *matrix, const struct pp_source *sou
 
 	listing.sink = (struct pp_sink){ keep_and_stop, first };
 	return common->way.name ? !list_way(&listing, source, common) :
-				  !list_allocation(&listing, source, *common);
+				  !list_allocation(&listing, source, common);
 }
 
 bool pp_matrix_list(const struct pp_matrix *whole, const struct pp_source *source)
@@ -185,7 +204,7 @@ bool pp_matrix_list(const struct pp_matrix *whole, const struct pp_source *sourc
 	matrix.plan = &plan;
 	for (size_t i = 0; i < plan.sizes.count; i++) {
 		common.size = plan.sizes.items[i];
-		if (!list_allocation(&matrix, source, common))
+		if (!list_allocation(&matrix, source, &common))
 			return false;
 	}
 	return true;

@@ -52,6 +52,10 @@ bool pp_agenda_has_cycles(const struct pp_matrix *matrix, const struct pp_source
 /* Is there a case "mmap"? */
 bool pp_agenda_has_mmap(const struct pp_matrix *matrix, const struct pp_result *common);
 
+/* Was "fds" asked for by name? A pass of it moves no bytes, and must not turn a run green. */
+bool pp_agenda_lists_fds(const struct pp_matrix *matrix, const struct pp_source *source,
+			 const struct pp_result *common);
+
 /* The first case of @common's way, or if it has none, of its size. False if none was chosen. */
 bool pp_agenda_first(const struct pp_matrix *matrix, const struct pp_source *source,
 		     const struct pp_result *common, struct pp_result *first);

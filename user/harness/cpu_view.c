@@ -156,5 +156,10 @@ bool pp_compare_cpu_view(const struct pp_rig *rig, const uint8_t *mapped,
 
 	for_each_span(span, rig) if (!compare(rig, mapped + offset_of(rig, span.start), span,
 					      finding)) return false;
-	return compare_tail(rig, finding);
+	if (!compare_tail(rig, finding))
+		return false;
+	snprintf(finding->reason, sizeof(finding->reason), "the CPU and the peer agree on %s",
+		 rig->part_end - rig->part_start > PP_CPU_VIEW_LIMIT ? "samples from end to end" :
+								       "every byte");
+	return true;
 }

@@ -13,6 +13,7 @@
 #include "lifetime.h"
 #include "matrix.h"
 #include "peer/route.h"
+#include "runtime_fds.h"
 #include "trouble.h"
 
 bool pp_matrix_record(const struct pp_matrix *matrix, struct pp_result *result)
@@ -21,7 +22,7 @@ bool pp_matrix_record(const struct pp_matrix *matrix, struct pp_result *result)
 	enum peerprobe_attach attach = matrix->route->attaches_itself ? PEERPROBE_ATTACH_DYNAMIC :
 									result->way.attach;
 
-	if (result->finding.verdict != PP_PASS)
+	if (!pp_blame_wrong_close(result) && result->finding.verdict != PP_PASS)
 		pp_blame_machine(matrix->roll, matrix->route, matrix->workspace, result);
 	pp_fit_remedy(&(struct pp_setting){ matrix->route, result->engine, attach,
 					    result->placement, result->size,
@@ -254,6 +255,22 @@ static bool run_cycles(const struct pp_matrix *matrix, struct pp_rig *rig,
 	return pp_matrix_record(matrix, &result);
 }
 
+/* Every allocation is watched, whether or not that is a case when it passes. */
+static bool run_fds(const struct pp_matrix *matrix, const struct pp_source *source,
+		    const struct pp_result *common, struct pp_runtime_fds before)
+{
+	struct pp_result result = pp_describe(matrix, common, "fds");
+
+	result.unlisted = !pp_agenda_lists_fds(matrix, source, common);
+	if (result.unlisted)
+		result.finding = (struct pp_finding){};
+	result.start_ns = pp_now_ns();
+	pp_check_runtime_fds(matrix, source, before, &result);
+	pp_end_case(&result);
+	return (result.unlisted && result.finding.verdict == PP_PASS && !pp_fd_watch_check()) ||
+	       pp_matrix_record(matrix, &result);
+}
+
 static bool set_up(const struct pp_matrix *matrix, struct pp_rig *rig,
 		   const struct pp_source *source, struct pp_result *common)
 {
@@ -287,6 +304,7 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 			   uint64_t size, struct pooling *pooling)
 {
 	struct pp_result common = pp_describe_source(matrix, source), first;
+	struct pp_runtime_fds before = pp_fd_watch_count();
 	struct pp_rig rig;
 	bool go_on;
 
@@ -303,7 +321,7 @@ static bool run_allocation(const struct pp_matrix *matrix, const struct pp_sourc
 	if (go_on && pp_agenda_has_cycles(matrix, source, &common))
 		go_on = run_cycles(matrix, &rig, &common);
 	pp_rig_fini(&rig);
-	return go_on;
+	return go_on && run_fds(matrix, source, &common, before);
 }
 
 static bool record_untested_pools(const struct pp_matrix *matrix, const struct pp_source *source)

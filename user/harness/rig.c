@@ -22,6 +22,7 @@ static const struct {
 	{ -EPERM, PP_SKIP, PP_FD_TRANSFER_DENIED },
 	{ -ESTALE, PP_FAIL, PP_STALE_HANDLE },
 	{ -EFAULT, PP_FAIL, PP_OFFSET_WRONG },
+	{ -EBADFD, PP_FAIL, PP_FD_WRONG_CLOSE, "report it to the GPU runtime" },
 };
 
 static bool judge_error(int err, enum pp_kind otherwise, struct pp_finding *finding)
@@ -108,7 +109,7 @@ static bool create(struct pp_buffer *buffer, struct pp_workspace *workspace,
 	err = err ?: pp_owner_write(buffer, pattern);
 	if (err == -ENOMEM)
 		return no_room(buffer, finding);
-	if (err && buffer->pointer)
+	if (err && err != -EBADFD && buffer->pointer)
 		return source_failed(finding);
 	if (err == -EOPNOTSUPP && source->ops->is_given)
 		return pp_found_skip(finding, PP_KIND_NONE,

@@ -7,6 +7,7 @@
 
 #include "cli/exit.h"
 #include "harness/sweep.h"
+#include "level_zero/fd_watch.h"
 #include "names.h"
 #include "report.h"
 #include "rounds.h"
@@ -140,8 +141,10 @@ void run_cases(int socket, const struct check_request *request)
 	const struct pp_check_options *options = &request->options;
 	static struct pp_check check;
 	static struct pp_load load;
-	int err = pp_load_fork(&load, request->loads) ?: pp_check_init(&check, options);
+	int err = pp_load_fork(&load, request->loads);
 
+	pp_fd_watch_start();
+	err = err ?: pp_check_init(&check, options);
 	/* A machine that has lost its NIC must fail the gate, and not vanish from the fleet. */
 	if (err && err != -ENODEV && request->requires_p2p && pp_check_is_unfit(err)) {
 		snprintf(check.refusals[check.refusal_count++].message,

@@ -68,12 +68,12 @@ static void release(struct pp_buffer *buffer)
 
 		if (i < reservation->mapped) {
 			pp_ze_drop_handles(context, at);
-			pp_ze.zeVirtualMemUnmap(context, at, reservation->piece_size);
+			pp_ze_try(zeVirtualMemUnmap, context, at, reservation->piece_size);
 		}
-		pp_ze.zePhysicalMemDestroy(context, reservation->objects[i]);
+		pp_ze_try(zePhysicalMemDestroy, context, reservation->objects[i]);
 	}
 	if (reservation->base)
-		pp_ze.zeVirtualMemFree(context, reservation->base, reservation->size);
+		pp_ze_try(zeVirtualMemFree, context, reservation->base, reservation->size);
 	free(reservation);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "level_zero/fd_watch.h"
 #include "level_zero/fds.h"
 #include "level_zero/gpu.h"
 #include "level_zero/handle.h"
@@ -20,6 +21,7 @@ static int start(struct pp_message *message)
 		setenv("NEOReadDebugKeys", "1", true);
 		setenv("EnablePidFdOrSocketsForIpc", message->flags & IPC_OPAQUE ? "1" : "0", true);
 	}
+	pp_fd_watch_start();
 	return peerprobe_gpu_open(message->gpu.text, &gpu) ?:
 		       peerprobe_alloc(gpu, PEERPROBE_MEMORY_HOST, 0, PP_SCRATCH_SIZE,
 				       (void **)&scratch);
@@ -131,7 +133,9 @@ int pp_worker_serve(struct pp_message *message, uint8_t *window)
 		[PP_DO_LOAD] = load,
 		[PP_DO_COUNT_FDS] = count_fds,
 	};
+	int err;
 
 	shared = window;
-	return handlers[message->request](message);
+	err = handlers[message->request](message);
+	return pp_fd_watch_check() ?: err;
 }

@@ -123,7 +123,7 @@ static void find_whose_bytes(struct proof *proof)
 
 	facts->peer_got = 0;
 	if (claim->offset == facts->true_offset || claim->offset >= facts->dmabuf_size ||
-	    pp_ze.zeMemGetAddressRange(claim->context, (void *)got, &base, &length) ||
+	    pp_ze_try(zeMemGetAddressRange, claim->context, (void *)got, &base, &length) ||
 	    got - (uintptr_t)base >= length)
 		return;
 	length = pp_min(length - (got - (uintptr_t)base), SAMPLE_SIZE);

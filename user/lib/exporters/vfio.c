@@ -35,8 +35,9 @@ int pp_vfio_check_device(const char *address)
 		return pp_fail(-EINVAL, "%s is bound to %s; if its memory may be overwritten, %s",
 			       address, *driver.text ? driver.text : "no driver",
 			       "bind it to vfio-pci yourself, and run again");
-	if (!pp_pci_memory_bar("", address).size)
-		return pp_fail(-EINVAL, "%s has no prefetchable BAR, so it has only registers; %s",
+	if (!pp_pci_has_memory(address))
+		return pp_fail(-EINVAL,
+			       "%s has no prefetchable BAR of 1 MiB or more, only registers; %s",
 			       address, "choose a device that has memory");
 	return 0;
 }

@@ -25,12 +25,12 @@ uint64_t pp_ze_vram_size(ze_device_handle_t device)
 	uint32_t count = 0;
 	uint64_t total = 0;
 
-	if (pp_ze.zeDeviceGetMemoryProperties(device, &count, NULL))
+	if (pp_ze_try(zeDeviceGetMemoryProperties, device, &count, NULL))
 		return 0;
 	count = pp_min(count, MAX_MEMORIES);
 	for (uint32_t i = 0; i < count; i++)
 		memories[i].stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES;
-	if (pp_ze.zeDeviceGetMemoryProperties(device, &count, memories))
+	if (pp_ze_try(zeDeviceGetMemoryProperties, device, &count, memories))
 		return 0;
 	for (uint32_t i = 0; i < count; i++)
 		total += memories[i].totalSize;
@@ -57,13 +57,13 @@ static void add_device(struct device_list *list, ze_driver_handle_t driver,
 	struct pp_gpu_info *info = &device.info;
 	size_t at;
 
-	if (list->count == MAX_DEVICES || pp_ze.zeDeviceGetProperties(handle, &properties) ||
+	if (list->count == MAX_DEVICES || pp_ze_try(zeDeviceGetProperties, handle, &properties) ||
 	    properties.type != ZE_DEVICE_TYPE_GPU)
 		return;
 
 	device.max_allocation = properties.maxMemAllocSize;
 	device.tile = pp_ze_tile_number(&properties);
-	pp_ze.zeDeviceGetSubDevices(handle, &device.tiles, NULL);
+	pp_ze_try(zeDeviceGetSubDevices, handle, &device.tiles, NULL);
 	snprintf(info->model, sizeof(info->model), "%s", properties.name);
 	info->device_id = properties.deviceId;
 	info->integrated = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
@@ -89,10 +89,10 @@ static void add_with_tiles(struct device_list *list, ze_driver_handle_t driver,
 	uint32_t count = 0;
 
 	add_device(list, driver, handle);
-	if (pp_ze.zeDeviceGetSubDevices(handle, &count, NULL) || count < 2)
+	if (pp_ze_try(zeDeviceGetSubDevices, handle, &count, NULL) || count < 2)
 		return;
 	count = pp_min(count, MAX_TILES);
-	if (pp_ze.zeDeviceGetSubDevices(handle, &count, tiles))
+	if (pp_ze_try(zeDeviceGetSubDevices, handle, &count, tiles))
 		return;
 	for (uint32_t i = 0; i < count; i++)
 		add_device(list, driver, tiles[i]);
@@ -212,10 +212,10 @@ static void collect_devices(struct device_list *list)
 	for (int i = 0; i < driver_count; i++) {
 		uint32_t count = 0;
 
-		if (pp_ze.zeDeviceGet(drivers[i], &count, NULL))
+		if (pp_ze_try(zeDeviceGet, drivers[i], &count, NULL))
 			continue;
 		count = pp_min(count, MAX_DEVICES);
-		if (pp_ze.zeDeviceGet(drivers[i], &count, handles))
+		if (pp_ze_try(zeDeviceGet, drivers[i], &count, handles))
 			continue;
 		for (uint32_t j = 0; j < count; j++)
 			add_with_tiles(list, drivers[i], handles[j]);

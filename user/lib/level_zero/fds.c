@@ -28,18 +28,25 @@ int pp_fd_count(uint64_t inode)
 }
 
 /* The driver may close the fd twice. A high number is the least likely to be reused by then. */
-int pp_loan_start(struct pp_loan *loan, int fd)
+int pp_lowest_loan(void)
 {
 	struct rlimit limit = {};
-	uint64_t size, top;
+	uint64_t top;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	top = pp_min(limit.rlim_cur, HIGHEST_LOAN);
+	return (int)(top - pp_min(top, LOAN_NUMBERS));
+}
+
+int pp_loan_start(struct pp_loan *loan, int fd)
+{
+	uint64_t size;
 	int err = pp_dmabuf_size(fd, &size);
 
 	if (err)
 		return err;
-	getrlimit(RLIMIT_NOFILE, &limit);
-	top = pp_min(limit.rlim_cur, HIGHEST_LOAN);
 	loan->inode = pp_dmabuf_inode(fd);
-	loan->fd = fcntl(fd, F_DUPFD_CLOEXEC, (int)(top - pp_min(top, LOAN_NUMBERS)));
+	loan->fd = fcntl(fd, F_DUPFD_CLOEXEC, pp_lowest_loan());
 	return loan->fd < 0 ? pp_no_fds() : 0;
 }
 

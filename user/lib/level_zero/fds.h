@@ -14,6 +14,8 @@ struct pp_loan {
 	uint64_t inode;
 };
 
+/* No loan has a number below this. */
+int pp_lowest_loan(void);
 int pp_loan_start(struct pp_loan *loan, int fd);
 void pp_loan_end(const struct pp_loan *loan);
 

@@ -58,10 +58,10 @@ struct pp_gpu_link pp_gpu_link_to(const struct peerprobe_gpu *gpu,
 	struct pp_gpu_link link = {};
 	ze_bool_t answer = false;
 
-	if (!pp_ze.zeDeviceCanAccessPeer(from, to, &answer))
+	if (!pp_ze_try(zeDeviceCanAccessPeer, from, to, &answer))
 		link.can_access = pp_known(!!answer);
 	/* Between cards, Intel's runtime offers atomics only over the fabric. */
-	link.fabric = !pp_ze.zeDeviceGetP2PProperties(from, to, &properties) &&
+	link.fabric = !pp_ze_try(zeDeviceGetP2PProperties, from, to, &properties) &&
 		      properties.flags & ZE_DEVICE_P2P_PROPERTY_FLAG_ATOMICS;
 	return link;
 }

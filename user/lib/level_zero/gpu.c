@@ -83,9 +83,9 @@ void pp_gpu_return(struct peerprobe_gpu *gpu)
 	if (gpu->hung)
 		return;
 	if (gpu->list)
-		pp_ze.zeCommandListDestroy(gpu->list);
+		pp_ze_try(zeCommandListDestroy, gpu->list);
 	if (gpu->queue)
-		pp_ze.zeCommandQueueDestroy(gpu->queue);
+		pp_ze_try(zeCommandQueueDestroy, gpu->queue);
 }
 
 void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
@@ -94,7 +94,7 @@ void peerprobe_gpu_close(struct peerprobe_gpu *gpu)
 		return;
 	pp_gpu_return(gpu);
 	if (gpu->context)
-		pp_ze.zeContextDestroy(gpu->context);
+		pp_ze_try(zeContextDestroy, gpu->context);
 	free(gpu);
 }
 
@@ -159,7 +159,7 @@ void peerprobe_free(struct peerprobe_gpu *gpu, void *pointer)
 		return;
 	if (gpu->device.tiles > 1 && pp_ze_spans_tiles(gpu->context, pointer))
 		pp_ze_drop_handles(gpu->context, pointer);
-	pp_ze.zeMemFree(gpu->context, pointer);
+	pp_ze_try(zeMemFree, gpu->context, pointer);
 }
 
 /* Run the list and then empty it. @err is the result of appending to it. */
@@ -174,7 +174,7 @@ static int submit(struct peerprobe_gpu *gpu, int err)
 		err = pp_ze_call(zeCommandQueueSynchronize, gpu->queue, GPU_TIMEOUT_NS);
 	gpu->hung = err == -ETIMEDOUT;
 	if (!gpu->hung)
-		pp_ze.zeCommandListReset(gpu->list);
+		pp_ze_try(zeCommandListReset, gpu->list);
 	return err;
 }
 

@@ -33,7 +33,8 @@ int peerprobe_ipc_get(ze_context_handle_t context, const void *pointer,
 
 	if (err)
 		return err;
-	if (!pointer || pp_ze.zeMemGetAddressRange(context, pointer, &allocation.base, &length))
+	if (!pointer ||
+	    pp_ze_try(zeMemGetAddressRange, context, pointer, &allocation.base, &length))
 		length = 0;
 	inside = (uintptr_t)pointer - (uintptr_t)allocation.base;
 	if (inside >= length)
@@ -123,7 +124,8 @@ static int open_by_driver(ze_context_handle_t context, ze_device_handle_t device
 	if (!pp_ze_handle_is_opaque(handle->data, handle->pid))
 		return pp_fail(-EOPNOTSUPP, "the driver cannot fetch a legacy handle's fd; %s",
 			       "pass one from peerprobe_ipc_take_fd() or SCM_RIGHTS");
-	result = pp_ze.zeMemOpenIpcHandle(context, device, pp_ze_handle(handle->data), 0, opened);
+	result = pp_ze_try(zeMemOpenIpcHandle, context, device, pp_ze_handle(handle->data), 0,
+			   opened);
 	if (!result)
 		return refuse_if_stale(
 			context, handle, *opened,
@@ -161,7 +163,7 @@ int peerprobe_ipc_close(ze_context_handle_t context, void *pointer)
 	if (err || !pointer)
 		return err;
 	/* Given any other address, the driver keeps the fd that a query made it export. */
-	if (pp_ze.zeMemGetAddressRange(context, pointer, &base, NULL))
+	if (pp_ze_try(zeMemGetAddressRange, context, pointer, &base, NULL))
 		return pp_fail(-EINVAL, "%p is in no open IPC handle", pointer);
 	return pp_ze_call(zeMemCloseIpcHandle, context, base);
 }

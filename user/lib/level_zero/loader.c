@@ -127,14 +127,18 @@ void *pp_ze_native_context(ze_context_handle_t context)
 
 int pp_ze_put_handle(ze_context_handle_t context, const char *handle)
 {
-	return put_handle && !put_handle(context, pp_ze_handle(handle)) ? 0 : -EOPNOTSUPP;
+	return put_handle && !pp_ze_watched("zeMemPutIpcHandle",
+					    put_handle(context, pp_ze_handle(handle))) ?
+		       0 :
+		       -EOPNOTSUPP;
 }
 
 bool pp_ze_has_handle(ze_context_handle_t context, uint64_t fd)
 {
 	ze_ipc_mem_handle_t handle;
 
-	return handle_from_fd && !handle_from_fd(context, fd, &handle);
+	return handle_from_fd && !pp_ze_watched("zeMemGetIpcHandleFromFileDescriptorExp",
+						handle_from_fd(context, fd, &handle));
 }
 
 void *pp_ze_optional(const char *name)
@@ -147,17 +151,19 @@ static uint32_t find_drivers(ze_driver_handle_t *drivers, uint32_t capacity)
 	struct init_drivers_desc desc = { STRUCTURE_TYPE_INIT_DRIVERS, NULL, INIT_DRIVERS_GPU };
 	uint32_t count = 0;
 
-	if (init_drivers && !init_drivers(&count, NULL, &desc) && count) {
+	if (init_drivers && !pp_ze_watched("zeInitDrivers", init_drivers(&count, NULL, &desc)) &&
+	    count) {
 		count = pp_min(count, capacity);
-		return init_drivers(&count, drivers, &desc) ? 0 : count;
+		return pp_ze_watched("zeInitDrivers", init_drivers(&count, drivers, &desc)) ? 0 :
+											      count;
 	}
 
 	/* A driver older than its loader answers only to zeInit(). */
 	count = 0;
-	if (pp_ze.zeInit(ZE_INIT_FLAG_GPU_ONLY) || pp_ze.zeDriverGet(&count, NULL))
+	if (pp_ze_try(zeInit, ZE_INIT_FLAG_GPU_ONLY) || pp_ze_try(zeDriverGet, &count, NULL))
 		return 0;
 	count = pp_min(count, capacity);
-	return pp_ze.zeDriverGet(&count, drivers) ? 0 : count;
+	return pp_ze_try(zeDriverGet, &count, drivers) ? 0 : count;
 }
 
 int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity)
@@ -203,8 +209,8 @@ struct pp_text pp_ze_loader_version(void)
 	struct pp_text version = {};
 	size_t count = 0;
 
-	if (pp_ze.zelLoaderGetVersions(&count, NULL) || count > ARRAY_SIZE(components) ||
-	    pp_ze.zelLoaderGetVersions(&count, components))
+	if (pp_ze_try(zelLoaderGetVersions, &count, NULL) || count > ARRAY_SIZE(components) ||
+	    pp_ze_try(zelLoaderGetVersions, &count, components))
 		return version;
 	for (size_t i = 0; i < count; i++) {
 		zel_version_t *number = &components[i].component_lib_version;
@@ -223,13 +229,13 @@ struct pp_text pp_ze_driver_version(ze_driver_handle_t driver)
 	struct pp_text version = {};
 	size_t size = 0;
 
-	if (!pp_ze.zeDriverGetExtensionFunctionAddress(driver, "zeIntelGetDriverVersionString",
-						       (void **)&get_string) &&
+	if (!pp_ze_try(zeDriverGetExtensionFunctionAddress, driver, "zeIntelGetDriverVersionString",
+		       (void **)&get_string) &&
 	    !get_string(driver, NULL, &size) && size < sizeof(version.text) &&
 	    !get_string(driver, version.text, &size))
 		return version;
 
-	if (!pp_ze.zeDriverGetProperties(driver, &properties))
+	if (!pp_ze_try(zeDriverGetProperties, driver, &properties))
 		snprintf(version.text, sizeof(version.text), "%#x", properties.driverVersion);
 	return version;
 }
@@ -239,7 +245,7 @@ struct pp_text pp_ze_pci_address(ze_device_handle_t device)
 	ze_pci_ext_properties_t pci = { .stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES };
 	struct pp_text address = {};
 
-	if (device && !pp_ze.zeDevicePciGetPropertiesExt(device, &pci))
+	if (device && !pp_ze_try(zeDevicePciGetPropertiesExt, device, &pci))
 		snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x",
 			 pci.address.domain, pci.address.bus, pci.address.device,
 			 pci.address.function);

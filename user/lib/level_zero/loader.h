@@ -7,6 +7,7 @@
 #define PP_LEVEL_ZERO_LOADER_H
 
 #include "base/gpu_stack.h"
+#include "fd_watch.h"
 
 #ifdef PP_NO_LEVEL_ZERO
 /* Enough for the files that only pass handles on. no_level_zero.c has the functions. */
@@ -62,9 +63,21 @@ void *pp_ze_optional(const char *name);
 /* The one place that initialises Level Zero. Returns how many drivers it stored, at least 1. */
 int pp_ze_init(ze_driver_handle_t *drivers, uint32_t capacity);
 
+/* Every call into the runtime goes through this, or its fds would be taken for ours. */
+#define pp_ze_watched(name, call)           \
+	({                                  \
+		const char *name_ = (name); \
+		ze_result_t result_;        \
+		pp_fd_watch_enter(name_);   \
+		result_ = (call);           \
+		pp_fd_watch_leave(name_);   \
+		result_;                    \
+	})
+#define pp_ze_try(function, ...) pp_ze_watched(#function, pp_ze.function(__VA_ARGS__))
+
 /* 0 for success; otherwise an errno, with a message that names @call. */
 int pp_ze_check(ze_result_t result, const char *call);
-#define pp_ze_call(function, ...) pp_ze_check(pp_ze.function(__VA_ARGS__), #function)
+#define pp_ze_call(function, ...) pp_ze_check(pp_ze_try(function, __VA_ARGS__), #function)
 
 struct pp_text pp_ze_loader_version(void);
 struct pp_text pp_ze_driver_version(ze_driver_handle_t driver);

@@ -22,7 +22,7 @@ uint64_t pp_ze_object_id(ze_context_handle_t context, uint64_t address)
 	};
 
 	if (pp_ze_load() ||
-	    pp_ze.zeMemGetAllocProperties(context, (void *)address, &properties, NULL) ||
+	    pp_ze_try(zeMemGetAllocProperties, context, (void *)address, &properties, NULL) ||
 	    properties.type == ZE_MEMORY_TYPE_UNKNOWN)
 		return 0;
 	return properties.id + 1;
@@ -33,7 +33,7 @@ bool pp_ze_is_mapping(ze_context_handle_t context, const void *base, size_t leng
 	ze_memory_access_attribute_t access;
 	size_t size;
 
-	return !pp_ze.zeVirtualMemGetAccessAttribute(context, base, length, &access, &size);
+	return !pp_ze_try(zeVirtualMemGetAccessAttribute, context, base, length, &access, &size);
 }
 
 int peerprobe_note_mapping(ze_context_handle_t context, const void *pointer, uint64_t offset)
@@ -45,7 +45,7 @@ int peerprobe_note_mapping(ze_context_handle_t context, const void *pointer, uin
 
 	if (err)
 		return err;
-	if (pointer && !pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) &&
+	if (pointer && !pp_ze_try(zeMemGetAddressRange, context, pointer, &base, &length) &&
 	    base == pointer && pp_ze_is_mapping(context, base, length))
 		note.id = pp_ze_object_id(context, note.interval.start);
 	if (!note.id)

@@ -76,7 +76,7 @@ static int find_fd(ze_context_handle_t context, struct peerprobe_location *locat
 	int err;
 
 	if (!pp_ze_is_referenced(context, location) ||
-	    pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
+	    pp_ze_try(zeMemGetIpcHandle, context, location->base, &handle))
 		return export_fd(context, location);
 	err = duplicate(pp_ze_handle_fd(handle.data), location);
 	pp_ze_put_handle(context, handle.data);
@@ -110,7 +110,7 @@ static int find_offset(ze_context_handle_t context, const void *pointer,
 	if (location->length < location->dmabuf_size) {
 		bool referenced = pp_ze_is_referenced(context, location);
 
-		if (pp_ze.zeMemGetIpcHandle(context, location->base, &handle))
+		if (pp_ze_try(zeMemGetIpcHandle, context, location->base, &handle))
 			return no_fd(location,
 				     "the driver gives no IPC handle to read the offset from");
 		if (referenced)
@@ -152,7 +152,7 @@ static int find_allocation(ze_context_handle_t context, const void *pointer,
 
 	/* The driver also answers for a pool's free space, and for an allocation's padding. */
 	if (!memory_type(properties.type) ||
-	    pp_ze.zeMemGetAddressRange(context, pointer, &base, &length) ||
+	    pp_ze_try(zeMemGetAddressRange, context, pointer, &base, &length) ||
 	    (uintptr_t)pointer - (uintptr_t)base >= length)
 		return no_fd(location, "the pointer is in no Level Zero allocation");
 

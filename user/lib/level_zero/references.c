@@ -16,6 +16,6 @@ bool pp_ze_is_referenced(ze_context_handle_t context, const struct peerprobe_loc
 
 	return allocation->type != PEERPROBE_MEMORY_SHARED &&
 	       allocation->length <= pp_ze_pools(NULL).largest_allocation &&
-	       !pp_ze.zeMemGetAllocProperties(context, allocation->base, &properties, NULL) &&
+	       !pp_ze_try(zeMemGetAllocProperties, context, allocation->base, &properties, NULL) &&
 	       pp_ze_has_handle(context, (uintptr_t)peek.handle);
 }

@@ -18,9 +18,10 @@ static bool get_handles(ze_context_handle_t context, const void *base, uint32_t 
 	int driver_count = pp_ze_init(drivers, MAX_DRIVERS);
 
 	for (int i = 0; i < driver_count && !get; i++)
-		pp_ze.zeDriverGetExtensionFunctionAddress(drivers[i], "zexMemGetIpcHandles",
-							  (void **)&get);
-	return get && !get(pp_ze_native_context(context), base, count, handles);
+		pp_ze_try(zeDriverGetExtensionFunctionAddress, drivers[i], "zexMemGetIpcHandles",
+			  (void **)&get);
+	return get && !pp_ze_watched("zexMemGetIpcHandles",
+				     get(pp_ze_native_context(context), base, count, handles));
 }
 
 uint32_t pp_ze_part_handles(ze_context_handle_t context, const void *base,
