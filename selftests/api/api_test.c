@@ -38,7 +38,7 @@ TEST_F(api, copy_and_fill_work_on_every_type)
 		ASSERT_OK(peerprobe_fill(self->gpu, memory + 3, 0xa5, 1001));
 		ASSERT_OK(peerprobe_copy(self->gpu, out, memory, SMALL));
 		memset(in + 3, 0xa5, 1001);
-		EXPECT_EQ(0, memcmp(in, out, SMALL));
+		EXPECT_TRUE(same_bytes(in, out, SMALL));
 		peerprobe_free(self->gpu, memory);
 	}
 }
@@ -69,7 +69,7 @@ TEST_F(api, query_gives_the_offset_at_which_the_peer_finds_the_bytes)
 		ASSERT_OK(import_location(self->peer, &location, &imported));
 		close(location.fd);
 		ASSERT_OK(peerprobe_read(imported, location.offset, out, location.covered));
-		EXPECT_EQ(0, memcmp(in + inside, out, location.covered));
+		EXPECT_TRUE(same_bytes(in + inside, out, location.covered));
 		peerprobe_release(imported);
 	}
 }
@@ -133,7 +133,7 @@ TEST_F(api, peer_writes_more_than_its_staging_area_holds)
 	ASSERT_OK(peerprobe_read(imported, 0, in, 1));
 	ASSERT_OK(peerprobe_write(imported, 1, in + 1, LARGE - 1));
 	ASSERT_OK(peerprobe_copy(self->gpu, out, memory, LARGE));
-	EXPECT_EQ(0, memcmp(in, out, LARGE));
+	EXPECT_TRUE(same_bytes(in, out, LARGE));
 	peerprobe_release(imported);
 }
 
@@ -160,10 +160,10 @@ TEST_F(api, peer_moves_more_pieces_than_one_request_holds)
 	ASSERT_OK(peerprobe_read(imported, 0, seen, 1));
 	ASSERT_OK(peerprobe_write_pieces(imported, pieces, ARRAY_SIZE(pieces)));
 	ASSERT_OK(peerprobe_copy(self->gpu, seen, memory, sizeof(seen)));
-	EXPECT_EQ(0, memcmp(expected, seen, sizeof(seen)));
+	EXPECT_TRUE(same_bytes(expected, seen, sizeof(seen)));
 	memset(expected, 0, sizeof(expected));
 	ASSERT_OK(peerprobe_read_pieces(imported, pieces, ARRAY_SIZE(pieces)));
-	EXPECT_EQ(0, memcmp(expected, seen, sizeof(seen)));
+	EXPECT_TRUE(same_bytes(expected, seen, sizeof(seen)));
 	peerprobe_release(imported);
 }
 

@@ -110,7 +110,7 @@ TEST_F(claims, equal_bytes_cannot_decide_but_a_tag_can_and_is_taken_back)
 	fill_random(before, SIZE, 1);
 	for (int i = 0; i < COUNT; i++) {
 		ASSERT_OK(peerprobe_copy(self->gpu, after, self->memory[i], SIZE));
-		EXPECT_EQ(0, memcmp(before, after, SIZE));
+		EXPECT_TRUE(same_bytes(before, after, SIZE));
 	}
 }
 

@@ -69,11 +69,11 @@ TEST_F(movers, region_is_read_and_written_within_its_bounds)
 	EXPECT_EQ(-ERANGE, peerprobe_read(import, OFFSET, got, LENGTH + 1));
 
 	ASSERT_OK(peerprobe_read(import, OFFSET, got, LENGTH));
-	EXPECT_EQ(0, memcmp(got, self->written + OFFSET, LENGTH));
+	EXPECT_TRUE(same_bytes(self->written + OFFSET, got, LENGTH));
 	fill_random(self->written + OFFSET, LENGTH, 2);
 	ASSERT_OK(peerprobe_write(import, OFFSET, self->written + OFFSET, LENGTH));
 	ASSERT_OK(peerprobe_copy(self->gpu, got, self->memory, SIZE));
-	EXPECT_EQ(0, memcmp(got, self->written, SIZE));
+	EXPECT_TRUE(same_bytes(self->written, got, SIZE));
 
 	ASSERT_OK(peerprobe_import_placement(import, &placement, &evidence));
 	EXPECT_STREQ("vram", placement ?: "");

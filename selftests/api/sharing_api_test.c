@@ -65,7 +65,7 @@ TEST_F(sharing, noted_mappings_are_found_back_to_back)
 	ASSERT_EQ(INSIDE, parts[1].covered);
 	ASSERT_OK(peer_read(&parts[0], out));
 	ASSERT_OK(peer_read(&parts[1], out + parts[0].covered));
-	EXPECT_EQ(0, memcmp(in + INSIDE, out, PAGE));
+	EXPECT_TRUE(same_bytes(in + INSIDE, out, PAGE));
 	EXPECT_ERROR(-ENODATA,
 		     peerprobe_query_parts(self->context, base + PAGE, PAGE + 1, parts, &count),
 		     "no dma-buf");
@@ -126,7 +126,7 @@ TEST_F(sharing, import_closes_no_fd_of_the_callers_and_keeps_none)
 		EXPECT_EQ(0, close(bystander));
 		EXPECT_EQ(fds, count_fds());
 		ASSERT_OK(peer_read(&location, out));
-		EXPECT_EQ(0, memcmp(in, out, PAGE));
+		EXPECT_TRUE(same_bytes(in, out, PAGE));
 	}
 }
 
@@ -145,7 +145,7 @@ TEST_F(sharing, handle_opens_at_the_same_byte_and_goes_stale_when_put)
 	EXPECT_EQ(0, close(fd));
 	ASSERT_OK(peerprobe_ipc_put(self->context, &handle));
 	ASSERT_OK(peerprobe_copy(self->gpu, out, opened, PAGE - INSIDE));
-	EXPECT_EQ(0, memcmp(in + INSIDE, out, PAGE - INSIDE));
+	EXPECT_TRUE(same_bytes(in + INSIDE, out, PAGE - INSIDE));
 	ASSERT_OK(peerprobe_ipc_close(self->context, opened));
 
 	EXPECT_ERROR(-ESTALE, peerprobe_ipc_take_fd(&handle, &fd), "has closed");
@@ -219,7 +219,7 @@ TEST_F(sharing, carried_fd_stays_out_of_the_runtimes_cache)
 	ASSERT_EQ(0, install_cache(&cache));
 	for (size_t i = 0; i < 2; i++) {
 		ASSERT_OK(carry(self, in + i * PAGE));
-		EXPECT_EQ(0, memcmp(in + i * PAGE, out, PAGE));
+		EXPECT_TRUE(same_bytes(in + i * PAGE, out, PAGE));
 	}
 }
 

@@ -41,7 +41,7 @@ TEST(query_returns_every_tiles_part_and_free_closes_their_fds)
 		ASSERT_EQ(SIZE - INSIDE, parts[0].covered + parts[1].covered);
 		ASSERT_OK(peer_read(&parts[0], out));
 		ASSERT_OK(peer_read(&parts[1], out + parts[0].covered));
-		EXPECT_EQ(0, memcmp(in + INSIDE, out, SIZE - INSIDE));
+		EXPECT_TRUE(same_bytes(in + INSIDE, out, SIZE - INSIDE));
 		peerprobe_free(gpu, memory);
 		EXPECT_EQ(fds, count_fds());
 	}

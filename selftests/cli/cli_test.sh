@@ -80,17 +80,17 @@ test_output_file_keeps_its_owner_and_mode() {
 	save_a_run
 	install -o 12 -g 34 -m 640 run.json theirs
 	run 4 peerprobe report run.json -o theirs
-	cmp theirs text
+	cmp -b theirs text
 	[ "$(stat -c '%u %g %a' theirs)" = '12 34 640' ]
 
 	# Neither of these can be replaced by a new file.
 	chmod 755 .
 	install -m 666 run.json shared
 	run 4 setpriv --reuid 65534 peerprobe report run.json -o shared
-	cmp shared text
+	cmp -b shared text
 	touch source mounted
 	run 4 unshare --mount sh -c 'mount --bind source mounted; peerprobe report run.json -o mounted'
-	cmp source text
+	cmp -b source text
 }
 
 test_full_disk_loses_neither_the_old_report_nor_the_new() {

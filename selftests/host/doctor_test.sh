@@ -31,7 +31,7 @@ test_status_follows_the_problems_and_a_saved_run_keeps_its_remedies() {
 	mv out live
 	run "$status" peerprobe report doctor.json
 	has out "^Peer-to-peer $(jq -r '{yes: "can", no: "cannot"}[.summary.answer] // "may"' doctor.json) work"
-	cmp live out
+	cmp -b live out
 }
 
 test_unknown_devices_are_refused() {

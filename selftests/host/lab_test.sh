@@ -9,7 +9,7 @@ lab=(peerprobe-lab --timeout 120)
 test_streams_and_status_are_the_commands_alone() {
 	head -c 3000000 /dev/urandom >input
 	run 37 "${lab[@]}" -- sh -c 'cat; printf "<%s>" "$@" >/dev/stderr; exit 37' sh 'a b' '' '$x' <input
-	cmp input out
+	cmp -b input out
 	is err '<a b><><$x>'
 }
 

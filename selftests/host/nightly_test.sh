@@ -69,7 +69,7 @@ test_journal_opens_as_an_incomplete_run_however_it_ends() {
 	done
 	mv out once.json
 	run 1 peerprobe report once.json --format json
-	cmp out once.json
+	cmp -b out once.json
 	journal . | sed '3s/^/\x01/' >run.json.journal
 	run 1 peerprobe report run.json.journal
 	has out '1 line of the journal could not be read'
@@ -104,7 +104,7 @@ test_last_nights_pass_does_not_hide_a_hang() {
 test_refused_run_leaves_the_journal_of_the_last() {
 	journal . | tee run.json.journal >before
 	run 2 "${bare[@]}" -o run.json
-	cmp before run.json.journal
+	cmp -b before run.json.journal
 }
 
 test_damaged_file_is_one_failed_machine_and_an_old_journal_is_none() {
@@ -139,7 +139,7 @@ test_fleet_says_what_fails_where_and_what_that_has_in_common() {
 	has fleet.xml 'tests="5" failures="3"'
 	mv out first
 	run 1 peerprobe report fleet.json
-	cmp out first
+	cmp -b out first
 	refuses 'only traces and checks merge' peerprobe report fleet.json n1.json
 }
 

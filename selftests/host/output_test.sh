@@ -22,7 +22,7 @@ test_file_is_replaced_whole_or_not_at_all() {
 	is to/page.html old
 
 	run 0 peerprobe report "$check" -o link.html
-	cmp shown to/page.html
+	cmp -b shown to/page.html
 	[ "$(cat <&7)" = old ]
 	[ -L link.html ]
 	[ "$(ls -A to) $(stat -c %a to/page.html)" = "page.html 640" ]
@@ -34,13 +34,13 @@ test_links_survive() {
 	ln long other-name
 	run 0 peerprobe report "$check" -o long
 	[ long -ef other-name ]
-	cmp expected other-name
+	cmp -b expected other-name
 
 	mkdir to
 	ln -s ../not-yet to/link
 	run 0 peerprobe report "$check" -o to/link
 	[ -L to/link ]
-	cmp expected not-yet
+	cmp -b expected not-yet
 }
 
 test_every_output_is_written_in_its_own_format() {
@@ -49,10 +49,10 @@ test_every_output_is_written_in_its_own_format() {
 	has a.xml '^</testsuites>$'
 	has a.html '</html>$'
 	has a.log '^KTAP version 1$'
-	cmp a.log out
+	cmp -b a.log out
 	is err ""
 	run 0 peerprobe report "$check" -o lone.json --format ktap
-	cmp a.log lone.json
+	cmp -b a.log lone.json
 	refuses '--format ktap is of no use' peerprobe report "$check" -o a.json -o a.xml --format ktap
 	ln -s new.json new.html
 	refuses 'are one file' peerprobe report "$check" -o new.json -o new.html
@@ -132,7 +132,7 @@ test_saved_run_is_not_overwritten_by_its_rendering() {
 	refuses 'would replace a report' peerprobe report run.json -o run.html -o run.json
 	# shellcheck disable=SC2094
 	refuses 'would replace a report' peerprobe report - --format html -o run.json <run.json
-	cmp run.json "$check"
+	cmp -b run.json "$check"
 }
 
 test_fifo_is_written_to() {
@@ -154,7 +154,7 @@ ends_on() {
 	wait $! || status=$?
 	[ $status = $((128 + $(kill -l "$1"))) ] || fail "$1: exit $status: $(<err)"
 	has err 'cannot write fifo.json: a signal came while nothing was reading it'
-	cmp out first.json
+	cmp -b out first.json
 }
 
 test_fifo_without_a_reader_can_be_interrupted() {
@@ -173,7 +173,7 @@ test_hangup_under_nohup_does_not_end_the_wait_for_a_reader() {
 	nohup peerprobe trace -o fifo.json -o first.json -- true 2>err >out &
 	timeout 20 sh -c 'until [ -e first.json ]; do sleep 0.05; done' || true
 	kill -HUP $!
-	timeout 20 cmp fifo.json first.json
+	timeout 20 cmp -b fifo.json first.json
 	wait $! || [ $? = 4 ]
 }
 

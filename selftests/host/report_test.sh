@@ -135,7 +135,7 @@ test_report_is_read_however_it_was_saved() {
 	peerprobe report "$saved/check.json" >expected
 	for file in *.json; do
 		run 0 peerprobe report -- "$file"
-		cmp out expected
+		cmp -b out expected
 	done
 }
 
@@ -224,7 +224,7 @@ with_little_memory() {
 		refused=1
 	done
 	[ "$status $refused" = "$1 1" ] || fail "${*:2}: exit $status with $limit bytes"
-	grep -v '"date"' out | cmp - expected
+	grep -v '"date"' out | cmp -b - expected
 }
 
 test_low_memory_is_named_and_changes_no_result() {

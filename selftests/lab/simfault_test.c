@@ -97,8 +97,13 @@ static int list_runs(struct session *session)
 /* Whether the two differ in the first and last bytes of the range, and nowhere outside it. */
 static bool differ_in(const uint8_t *left, const uint8_t *right, size_t start, size_t end)
 {
-	return !memcmp(left, right, start) && !memcmp(left + end, right + end, SIZE - end) &&
-	       left[start] != right[start] && left[end - 1] != right[end - 1];
+	static uint8_t mended[SIZE];
+
+	/* One comparison, so that its offset counts from the start of the buffer. */
+	memcpy(mended, right, SIZE);
+	memcpy(mended + start, left + start, end - start);
+	return same_bytes(left, mended, SIZE) && left[start] != right[start] &&
+	       left[end - 1] != right[end - 1];
 }
 
 static void expect_refusal(struct __test_metadata *_metadata, struct session *session, int err)
@@ -110,7 +115,7 @@ static void expect_refusal(struct __test_metadata *_metadata, struct session *se
 		EXPECT_EQ(err, session_read(session, 0, 0, SIZE));
 		EXPECT_EQ(PEERPROBE_STAGE_TABLE, session->transfer.out_stage);
 		EXPECT_EQ(START, session->transfer.out_failed_offset);
-		EXPECT_EQ(0, memcmp(zeros, session->staging, SIZE));
+		EXPECT_TRUE(same_bytes(zeros, session->staging, SIZE));
 		EXPECT_EQ(0, session_read(session, 0, SIZE, START));
 		EXPECT_EQ(err, session_write(session, START - 1, 0, 2));
 	}
@@ -161,7 +166,7 @@ TEST_F(fault, table_overlap)
 	ASSERT_EQ(0, import_under(self, "table-overlap"));
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
 	EXPECT_TRUE(differ_in(read, bytes, START, END));
-	EXPECT_EQ(0, memcmp(read + START, bytes + START - DISTANCE, LENGTH));
+	EXPECT_TRUE(same_bytes(bytes + START - DISTANCE, read + START, LENGTH));
 }
 
 TEST_F(fault, pages_misplaced)
@@ -173,7 +178,7 @@ TEST_F(fault, pages_misplaced)
 	memcpy(host + START - DISTANCE, bytes + START, LENGTH);
 	ASSERT_EQ(0, import_under(self, "pages-misplaced"));
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(host, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(host, self->session.staging, SIZE));
 }
 
 TEST_F(fault, segment_unaligned_still_carries_the_right_bytes)
@@ -182,7 +187,7 @@ TEST_F(fault, segment_unaligned_still_carries_the_right_bytes)
 	ASSERT_LT(2, list_runs(&self->session));
 	EXPECT_EQ(START + PAGE - 1, runs[2].offset);
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->buffer.bytes, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->buffer.bytes, self->session.staging, SIZE));
 }
 
 TEST_F(fault, segment_too_long)
@@ -205,7 +210,7 @@ TEST_F(fault, data_stale_is_one_write_behind)
 		ASSERT_EQ(0, gpu_copy(self, OBJECT, HOST));
 		ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
 		EXPECT_TRUE(differ_in(host, self->session.staging, START, END));
-		EXPECT_EQ(0, memcmp(earlier + START, self->session.staging + START, LENGTH));
+		EXPECT_TRUE(same_bytes(earlier + START, self->session.staging + START, LENGTH));
 	}
 }
 
@@ -229,7 +234,7 @@ TEST_F(fault, one_bit_of_the_last_byte)
 	ASSERT_EQ(0, gpu_copy(self, OBJECT, HOST));
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
 	host[SIZE - 1] ^= 0x10;
-	EXPECT_EQ(0, memcmp(host, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(host, self->session.staging, SIZE));
 }
 
 TEST_F(fault, write_lost)
@@ -237,7 +242,7 @@ TEST_F(fault, write_lost)
 	ASSERT_EQ(0, import_under(self, "write-lost"));
 	ASSERT_EQ(0, gpu_copy(self, OBJECT, HOST));
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(host, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(host, self->session.staging, SIZE));
 	memset(self->session.staging, 9, SIZE);
 	ASSERT_EQ(0, session_write(&self->session, 0, 0, SIZE));
 	ASSERT_EQ(0, gpu_copy(self, HOST, OBJECT));
@@ -272,7 +277,7 @@ TEST_F(fault, route_carries_only_reads)
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
 	EXPECT_EQ(-EIO, session_write(&self->session, 0, SIZE, SIZE));
 	EXPECT_EQ(START, self->session.transfer.out_failed_offset);
-	EXPECT_EQ(0, memcmp(self->session.staging + START, self->buffer.bytes + START, LENGTH));
+	EXPECT_TRUE(same_bytes(self->buffer.bytes + START, self->session.staging + START, LENGTH));
 }
 
 TEST_F(fault, system_memory_fallback)
@@ -335,7 +340,7 @@ TEST_F(fault, seeded_layouts_differ_and_are_legal)
 			EXPECT_EQ(0, (runs[i].dma_address | runs[i].length) % PAGE);
 		segments[seed] = self->session.map.out_segments;
 		ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-		EXPECT_EQ(0, memcmp(self->buffer.bytes, self->session.staging, SIZE));
+		EXPECT_TRUE(same_bytes(self->buffer.bytes, self->session.staging, SIZE));
 	}
 	EXPECT_TRUE(segments[1] != segments[0] && segments[2] != segments[0]);
 	EXPECT_TRUE(segments[1] != segments[2] || segments[1] != segments[3]);

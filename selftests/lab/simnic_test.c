@@ -153,9 +153,9 @@ TEST_F(nic, ibv_cmd_reg_dmabuf_mr_takes_our_arguments_and_fits_our_mr)
 	ASSERT_NE(NULL, command);
 	ASSERT_EQ(0, command(self->loop.pd, OFFSET, PAGE, IOVA, self->vram.fd, ANY_ACCESS, &room,
 			     NULL));
-	EXPECT_EQ(0, memcmp(room.beyond, zeros, PAGE));
+	EXPECT_TRUE(same_bytes(zeros, room.beyond, PAGE));
 	ASSERT_EQ(0, read_to_host(&self->loop, &room.mr, IOVA, PAGE));
-	EXPECT_EQ(0, memcmp(self->loop.host, self->vram.bytes + OFFSET, PAGE));
+	EXPECT_TRUE(same_bytes(self->vram.bytes + OFFSET, self->loop.host, PAGE));
 }
 
 /* If it did, the guest would crash here. The four transfers are rxe's four ways to the bytes. */
@@ -292,7 +292,7 @@ TEST_F(nic, follows_misplaced_pages)
 	mr = reg(&self->loop, self->vram.fd, STRUCK, PAGE, 0);
 	ASSERT_NE(NULL, mr);
 	ASSERT_EQ(0, read_to_host(&self->loop, mr, 0, PAGE));
-	EXPECT_EQ(0, memcmp(self->loop.host, self->vram.bytes + STRUCK - DISTANCE, PAGE));
+	EXPECT_TRUE(same_bytes(self->vram.bytes + STRUCK - DISTANCE, self->loop.host, PAGE));
 }
 
 TEST_F(nic, holds_the_dmabuf_until_deregistered)
@@ -320,7 +320,7 @@ static void use_as_nobody(struct __test_metadata *_metadata, const struct buffer
 	mr = reg(&loop, buffer->fd, OFFSET, LENGTH, IOVA);
 	ASSERT_NE(NULL, mr);
 	ASSERT_EQ(0, read_to_host(&loop, mr, IOVA, LENGTH));
-	EXPECT_EQ(0, memcmp(loop.host, buffer->bytes + OFFSET, LENGTH));
+	EXPECT_TRUE(same_bytes(buffer->bytes + OFFSET, loop.host, LENGTH));
 }
 
 TEST(nobody_may_use_it_and_an_exit_leaks_nothing)
@@ -386,12 +386,12 @@ TEST_F(moves, exactly_the_registered_bytes)
 	enum ibv_wr_opcode in = variant->as_local_key ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
 
 	ASSERT_EQ(0, transfer(&self->loop, out, local, remote, LENGTH));
-	EXPECT_EQ(0, memcmp(self->loop.host, self->expected + OFFSET, LENGTH));
+	EXPECT_TRUE(same_bytes(self->expected + OFFSET, self->loop.host, LENGTH));
 
 	fill_random(self->loop.host, LENGTH, 1234);
 	memcpy(self->expected + OFFSET, self->loop.host, LENGTH);
 	ASSERT_EQ(0, transfer(&self->loop, in, local, remote, LENGTH));
-	EXPECT_EQ(0, memcmp(self->buffer.bytes, self->expected, SIZE));
+	EXPECT_TRUE(same_bytes(self->expected, self->buffer.bytes, SIZE));
 }
 
 TEST_HARNESS_MAIN

@@ -112,5 +112,10 @@ run_tests() {
 		fi
 		rm -rf "$scratch"
 	done
+	# kselftest's own helper exits with 0 even if every case skipped.
+	if ((KTAP_CNT_SKIP == ${#tests[@]})); then
+		ktap_print_totals
+		exit "$KSFT_SKIP"
+	fi
 	ktap_finished
 }

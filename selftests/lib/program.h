@@ -5,14 +5,28 @@
 
 #include <time.h>
 
+#include "bytes.h"
+
 /* An emulated kernel with every checker on is some twenty times slower than a stock one. */
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 120
 
-/*
- * The harness exits with 0 even if every case skipped. This exits with 4 before it starts, if
- * @missing, an expression, is a reason and not NULL.
- */
+/* The harness exits with 0 even if every case skipped. Its children's statuses are left alone. */
+static void exit_as_skipped(int status, void *harness)
+{
+	if (status == KSFT_PASS && getpid() == (intptr_t)harness &&
+	    ksft_get_xskip_cnt() == ksft_test_num()) {
+		fflush(NULL);
+		_exit(KSFT_SKIP);
+	}
+}
+
+static void __attribute__((constructor)) watch_exit(void)
+{
+	on_exit(exit_as_skipped, (void *)(intptr_t)getpid());
+}
+
+/* Skips the program before it starts, if @missing, an expression, is a reason and not NULL. */
 #define PROGRAM_NEEDS(missing)                                     \
 	static void __attribute__((constructor)) check_needs(void) \
 	{                                                          \

@@ -68,11 +68,11 @@ FIXTURE_TEARDOWN(transfer)
 TEST_F(transfer, whole_buffer_both_ways)
 {
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->model, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->model, self->session.staging, SIZE));
 
 	fill_random(self->session.staging, SIZE, 1);
 	ASSERT_EQ(0, session_write(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->session.staging, self->buffer.bytes, SIZE));
+	EXPECT_TRUE(same_bytes(self->session.staging, self->buffer.bytes, SIZE));
 }
 
 TEST_F(transfer, random_ranges_move_those_bytes_and_no_others)
@@ -88,15 +88,15 @@ TEST_F(transfer, random_ranges_move_those_bytes_and_no_others)
 
 		memset(staged - GUARD, 0, length + 2UL * GUARD);
 		ASSERT_EQ(0, session_read(&self->session, offset, at, length));
-		ASSERT_EQ(0, memcmp(self->model + offset, staged, length));
-		ASSERT_EQ(0, memcmp(zeros, staged - GUARD, GUARD));
-		ASSERT_EQ(0, memcmp(zeros, staged + length, GUARD));
+		ASSERT_TRUE(same_bytes(self->model + offset, staged, length));
+		ASSERT_TRUE(same_bytes(zeros, staged - GUARD, GUARD));
+		ASSERT_TRUE(same_bytes(zeros, staged + length, GUARD));
 
 		fill_random(staged, length, i);
 		memcpy(self->model + offset, staged, length);
 		ASSERT_EQ(0, session_write(&self->session, offset, at, length));
 	}
-	EXPECT_EQ(0, memcmp(self->model, self->buffer.bytes, SIZE));
+	EXPECT_TRUE(same_bytes(self->model, self->buffer.bytes, SIZE));
 }
 
 TEST_F(transfer, full_batch_gathers_its_ranges)
@@ -114,8 +114,8 @@ TEST_F(transfer, full_batch_gathers_its_ranges)
 		ranges[i] = (struct peerprobe_range){ SIZE - (i + 1) * 4099, i * 13, 13 };
 	ASSERT_EQ(0, session_call(&self->session, PEERPROBE_READ, &request));
 	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
-		ASSERT_EQ(0, memcmp(self->model + ranges[i].offset, self->session.staging + i * 13,
-				    13));
+		ASSERT_TRUE(same_bytes(self->model + ranges[i].offset,
+				       self->session.staging + i * 13, 13));
 }
 
 TEST_F(transfer, table_pages_cover_the_buffer_in_its_place)

@@ -195,7 +195,7 @@ TEST_F_TIMEOUT(allocation, fails_cleanly_and_can_be_repeated, 200)
 		ASSERT_TRUE(!result || result == -EFAULT)
 		TH_LOG("failure %d gave %d", nth, result);
 		if (!result)
-			ASSERT_EQ(0, memcmp(bytes, bytes + SIZE / 2, SIZE / 2));
+			ASSERT_TRUE(same_bytes(bytes, bytes + SIZE / 2, SIZE / 2));
 
 		session_close(&trial->session);
 		ASSERT_EQ(0, buffer_attachments(&trial->buffer));

@@ -156,9 +156,9 @@ TEST_F_TIMEOUT(fuzz, errors_are_documented_and_transfers_exact, 200)
 			continue;
 		successes[number - PEERPROBE_GET_INFO]++;
 		if (number >= PEERPROBE_READ)
-			ASSERT_EQ(0, memcmp(self->buffer.bytes + range->offset,
-					    self->session.staging + range->staging_offset,
-					    range->length));
+			ASSERT_TRUE(same_bytes(self->buffer.bytes + range->offset,
+					       self->session.staging + range->staging_offset,
+					       range->length));
 		/* Keep the ids few, so that requests find them. */
 		self->session.import.out_id = self->request.import.out_id;
 		if (number == PEERPROBE_IMPORT && self->session.import.out_id > 4)

@@ -123,7 +123,7 @@ TEST_F(importer, static_import_shows_the_silent_migration)
 	EXPECT_EQ(0, self->session.import.out_peer2peer);
 	EXPECT_EQ(PEERPROBE_PLACE_RAM, first_run(&self->session).place);
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->movable.bytes, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->movable.bytes, self->session.staging, SIZE));
 }
 
 TEST_F(importer, refusal_after_attach_names_its_stage_and_detaches)
@@ -249,7 +249,7 @@ TEST_F(importer, irrevocable_pin_is_refused_where_revocation_is_demanded)
 	EXPECT_EQ(-EINVAL, import_with(session, vram, vram->gpu, PEERPROBE_ATTACH_DYNAMIC, flags));
 	ASSERT_EQ(0, import_with(session, vram, vram->gpu, PEERPROBE_ATTACH_PINNED, flags));
 	ASSERT_EQ(0, session_read(session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(vram->bytes, session->staging, SIZE));
+	EXPECT_TRUE(same_bytes(vram->bytes, session->staging, SIZE));
 
 	ASSERT_EQ(0, lab_set_exporter("vfio-pci"));
 	EXPECT_EQ(0, import(session, vram, PEERPROBE_ATTACH_PINNED));
@@ -283,7 +283,7 @@ TEST_F(importer, cpu_leaves_no_cache_lines_of_an_integrated_gpus_memory)
 		before = read_count(counter);
 		ASSERT_EQ(0, session_read(session, 7, 0, 100));
 		ASSERT_EQ(0, session_write(session, 7, 0, 100));
-		EXPECT_EQ(0, memcmp(buffer.bytes + 7, session->staging, 100));
+		EXPECT_TRUE(same_bytes(buffer.bytes + 7, session->staging, 100));
 		EXPECT_EQ(integrated && counter >= 0 ? 4 : 0, read_count(counter) - before);
 	}
 }
@@ -302,7 +302,7 @@ TEST_F(importer, move_invalidates_and_a_read_remaps)
 	EXPECT_EQ(-ESTALE, session_list(session, PEERPROBE_LIST_RUNS, 0, &run, 1));
 	ASSERT_EQ(0, session_read(session, 0, 0, SIZE));
 	EXPECT_EQ(2, session->transfer.out_generation);
-	EXPECT_EQ(0, memcmp(self->movable.bytes, session->staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->movable.bytes, session->staging, SIZE));
 	session->transfer.out_generation = 1;
 	EXPECT_EQ(-ESTALE, session_write(session, 0, 0, 1));
 }
@@ -415,7 +415,7 @@ TEST_F(importer, exporter_cannot_move_a_buffer_from_under_a_hung_transfer)
 	self->session.transfer_flags = PEERPROBE_TRANSFER_CPU;
 	EXPECT_SOON(0, session_read(&self->session, 0, 0, SIZE));
 	EXPECT_EQ(2, self->session.transfer.out_generation);
-	EXPECT_EQ(0, memcmp(self->movable.bytes, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->movable.bytes, self->session.staging, SIZE));
 }
 
 /* The other imports cannot be detached until the move is over, which needs the unbind. */

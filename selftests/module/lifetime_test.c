@@ -99,7 +99,7 @@ TEST_F(lifetime, sessions_share_a_channel)
 	session_close(&self->session);
 	ASSERT_EQ(0, import(&second, &self->buffer));
 	ASSERT_EQ(0, session_read(&second, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->buffer.bytes, second.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->buffer.bytes, second.staging, SIZE));
 	session_close(&second);
 	EXPECT_EQ(0, lab_channel_in_use());
 }
@@ -271,7 +271,7 @@ TEST_F(lifetime, ae4dma_is_given_one_copy_at_a_time)
 	EXPECT_EQ(0, status);
 
 	ASSERT_EQ(0, session_read(&self->session, 0, 0, SIZE));
-	EXPECT_EQ(0, memcmp(self->buffer.bytes, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->buffer.bytes, self->session.staging, SIZE));
 }
 
 TEST_F(lifetime, ring_that_another_session_fills_times_out)

@@ -62,7 +62,7 @@ static void *keep_reading(void *argument)
 
 		memset(staged, 0, SIZE);
 		err = session_read(&reader->session, 0, reader->staging_offset, SIZE);
-		reader->result = err ?: memcmp(staged, reader->expected, SIZE) ? -EILSEQ : 0;
+		reader->result = err ?: same_bytes(reader->expected, staged, SIZE) ? 0 : -EILSEQ;
 		reader->reads++;
 	}
 	return NULL;
@@ -212,7 +212,7 @@ TEST_F_TIMEOUT(race, killed_at_any_point, TIMEOUT)
 		ASSERT_EQ(0, buffer_attachments(&self->buffer));
 	}
 	EXPECT_EQ(0, lab_module_references("simdma"));
-	EXPECT_EQ(0, memcmp(self->expected, self->buffer.bytes, SIZE));
+	EXPECT_TRUE(same_bytes(self->expected, self->buffer.bytes, SIZE));
 }
 
 /* A caller can only start again, so a batch that a profiler's timer stopped would never end. */
@@ -235,8 +235,8 @@ TEST_F_TIMEOUT(race, batch_that_fits_the_staging_area_outlasts_signals, TIMEOUT)
 		EXPECT_EQ(0, session_call(&self->session, PEERPROBE_READ, &request));
 		interrupt_every(0);
 		for (size_t i = 0; i < ARRAY_SIZE(ranges); i++)
-			ASSERT_EQ(0,
-				  memcmp(self->expected, self->session.staging + i * SIZE, SIZE));
+			ASSERT_TRUE(
+				same_bytes(self->expected, self->session.staging + i * SIZE, SIZE));
 	}
 }
 
@@ -258,7 +258,7 @@ TEST_F_TIMEOUT(race, repeating_a_larger_batch_ends_it_under_a_periodic_signal, T
 		err = session_call(&self->session, PEERPROBE_READ, &request);
 	interrupt_every(0);
 	EXPECT_EQ(0, err);
-	EXPECT_EQ(0, memcmp(self->expected, self->session.staging, SIZE));
+	EXPECT_TRUE(same_bytes(self->expected, self->session.staging, SIZE));
 }
 
 /* Half a gigabyte, which takes the lab far longer than the signal does. */

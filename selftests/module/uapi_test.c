@@ -161,7 +161,7 @@ TEST_F(uapi, staging_is_cleared_and_bounded)
 	struct peerprobe_ioc_staging request = { .size = sizeof(request), .length = 100 };
 	static const uint8_t zeros[STAGING_SIZE];
 
-	EXPECT_EQ(0, memcmp(zeros, self->session.staging, STAGING_SIZE));
+	EXPECT_TRUE(same_bytes(zeros, self->session.staging, STAGING_SIZE));
 	EXPECT_EQ(-EINVAL, session_call(&self->session, PEERPROBE_CREATE_STAGING, &request));
 	request.length = PEERPROBE_MAX_STAGING + MIB;
 	EXPECT_EQ(-E2BIG, session_call(&self->session, PEERPROBE_CREATE_STAGING, &request));
@@ -303,7 +303,7 @@ static bool is_zero_padded(const char *name)
 {
 	static const char zeros[PEERPROBE_NAME_SIZE];
 
-	return !memcmp(name + strlen(name), zeros, PEERPROBE_NAME_SIZE - strlen(name));
+	return same_bytes(zeros, name + strlen(name), PEERPROBE_NAME_SIZE - strlen(name));
 }
 
 TEST_F(uapi, every_output_byte_is_defined)
@@ -320,7 +320,7 @@ TEST_F(uapi, every_output_byte_is_defined)
 	memset((char *)&expected + outputs, 0, sizeof(expected) - outputs);
 	memset((char *)&request + outputs, 0xff, sizeof(request) - outputs);
 	EXPECT_EQ(-EBADF, session_call(&self->session, PEERPROBE_IMPORT, &request));
-	EXPECT_EQ(0, memcmp(&expected, &request, sizeof(request)));
+	EXPECT_TRUE(same_bytes(&expected, &request, sizeof(request)));
 
 	/* The whole of one entry is written, with no holes, and nothing after it. */
 	ASSERT_EQ(0, session_map(&self->session));
@@ -328,7 +328,7 @@ TEST_F(uapi, every_output_byte_is_defined)
 		memset(runs[i], i ? 0xff : 0, sizeof(runs[i]));
 		ASSERT_EQ(1, session_list(&self->session, PEERPROBE_LIST_RUNS, 0, runs[i], 1));
 	}
-	EXPECT_EQ(0, memcmp(&runs[0][0], &runs[1][0], sizeof(runs[0][0])));
+	EXPECT_TRUE(same_bytes(&runs[0][0], &runs[1][0], sizeof(runs[0][0])));
 	EXPECT_EQ(0, runs[0][0].pci_domain | runs[0][0].pci_id | runs[0][0].bar);
 	EXPECT_EQ(~0ULL, runs[1][1].offset);
 }

@@ -34,7 +34,7 @@ static int use(struct session *session, struct buffer *buffer)
 	session->import.timeout_ms = 1000;
 	err = err ?: session_import(session, buffer->fd, PEERPROBE_ATTACH_DYNAMIC, buffer->gpu);
 	err = err ?: session_read(session, 0, 0, SIZE);
-	return err ?: memcmp(session->staging, buffer->bytes, SIZE);
+	return err ?: same_bytes(buffer->bytes, session->staging, SIZE) ? 0 : -EILSEQ;
 }
 
 TEST_F(unload, refused_while_open_or_mapped)

@@ -5,6 +5,7 @@
 
 #include "trace/backtrace.h"
 
+#include "../lib/bytes.h"
 #include "kselftest_harness.h"
 
 #define FRAME __attribute__((noinline))
@@ -21,7 +22,7 @@ FRAME static void compare(int unused)
 
 	count -= skip;
 	wrong += depth != (count < PP_BACKTRACE_DEPTH ? count : PP_BACKTRACE_DEPTH) ||
-		 memcmp(ours + 1, libcs + 1 + skip, (depth - 1) * sizeof(void *));
+		 !same_bytes(libcs + 1 + skip, ours + 1, (depth - 1) * sizeof(void *));
 	compared++;
 }
 

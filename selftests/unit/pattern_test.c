@@ -3,6 +3,7 @@
 #include "judge/pattern_loops.h"
 
 #include "../lib/buffer.h"
+#include "../lib/bytes.h"
 #include "kselftest_harness.h"
 
 #define ROUNDS 20000
@@ -22,7 +23,7 @@ TEST(any_piece_equals_that_part_of_the_whole)
 		for (size_t length = 0; start + length <= sizeof(whole); length++) {
 			memset(piece, 0xee, sizeof(piece));
 			pp_pattern_fill(pattern, start, piece + 1, length);
-			ASSERT_EQ(0, memcmp(whole + start, piece + 1, length));
+			ASSERT_TRUE(same_bytes(whole + start, piece + 1, length));
 			ASSERT_EQ(0xee, piece[0] & piece[length + 1]);
 			ASSERT_EQ(length, pp_pattern_check(pattern, start, piece + 1, length));
 		}
@@ -61,7 +62,7 @@ static bool fills_agree(struct pp_sequence sequence, size_t start, size_t words)
 	for (size_t i = 0; pp_pattern_loops_at(i); i++) {
 		memset(fast, 0xee, span);
 		pp_pattern_loops_at(i)->fill(sequence, fast + start, words);
-		if (memcmp(fast, portable, span) != 0)
+		if (!same_bytes(portable, fast, span))
 			return false;
 	}
 	return true;

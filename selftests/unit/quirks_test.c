@@ -4,6 +4,7 @@
 #include "level_zero/handle.h"
 #include "level_zero/quirks.h"
 
+#include "../lib/bytes.h"
 #include "kselftest_harness.h"
 
 static struct pp_result marked(const char *version, const char *memory, const char *style,
@@ -110,19 +111,19 @@ TEST(localised_handle_names_our_fd_and_no_process)
 	memcpy(handle, legacy, sizeof(handle));
 	pp_ze_handle_localise(handle, 1, 9);
 	EXPECT_EQ(9, pp_ze_handle_fd(handle));
-	EXPECT_EQ(0, memcmp(handle + 4, legacy + 4, 60));
+	EXPECT_TRUE(same_bytes(legacy + 4, handle + 4, 60));
 
 	/* Our fd has the exporter's number by chance, and must still differ from its copy. */
 	memcpy(handle, opaque, sizeof(handle));
 	pp_ze_handle_localise(handle, 1, 7);
 	EXPECT_EQ(7, pp_ze_handle_fd(handle));
 	EXPECT_NE(7, handle[22]);
-	EXPECT_EQ(0, memcmp(handle + PP_HANDLE_PID, &(int32_t){ 0 }, sizeof(int32_t)));
+	EXPECT_TRUE(same_bytes(&(int32_t){ 0 }, handle + PP_HANDLE_PID, sizeof(int32_t)));
 
 	/* As 26.09 and 26.14 have it, whose cache any pid but 0 leads into. */
 	memcpy(handle, opaque_without_copy, sizeof(handle));
 	pp_ze_handle_localise(handle, 100, 9);
-	EXPECT_EQ(0, memcmp(handle, localised, sizeof(handle)));
+	EXPECT_TRUE(same_bytes(localised, handle, sizeof(handle)));
 }
 
 TEST_HARNESS_MAIN

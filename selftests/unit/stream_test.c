@@ -4,6 +4,7 @@
 #include "harness/stream.h"
 
 #include "../lib/buffer.h"
+#include "../lib/bytes.h"
 #include "kselftest_harness.h"
 
 #define SIZE (16 * MIB)
@@ -196,7 +197,7 @@ TEST(small_pieces_are_read_in_few_requests_at_any_alignment)
 		EXPECT_EQ(3, seen.requests);
 		for (const struct peerprobe_piece *piece = pieces; piece < pieces + PIECES;
 		     piece++) {
-			ASSERT_EQ(0, memcmp(piece->data, dmabuf + piece->offset, piece->length));
+			ASSERT_TRUE(same_bytes(dmabuf + piece->offset, piece->data, piece->length));
 			ASSERT_EQ(0, copy[piece->offset + piece->length]);
 		}
 	}
@@ -208,7 +209,7 @@ TEST(small_pieces_are_written_in_few_requests_and_nothing_else_is)
 	for (size_t i = 0; i < PIECES; i++)
 		fill_random(pieces[i].data, pieces[i].length, i);
 	ASSERT_EQ(0, peerprobe_write_pieces(&import, pieces, PIECES));
-	EXPECT_EQ(0, memcmp(copy, dmabuf, SIZE));
+	EXPECT_TRUE(same_bytes(copy, dmabuf, SIZE));
 	EXPECT_EQ(PEERPROBE_MAX_RANGES, seen.most_ranges);
 	EXPECT_EQ(2 * 3, seen.requests);
 }
