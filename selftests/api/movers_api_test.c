@@ -8,7 +8,7 @@
 #define LENGTH 0x2345
 #define IOVA 0x7000123
 
-PROGRAM_NEEDS(access("/sys/module/simnic", F_OK) || access("/dev/dri/renderD129", F_OK) ?
+PROGRAM_NEEDS(access("/sys/module/simnic", F_OK) || lab_gpu_count() < 2 ?
 		      "needs peerprobe-lab --nic --gpus 2" :
 		      NULL);
 

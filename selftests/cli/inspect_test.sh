@@ -71,6 +71,7 @@ test_memory_of_another_device_than_named_is_a_finding_and_is_not_read() {
 # The offsets are those at which the runtime is known to put them, whatever UCX says.
 test_ucx_is_judged_by_independently_known_offsets() {
 	local expected='(($2 - 1) * 4096 * pooled + substr($4, 2))' option
+	case_needs_ucx
 	for option in "" --export; do
 		"$build/examples/ucx_offsets" $option >out || [ $? = 1 ]
 		awk -v pooled=$((${#option} == 0)) '/^(device|host) / {
@@ -84,6 +85,7 @@ test_ucx_is_judged_by_independently_known_offsets() {
 }
 
 test_ucx_example_is_traced_without_false_alarms() {
+	case_needs_ucx
 	run 4 peerprobe trace --format json -o run.json -- "$build/examples/ucx_offsets" --export
 	holds '.findings == [] and .summary.exports >= 12' run.json
 }

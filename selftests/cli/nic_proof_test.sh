@@ -30,6 +30,7 @@ test_inspect_reads_and_places_a_buffer() {
 }
 
 test_ucx_sends_the_nic_to_a_neighbour() {
+	case_needs_ucx
 	unload_module
 	run 1 "${nobody[@]}" "$build/examples/ucx_offsets"
 	tail -n 3 out >end

@@ -3,10 +3,10 @@
 # check as a nightly job, in a lab with little VRAM.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
+require_lab '--vram 512M'
 
-build=/run/peerprobe-lab/prefix
-[ -r $build/clients/nightly.rst ] || skip_all "needs the files that 'make selftests' builds"
+build=$here
+[ -r "$build/clients/nightly.rst" ] || skip_all "needs the clients that 'make kselftest' builds"
 switches=/sys/kernel/debug/simfault
 small=(--memory device/export --size 64K --attach dynamic)
 

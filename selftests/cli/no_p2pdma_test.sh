@@ -3,8 +3,7 @@
 # On Debian 12's 6.12 xe cannot hand out VRAM, and check must not pass anything off as peer access.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
-[[ $(uname -r) == 6.12.*+deb12* ]] || skip_all "needs peerprobe-lab --kernel 6.12"
+require_lab '--kernel 6.12'
 
 test_check_names_the_missing_option() {
 	run 0 peerprobe check --memory device,host --size 3M --format json

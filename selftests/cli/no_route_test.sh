@@ -1,12 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Where the kernel allows no route, no mover raises an alarm or passes in VRAM. Needs --topology split.
+# Where the kernel allows no route, no mover raises an alarm or passes in VRAM.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/lib/lib.sh"
 # shellcheck source=selftests/lib/movers.sh
 . "$here/lib/movers.sh"
-require_nic
-require_second_card
+require_lab '--topology split' --nic '--gpus 2'
 
 # skips_vram PEER PREFIX...
 skips_vram() {

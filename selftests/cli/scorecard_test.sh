@@ -1,10 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Every injected fault is caught and named, and health raises no alarm.
-# Needs --vram 8G --nic --gpus 2.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
+require_lab '--vram 8G' --nic '--gpus 2'
 
 test_scorecard_is_full() {
 	run 0 "$here/lib/scorecard.sh"

@@ -3,8 +3,7 @@
 # A card with two tiles, in each hierarchy.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
-[ "$(</sys/module/simgpu/parameters/model)" = max ] || skip_all "needs peerprobe-lab --gpu max"
+require_lab '--gpu max'
 
 check=(peerprobe check --memory device/export --size 3M --attach dynamic --format json)
 

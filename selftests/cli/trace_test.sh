@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# 'peerprobe trace' on real libibverbs. Needs the lab with --vram 8G.
+# 'peerprobe trace' on real libibverbs.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/lib/lib.sh"
 # shellcheck source=selftests/lib/clients.sh
@@ -17,6 +17,7 @@ twins() {
 # The kind, and the true offset that its client is known to have.
 while read -r kind offset; do
 	eval "test_${kind//-/_}_is_named_and_absent_on_its_twin() {
+		[ $kind != offset-truncated ] || case_needs '--vram 8G'
 		twins $kind $kind '.true_offset == $offset'
 	}"
 done <<-EOF
@@ -42,10 +43,14 @@ test_confirm_proves_by_content() {
 	local proved='.offset_evidence == "content"'
 	twins pool-offset-missing pool-offset-missing "$proved and .true_offset == 4224" --confirm
 	holds '.summary | .confirmed == 1 and .peer_to_peer == 1' run.json
-	accepted 1 offset-truncated faulty --confirm
-	holds ".findings[0] | $proved and .true_offset == 4294979585" run.json
 	CLIENT_WRITES_NOTHING=1 accepted 1 pool-offset-missing faulty --confirm
 	holds '.findings[0].offset_evidence == "derived" and (.notes[0] | test("cannot decide"))' run.json
+}
+
+test_confirm_proves_an_offset_past_4_gib() {
+	case_needs '--vram 8G'
+	accepted 1 offset-truncated faulty --confirm
+	holds '.findings[0] | .offset_evidence == "content" and .true_offset == 4294979585' run.json
 }
 
 test_every_pool_is_judged_rightly() {

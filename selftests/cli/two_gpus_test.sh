@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The runtime pools nothing while it sees two GPUs. Needs --gpus 2.
+# The runtime pools nothing while it sees two GPUs.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
+require_lab '--gpus 2'
 
 test_pool_offsets_are_tested_with_the_gpu_alone() {
 	run 0 peerprobe check --device gpu1 --memory device --size 4K,3M --attach dynamic -o run.json

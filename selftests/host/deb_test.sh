@@ -3,6 +3,8 @@
 # The Debian packages are unpacked, never installed, and the module is built for the guest's kernel.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib/lib.sh"
+# shellcheck source=selftests/lib/installed.sh
+. "$here/../lib/installed.sh"
 
 top=$(realpath "$here/../..")
 debs=$top/build/deb
@@ -39,6 +41,7 @@ test_six_packages_share_no_file() {
 	has peerprobe-lab '^/usr/lib/peerprobe/lab-nic\.so$'
 	has peerprobe-lab '^/usr/share/man/man1/peerprobe-lab\.1\.gz$'
 	has peerprobe-lab '^/usr/share/bash-completion/completions/peerprobe-lab$'
+	has peerprobe-lab '^/usr/share/doc/peerprobe/examples/exporter/Kbuild$'
 	has libpeerprobe-dev '^/usr/share/man/man3/libpeerprobe\.3\.gz$'
 	lacks peerprobe-dkms '/sim|\.ko'
 
@@ -56,6 +59,7 @@ test_unpacked_packages_work_from_another_directory() {
 	done
 	find root -type l \( -lname '/*' -o -xtype l \) >strays
 	is strays ""
+	has_its_clients root/usr/lib/peerprobe/kselftest
 
 	mkdir elsewhere ucx
 	run 0 build_as_dkms elsewhere
@@ -71,17 +75,20 @@ test_unpacked_packages_work_from_another_directory() {
 	done
 
 	cd elsewhere
-	run 0 ../root/usr/bin/peerprobe-lab --strict --timeout 300 -- sh -ec '
+	run 0 ../root/usr/bin/peerprobe-lab --strict --nic --timeout 300 -- sh -ec '
 		rmmod peerprobe && insmod peerprobe.ko
 		peerprobe check --size 4K --memory device
 		./true_offset
 		./ucx_offsets --export
 		cd /run/peerprobe-lab/prefix/lib/peerprobe/kselftest
-		./run_kselftest.sh -t peerprobe:uapi_test'
+		./run_kselftest.sh -t peerprobe:uapi_test
+		TESTS=walk_through peerprobe/trace_tools_test.sh'
 	has out '^Peer-to-peer: [1-9]'
 	has out 'pool-offset-missing'
 	has out "^0 of UCX's answers"
 	has out '^ok 1 selftests: peerprobe: uapi_test$'
+	# Its backtraces have lines only if the clients have kept their debug information.
+	has out '^ok 1 walk_through_does_what_it_shows$'
 }
 
 make -s -C "$top" deb >&2 || exit

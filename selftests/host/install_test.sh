@@ -3,6 +3,8 @@
 # 'make install', into scratch directories and for the guest's kernel only.
 # shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib/lib.sh"
+# shellcheck source=selftests/lib/installed.sh
+. "$here/../lib/installed.sh"
 
 top=$(realpath "$here/../..")
 # shellcheck source=user/lab/scripts/common.sh
@@ -60,6 +62,12 @@ test_library_is_versioned_and_exports_the_header_alone() {
 	has out ' peerprobe_verify@@PEERPROBE_0\.1$'
 	lacks out 'NEEDED.*libze'
 	diff <(declared) <(exports usr/lib/libpeerprobe.so.0)
+}
+
+test_selftests_are_installed_with_their_clients() {
+	run 0 "${make[@]}" -C "$top" install-selftests DESTDIR="$PWD" PREFIX=/usr
+	has_its_clients usr/lib/peerprobe/kselftest
+	test -x usr/lib/peerprobe/kselftest/run_in_lab.sh
 }
 
 test_uninstall_removes_ours_and_leaves_the_rest() {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The selftests directory behaves as the kernel's own do.
-# shellcheck source=selftests/lib/lib.sh
+# shellcheck source=selftests/lib/lib.sh disable=SC2016
 . "$(dirname "$0")/../lib/lib.sh"
 
 project=$(realpath "$here/../..")
@@ -15,12 +15,41 @@ unprivileged() {
 	"${drop[@]}" env -u MAKEFLAGS -u MAKELEVEL -u KSRC PATH=/usr/bin:/bin "$@"
 }
 
-test_kernels_parser_accepts_the_output() {
-	run 0 env -C "$build/kselftest" peerprobe-lab --timeout 120 -- \
-		./run_kselftest.sh -t peerprobe:fence_test -t peerprobe:allocation_test
+# The programs that jobs.txt never runs in a lab with the default's devices, kernel and VRAM.
+programs_for_other_machines() {
+	awk -F ' [|] ' '$2 ~ /^lab/ {
+		for (i = split($3, names, " "); i; i--)
+			plain[names[i]] += $2 ~ /^lab( --iommu [a-z]+| --vram 8G)?$/
+	} END { for (name in plain) if (!plain[name]) print name }' "$here/jobs.txt" | sort
+}
+
+# fence_test goes first, and leaves vgem's render node where a second GPU's would be.
+test_documented_command_skips_what_needs_another_machine_and_the_kernels_parser_agrees() {
+	local command others passed skipped
+	command=$(sed -n 's/^  \(build.*run_in_lab\.sh\)$/\1/p' "$project/Documentation/testing.rst")
+	mapfile -t others < <(programs_for_other_machines)
+	ln -s "$build" build
+	# shellcheck disable=SC2046
+	run 0 "$command" -- $(printf -- '-t peerprobe:%s ' fence_test "${others[@]}")
+	read -r _ _ passed _ _ _ skipped _ < <(tail -n 1 out)
+	((passed + skipped == 1 + ${#others[@]})) || fail "$(tail -n 1 out)"
+	has out '^ok 1 selftests: peerprobe: fence_test$'
+	has out '^# 1\.\.0 # SKIP needs peerprobe-lab --vram 8G --nic --gpus 2$'
 	mv out ktap
 	run 0 python3 -B "$KSRC/tools/testing/kunit/kunit.py" parse "$PWD/ktap"
-	has out 'Ran 2 tests: passed: 1, skipped: 1$'
+	has out "tests: passed: $passed, skipped: $skipped$"
+}
+
+# A script stands in for the lab, and repeats what a guest could have printed.
+test_status_of_a_run_in_the_lab_tells_failures_and_skips_from_a_pass() {
+	mkdir bin kselftest
+	cp "$build/kselftest/run_in_lab.sh" kselftest
+	refuses 'bin/peerprobe-lab is missing: install' kselftest/run_in_lab.sh
+	install /dev/stdin bin/peerprobe-lab <<<$'#!/bin/sh\nprintf "$SAYS"; exit "${STATUS:-0}"'
+	SAYS='ok 1 a\nok 2 b # SKIP\n' run 0 kselftest/run_in_lab.sh
+	SAYS='ok 1 a\nnot ok 2 b # exit=1\n' run 1 kselftest/run_in_lab.sh
+	SAYS='# ok 1 case\nok 1 b # SKIP\n' run 4 kselftest/run_in_lab.sh
+	SAYS='1..2\nok 1 a\n' STATUS=124 run 124 kselftest/run_in_lab.sh
 }
 
 test_missing_tool_is_named_before_anything_is_built() {
@@ -39,11 +68,10 @@ test_missing_tool_is_named_before_anything_is_built() {
 test_installed_programs_skip_with_a_reason() {
 	local program
 	cp -r "$build/kselftest" .
-	for program in {uapi,fence,transfer,importer,lifetime,race,fuzz,simfault}_test \
-		simgpu_{memory,engine}_test machine_test.sh; do
-		run 4 unprivileged "kselftest/peerprobe/$program"
-		has out '^1\.\.0 # SKIP needs .+'
-	done
+	while IFS=: read -r _ program; do
+		run 4 unprivileged "kselftest/peerprobe/$program" </dev/null
+		has out '# SKIP .{10}'
+	done <kselftest/kselftest-list.txt
 }
 
 test_directory_builds_and_runs_in_a_kernel_tree() {

@@ -23,17 +23,21 @@ $(abspath $(O))/linux:
 have-rsync:
 	@command -v rsync >/dev/null || { echo "The selftests need rsync: install it" >&2; exit 2; }
 
-# What a real machine runs. 'selftests' adds what only the lab's tests use.
+# What a real machine or a guest runs, with the clients of clients.mk.
 # Files that have not changed are left alone, since a guest may be running them.
 kselftest: have-rsync $(KSRC) user
 	@rm -rf $(STAGE) && mkdir -p $(STAGE)
 	@+$(SELFTESTS_MAKE) install INSTALL_PATH=$(STAGE)/peerprobe
 	@cp -r $(KSRC)/tools/testing/selftests/kselftest \
-		$(KSRC)/tools/testing/selftests/run_kselftest.sh $(STAGE)
+		$(KSRC)/tools/testing/selftests/run_kselftest.sh selftests/run_in_lab.sh $(STAGE)
+	@+$(if $(KSELFTEST_FILES),$(MAKE) -s $(KSELFTEST_FILES) && \
+		env -C $(O) cp --parents -t $(STAGE)/peerprobe $(KSELFTEST_FILES:$(O)/%=%))
 	@+$(SELFTESTS_MAKE) emit_tests COLLECTION=peerprobe >$(STAGE)/kselftest-list.txt
 	@rsync -rlp --checksum --delete $(STAGE)/ $(O)/kselftest
 
-selftests: kselftest
+# The examples come first, since they download the guest that one of them needs.
+selftests: $(if $(filter y,$(LEVEL_ZERO)),examples)
+	@$(MAKE) kselftest
 	@+$(SELFTESTS_MAKE) unit_tests
 
 unit-tests: user | $(KSRC)

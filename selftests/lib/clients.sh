@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034,SC2016
+# shellcheck shell=bash disable=SC2034,SC2016,SC2154
 # For tests that run the clients of selftests/cli/clients on a software NIC.
 
 require_lab
-build=/run/peerprobe-lab/prefix
+build=$here
 client=$build/clients/client
 accepting_nic=$build/clients/accepting_nic.so
 accepting=(sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$@"' "$accepting_nic")
-[ -x "$client" ] || skip_all "needs the clients that 'make selftests' builds"
+[ -x "$client" ] || skip_all "needs the clients that 'make kselftest' builds"
 
 if [ ! -e /sys/class/infiniband/rxe0 ]; then
 	modprobe -a veth rdma_rxe
@@ -15,6 +15,11 @@ if [ ! -e /sys/class/infiniband/rxe0 ]; then
 	ip link set nic up
 	rdma link add rxe0 type rxe netdev nic
 fi
+
+case_needs_ucx() {
+	[ -x "$build/examples/ucx_offsets" ] ||
+		skip "needs ucx_offsets: run 'peerprobe-lab --prepare' before building the selftests"
+}
 
 # start_holder SCENARIO: a client that keeps 3 MiB of VRAM until this shell ends. Sets PID and FD.
 start_holder() {

@@ -193,6 +193,18 @@ const char *lab_gpu(void)
 	return find_function("0x1110\n", address, sizeof(address));
 }
 
+size_t lab_gpu_count(void)
+{
+	glob_t gpus;
+	size_t count;
+
+	if (glob("/sys/bus/pci/drivers/simgpu/0000:*", 0, NULL, &gpus))
+		return 0;
+	count = gpus.gl_pathc;
+	globfree(&gpus);
+	return count;
+}
+
 void lab_restore(void)
 {
 	if (lab_module_references("peerprobe") < 0)

@@ -55,5 +55,6 @@ int lab_control_driver(const char *driver, const char *action, const char *addre
 const char *lab_nic(void);
 const char *lab_engine(void);
 const char *lab_gpu(void);
+size_t lab_gpu_count(void);
 
 #endif

@@ -10,6 +10,8 @@ for helpers in "$here"/{..,../..}/kselftest/ktap_helpers.sh \
 done
 # shellcheck source=/dev/null
 . "$helpers"
+# shellcheck source=selftests/lib/machine.sh
+. "$(dirname "${BASH_SOURCE[0]}")/machine.sh"
 
 skip_all() {
 	ktap_print_header
@@ -22,23 +24,6 @@ skip() {
 	echo "$1"
 	: >"$scratch/.skipped"
 	exit
-}
-
-in_lab() {
-	grep -qsx peerprobe-lab /sys/class/dmi/id/product_name
-}
-
-require_lab() {
-	in_lab || skip_all "needs the simulated devices of peerprobe-lab"
-}
-
-# iommu_mode DEVICE: from its sysfs directory, as reports name it.
-iommu_mode() {
-	case $(cat "$1/iommu_group/type" 2>/dev/null) in
-	DMA*) echo translating ;;
-	identity) echo passthrough ;;
-	*) echo off ;;
-	esac
 }
 
 fail() {

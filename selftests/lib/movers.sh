@@ -8,11 +8,11 @@ switches=/sys/kernel/debug/simfault
 engine=$(realpath /sys/class/dma/dma0chan0/device)
 
 require_nic() {
-	[ -e /sys/module/simnic ] || skip_all "needs peerprobe-lab --nic"
+	require_lab --nic
 }
 
 require_second_card() {
-	[ -e /dev/dri/renderD129 ] || skip_all "needs peerprobe-lab --gpus 2"
+	require_lab '--gpus 2'
 }
 
 # A case that calls one of the functions below must set no trap of its own.

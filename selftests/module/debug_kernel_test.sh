@@ -3,10 +3,9 @@
 # Run last: the kernel's checkers are still on, and have nothing to say about the tests before.
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
-require_lab
+require_lab '--kernel debug'
 
 debugfs=/sys/kernel/debug
-[ -e $debugfs/kmemleak ] || skip_all "needs peerprobe-lab --kernel debug"
 
 test_no_memory_is_leaked() {
 	# kmemleak reports what is 5 s old, and has been found unchanged by two scans.

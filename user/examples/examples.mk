@@ -3,12 +3,15 @@
 # built against the guest's, and runs there.
 
 GUEST_TREE = $(shell bash -c '. user/lab/scripts/common.sh; guest_tree')
+# Its users build this one themselves, as Documentation/exporter.rst shows.
+EXPORTER_EXAMPLE := $(wildcard $(addprefix user/examples/exporter/,Kbuild *.[ch]))
 USER_CPPFLAGS += -isystem $(O)/obj/ucx
 
-examples: $(patsubst user/%.c,$(O)/%,$(wildcard user/examples/*.c))
+EXAMPLES := $(patsubst user/%.c,$(O)/%,$(wildcard user/examples/*.c))
+examples: $(EXAMPLES)
 
 $(O)/obj/ucx: | $(O)/bin/peerprobe-lab
-	@$(O)/bin/peerprobe-lab --prepare
+	@[ -d $(GUEST_TREE) ] || $(O)/bin/peerprobe-lab --prepare
 	@mkdir -p $@.partial
 	@cp -r $(addprefix $(GUEST_TREE)/usr/include/,uct ucs) $@.partial
 	@cp -L $(addprefix $(GUEST_TREE)/usr/lib/x86_64-linux-gnu/,libuct.so libucs.so) $@.partial

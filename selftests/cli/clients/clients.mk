@@ -1,9 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # The programs that trace_test.sh traces. They know nothing of peerprobe.
 
+CLIENTS := client dlopen_client lookups starter transport.so accepting_nic.so leaky_udmabuf.so \
+	debugging.rst nightly.rst
+
+# What is installed beside the kselftests, at the same path under them as under $(O).
 ifeq ($(LEVEL_ZERO),y)
-selftests: examples $(addprefix $(O)/clients/,client dlopen_client lookups starter accepting_nic.so \
-	leaky_udmabuf.so debugging.rst nightly.rst)
+KSELFTEST_FILES = $(CLIENTS:%=$(O)/clients/%) $(filter-out %/ucx_offsets,$(EXAMPLES)) \
+	$(RELEASE_DATA:selftests/%=$(O)/%) $(OLD_PROGRAMS)
+# This one needs the guest's UCX, which is not worth a download on a machine without the lab.
+KSELFTEST_FILES += $(if $(wildcard $(GUEST_TREE)),$(O)/examples/ucx_offsets)
 endif
 
 $(O)/clients/%.rst: Documentation/%.rst
