@@ -40,9 +40,11 @@ declare_outdated() {
 
 # resolve NAME...: list in wanted.txt what they need and the guest lacks.
 resolve() {
-	simulate() { private_apt "$state" apt-get install -s "$@" >"$state/plan.txt"; }
-	logged "--package: Debian forky cannot install ${names[*]} today: leave one out" \
-		simulate "$@"
+	private_apt "$state" apt-get install -s "$@" >"$state/plan.txt" 2>&1 || {
+		cat "$state/plan.txt" >&2
+		die "--package: Debian forky cannot install ${names[*]} today: leave out what apt" \
+			"names above, or try another day"
+	}
 	sed -nE 's/^Inst ([^ ]+) [^(]*\(([^ ]+) .*/\1\t\2/p' "$state/plan.txt" |
 		{ grep -vxFf "$tree/versions.txt" || true; } | cut -f 1 >"$state/wanted.txt"
 }
@@ -65,6 +67,18 @@ discard_unwanted() {
 	done
 }
 
+# Installation scripts do not run, but without their alternatives there would be no libblas.so.3.
+# shellcheck disable=SC2016
+link_alternatives() {
+	local deb
+	for deb in "$state"/archives/*.deb; do
+		dpkg-deb --info "$deb" postinst 2>/dev/null || true
+	done | tr -s '\\"\t\n' ' ' | { grep -oE -- '--(install|slave) /[^ ]+ [^ ]+ /[^ ]+' || true; } |
+		in_tree "$partial" "$state" sh -c 'while read -r _ link _ target; do
+			[ -e "$link" ] || [ ! -e "$target" ] || ln -sf "$target" "$link" || true
+		done'
+}
+
 echo "lab: downloading ${names[*]} into $cache"
 open_suite "$state" forky
 list_suite
@@ -84,7 +98,11 @@ logged "--package: cannot link to the guest's files: keep $cache on a file syste
 rm -f "$partial"/{versions.txt,var/cache/ldconfig/aux-cache}
 ((!${#wanted[@]})) || unpack "$state" "$partial"
 touch "$partial/versions.txt"
+awk 'NR == FNR { had[$1] = $2; next }
+	$1 in had { print "lab: these packages bring " $1 " " $2 " in place of " had[$1] }' \
+	"$tree/versions.txt" "$partial/versions.txt"
 sort -s -u -k 1,1 -o "$partial/versions.txt" "$partial/versions.txt" "$tree/versions.txt"
+logged "--package: cannot link the packages' alternatives" link_alternatives
 logged "cannot index the guest's libraries" in_tree "$partial" "$state" ldconfig
 
 sync -f "$partial"
