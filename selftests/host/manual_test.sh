@@ -100,6 +100,8 @@ test_values_are_completed() {
 	completes 'peerprobe-lab --iommu ' on pt off
 	completes 'peerprobe-lab --fault table-' table-{overlap,short}
 	completes 'peerprobe-lab --vram '
+	completes 'peerprobe-lab --topology ' switch split zen
+	completes 'peerprobe-lab --package '
 }
 
 test_files_are_completed_by_type() {
@@ -108,6 +110,7 @@ test_files_are_completed_by_type() {
 	completes 'peerprobe diff a.json d' data.json dir
 	completes 'peerprobe check -o da' data.json data.txt
 	completes 'peerprobe-lab --rw d' dir
+	completes 'peerprobe-lab --module d' dir
 	completes 'peerprobe-lab --kernel d' default debug dir
 	completes 'peerprobe-lab --kernel-log da' data.json data.txt
 }

@@ -62,6 +62,21 @@ test_lab_names_the_mistake_and_the_valid_values() {
 	refuses "--nic: the kernel 'debug' cannot .* leave out --kernel" peerprobe-lab --nic --kernel debug
 }
 
+test_lab_refuses_what_is_no_package_or_module() {
+	local name
+	for name in '' a,, Strace strace=6.1 -oDebug 'str*' 'a b' ../strace; do
+		refuses "--package: '.*' is not a Debian package's name; give" peerprobe-lab --package "$name"
+	done
+	refuses "--topology: .*'epyc'.*switch, split, zen" peerprobe-lab --topology epyc
+	mkdir -p src linux/scripts {1..9}
+	touch src/one.c linux/{Makefile,scripts/Kbuild.include} {1..9}/Kbuild
+	refuses "--module: 'missing' is not a directory" peerprobe-lab --module missing
+	refuses "--module: 'src/one.c' is not a directory" peerprobe-lab --module src/one.c
+	refuses "--module: 'src' has no Kbuild or Makefile; write" peerprobe-lab --module src
+	refuses "--module: 'linux' is a whole kernel; .* --kernel" peerprobe-lab --module linux
+	refuses "--module: at most 8 directories" peerprobe-lab --module={1..9}
+}
+
 test_help_goes_to_standard_output() {
 	run 0 peerprobe check --help
 	has out '^Usage: peerprobe check'

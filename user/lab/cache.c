@@ -13,20 +13,28 @@
 #include "lab.h"
 
 #define RESULT_FD 3
+#define FIXED_ARGUMENTS 6
 
 static void __attribute__((noreturn)) run_prepare(const struct lab *lab, int result)
 {
 	char *script = format_string("%s/share/peerprobe/lab/prepare.sh", lab->prefix);
+	const char *arguments[FIXED_ARGUMENTS + MAX_MODULE_SOURCES + 1] = {
+		script,
+		format_string("%s/share/peerprobe/kmod", lab->prefix),
+		format_string("%s/lib/peerprobe/lab-init", lab->prefix),
+		lab->kernel,
+		lab->runtime ?: "",
+		lab->packages,
+	};
 
+	memcpy(arguments + FIXED_ARGUMENTS, lab->module_sources, sizeof(lab->module_sources));
 	/* The streams belong to the command, so progress is for a person who is watching. */
 	if (!lab->prepare_only)
 		dup2(isatty(STDERR_FILENO) ? STDERR_FILENO : open("/dev/null", O_WRONLY),
 		     STDOUT_FILENO);
 	dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
 	dup2(result, RESULT_FD);
-	execl(script, script, format_string("%s/share/peerprobe/kmod", lab->prefix),
-	      format_string("%s/lib/peerprobe/lab-init", lab->prefix), lab->kernel,
-	      lab->runtime ?: "", lab->packages, NULL);
+	execv(script, (char **)arguments);
 	die("cannot run %s (%s); run 'make' or install peerprobe again", script, strerror(errno));
 }
 
@@ -87,6 +95,8 @@ void prepare_cache(struct lab *lab)
 	results = fdopen(result[0], "r");
 	lab->boot = read_path(results);
 	lab->root = read_path(results);
+	if (lab->module_source_count)
+		lab->own_modules = read_path(results);
 	fclose(results);
 	choose_initramfs(lab);
 }

@@ -121,6 +121,8 @@ static void send_job(const struct lab *lab, int port)
 	send_text(port, FRAME_DIRECTORY, lab->directory);
 	if (lab->nic)
 		frame_send(port, FRAME_NIC, NULL, 0);
+	if (lab->own_modules)
+		frame_send(port, FRAME_OWN_MODULES, NULL, 0);
 	send_start(lab, port);
 }
 

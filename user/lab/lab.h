@@ -15,6 +15,7 @@
 #define EXIT_GUEST_BROKE 125
 
 #define MAX_GPUS 4
+#define MAX_MODULE_SOURCES 8
 #define MAX_WRITABLE_SHARES 7
 /* With the current directory and the runtime's. */
 #define MAX_SHARES (MAX_WRITABLE_SHARES + 2)
@@ -50,6 +51,8 @@ struct lab {
 	const char *runtime; /* the library's absolute path, or NULL for the guest's own */
 	char *runtime_directory;
 	const char *packages; /* with a space before each */
+	const char *module_sources[MAX_MODULE_SOURCES];
+	int module_source_count;
 	unsigned int gpus;
 	uint64_t vram;
 	enum iommu_mode iommu;
@@ -69,6 +72,7 @@ struct lab {
 	char prefix[PATH_MAX]; /* has bin/ and lib/ */
 	char *boot; /* has vmlinuz and modules */
 	char *root;
+	char *own_modules; /* what --module built, or NULL */
 	char *initramfs;
 };
 

@@ -90,6 +90,8 @@ static void add_shares(const struct lab *lab)
 	add_share(TAG_ROOT, lab->root, false);
 	add_share(TAG_MODULES, format_string("%s/modules/", lab->boot), false);
 	add_share(TAG_PREFIX, lab->prefix, false);
+	if (lab->own_modules)
+		add_share(TAG_OWN, lab->own_modules, false);
 	for (int i = 0; i < lab->share_count; i++)
 		add_share(format_string(TAG_SHARE, i), lab->shares[i].path,
 			  lab->shares[i].writable);

@@ -31,7 +31,8 @@ static const char usage[] =
 	"                           Debian's newest, Debian 12's, one with every checker on,\n"
 	"                           or the one that was built in DIR\n"
 	"  --runtime DIR            use Intel's runtime as it was built or installed in DIR\n"
-	"  --package NAME[,NAME...] add these packages of Debian forky, and what they need\n"
+	"  --module DIR             build the out-of-tree modules in DIR, and load them\n"
+	"  --package NAME           add a package of Debian forky, or several with commas\n"
 	"  --fault KIND             make the devices misbehave; 'list' names the kinds\n"
 	"  --iommu on|pt|off        translating, passthrough or absent\n"
 	"  --topology switch|split|zen\n"
@@ -53,6 +54,7 @@ static const struct option options[] = { { "gpu", required_argument, NULL, 'g' }
 					 { "nic", no_argument, NULL, 'N' },
 					 { "kernel", required_argument, NULL, 'k' },
 					 { "runtime", required_argument, NULL, 'r' },
+					 { "module", required_argument, NULL, 'm' },
 					 { "package", required_argument, NULL, 'P' },
 					 { "iommu", required_argument, NULL, 'i' },
 					 { "topology", required_argument, NULL, 't' },
@@ -212,10 +214,43 @@ static void share_runtime(struct lab *lab)
 	add_share(lab, lab->runtime_directory, false);
 }
 
+static bool has_file(const char *directory, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	return !access(path, F_OK);
+}
+
+static void add_module_source(struct lab *lab)
+{
+	char *path = realpath(optarg, NULL);
+
+	if (!path || !has_file(path, "."))
+		die("--module: '%s' is not a directory; name the one with the module's source code",
+		    optarg);
+	if (!has_file(path, "Kbuild") && !has_file(path, "Makefile"))
+		die("--module: '%s' has no Kbuild or Makefile; write one that says %s", optarg,
+		    "'obj-m += NAME.o'");
+	if (has_file(path, "scripts/Kbuild.include"))
+		die("--module: '%s' is a whole kernel; build it, and give it to --kernel", optarg);
+	for (int i = 0; i < lab->module_source_count; i++) {
+		if (!strcmp(path, lab->module_sources[i])) {
+			free(path);
+			return;
+		}
+	}
+	if (lab->module_source_count == MAX_MODULE_SOURCES)
+		die("--module: at most %d directories; let one Kbuild list several",
+		    MAX_MODULE_SOURCES);
+	lab->module_sources[lab->module_source_count++] = path;
+}
+
 /* Debian Policy's rule, which also keeps apt's options and patterns out. */
 static bool is_package_name(const char *name)
 {
-	return strlen(name) >= 2 && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.")] &&
+	return strlen(name) >= 2 &&
+	       !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789+-.")] &&
 	       !strchr("+-.", name[0]);
 }
 
@@ -249,6 +284,9 @@ static void apply(struct lab *lab, int key, const char *name)
 		break;
 	case 'r':
 		lab->runtime = parse_runtime();
+		break;
+	case 'm':
+		add_module_source(lab);
 		break;
 	case 'P':
 		add_packages(lab);

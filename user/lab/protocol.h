@@ -15,6 +15,8 @@
 #define TAG_ROOT "root"
 #define TAG_MODULES "modules"
 #define TAG_PREFIX "prefix"
+/* Only with --module. */
+#define TAG_OWN "own"
 /* The other shares are numbered in the order of their frames. */
 #define TAG_SHARE "share%d"
 
@@ -30,6 +32,7 @@ enum frame_type {
 	FRAME_SHARE_WRITABLE,
 	FRAME_DIRECTORY,
 	FRAME_NIC, /* empty */
+	FRAME_OWN_MODULES, /* empty */
 	FRAME_START, /* struct terminal */
 	/* To the guest, while the job runs. */
 	FRAME_STDIN, /* one for each FRAME_STDIN_WANTED; empty at the end of input */

@@ -8,6 +8,7 @@
 #include "../protocol.h"
 
 #define LAB_DIR "/run/peerprobe-lab"
+#define OWN_MODULES LAB_DIR "/own"
 
 /* A NULL-terminated list that grows. */
 struct strings {
@@ -22,20 +23,26 @@ struct job {
 	unsigned long writable_shares;
 	const char *directory;
 	bool nic;
+	bool own_modules;
 	struct terminal terminal;
 };
 
 /* The port to the launcher. */
 extern int launcher;
 
+/* Tell the launcher why the job cannot start, and stop. */
+void give_up(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 /* Unless @ok, tell the launcher what could not be done, with errno, and stop. */
 void must(bool ok, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* system.c */
 void mount_kernel_file_systems(void);
-void load_modules(const struct strings *options, bool until_port);
 void start_second_cpu(void);
 void enter_root(const struct job *job);
+
+/* modules.c */
+void load_modules(const struct strings *options, bool until_port);
+void load_own_modules(void);
 
 /* nic.c */
 void start_nic(void);

@@ -23,10 +23,24 @@ static void __attribute__((noreturn)) wait_for_launcher_to_stop_us(void)
 	_exit(1);
 }
 
+void give_up(const char *format, ...)
+{
+	char message[1280];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	/* The launcher shows the console too, so there the message would be a repeat. */
+	if (frame_send_text(launcher, FRAME_FAILED, message))
+		fprintf(stderr, "%s\n", message);
+	wait_for_launcher_to_stop_us();
+}
+
 void must(bool ok, const char *format, ...)
 {
 	const char *cause = strerror(errno);
-	char what[1024], message[1280];
+	char what[1024];
 	va_list args;
 
 	if (ok)
@@ -34,10 +48,7 @@ void must(bool ok, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(what, sizeof(what), format, args);
 	va_end(args);
-	snprintf(message, sizeof(message), "the guest cannot %s: %s", what, cause);
-	fprintf(stderr, "%s\n", message);
-	frame_send_text(launcher, FRAME_FAILED, message);
-	wait_for_launcher_to_stop_us();
+	give_up("the guest cannot %s: %s", what, cause);
 }
 
 /* The port appears some time after its driver has bound. */
@@ -102,6 +113,9 @@ static void receive_job(struct job *job)
 		case FRAME_NIC:
 			job->nic = true;
 			break;
+		case FRAME_OWN_MODULES:
+			job->own_modules = true;
+			break;
 		case FRAME_START:
 			memcpy(&job->terminal, frame.data, sizeof(job->terminal));
 			return;
@@ -133,6 +147,8 @@ int main(void)
 		start_nic();
 	start_second_cpu();
 	sethostname("lab", strlen("lab"));
+	if (job.own_modules)
+		load_own_modules();
 
 	status = run_command(&job, kernel_log);
 	sync();

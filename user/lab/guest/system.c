@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What an initramfs and udev would do: modules, file systems and device links. */
+/* What an initramfs and udev would do: file systems and device links. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -45,37 +44,6 @@ void mount_kernel_file_systems(void)
 	mount_at("debugfs", "/sys/kernel/debug", "debugfs", 0, NULL);
 	mount_at("devpts", "/dev/pts", "devpts", 0, "ptmxmode=666");
 	mount_at("shm", "/dev/shm", "tmpfs", 0, NULL);
-}
-
-static void load_module(const char *name, const struct strings *options)
-{
-	size_t length = strlen(name);
-	const char *parameters = "";
-	char path[PATH_MAX];
-	int fd;
-
-	for (int i = 0; i < options->count; i++)
-		if (!strncmp(options->items[i], name, length) && options->items[i][length] == ' ')
-			parameters = options->items[i] + length + 1;
-
-	snprintf(path, sizeof(path), "/modules/%s.ko", name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	must(fd >= 0 && (!syscall(SYS_finit_module, fd, parameters, 0) || errno == EEXIST),
-	     "load the module %s", name);
-	close(fd);
-}
-
-/* Options come through the port, so the port's own drivers are loaded first. */
-void load_modules(const struct strings *options, bool until_port)
-{
-	FILE *order = fopen("/modules/order", "re");
-	char name[64];
-
-	must(order, "read the list of modules");
-	while (fscanf(order, "%63s", name) == 1)
-		if (until_port == !strncmp(name, "virtio", strlen("virtio")))
-			load_module(name, options);
-	fclose(order);
 }
 
 static void link_matches(const char *pattern, const char *directory)
@@ -187,6 +155,8 @@ void enter_root(const struct job *job)
 	for (size_t i = 0; i < sizeof(libraries) / sizeof(*libraries); i++)
 		link_matches(libraries[i], "/usr/lib");
 
+	if (job->own_modules)
+		mount_at(TAG_OWN, OWN_MODULES, "9p", MS_RDONLY, NINE_P ",cache=loose");
 	for (int i = 0; i < job->shares.count; i++) {
 		bool writable = job->writable_shares & (1UL << i);
 

@@ -4,6 +4,8 @@
 # Makes the directory BOOT: a kernel, its root, and an initramfs with INIT and the modules.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=user/lab/scripts/kbuild.sh
+. "$scripts/kbuild.sh"
 
 tree=$1 kernel=$2 source=$3 init=$4 boot=$5
 release=$(<"$kernel/kernel-release.txt")
@@ -16,7 +18,7 @@ logged "the modules do not build for Linux $release" "$scripts/modules.sh" "$ker
 
 # add_modules 'STOCK...' OURS...: put these, and all that they need, in ./modules.
 add_modules() {
-	local name directory path needed
+	local name directory needed
 	for name in "${@:2}"; do
 		[ "$name" = peerprobe ] && directory=$work || directory=$work/lab
 		cp "$directory/$name/$name.ko" modules/
@@ -26,13 +28,7 @@ add_modules() {
 		in_tree "$tree" "$PWD/modules" sh -c 'modinfo -F depends /mnt/*.ko' | tr , '\n'
 	} | grep -vxFf <(printf '%s\n' "${@:2}" ''))
 
-	# Stock modules first, in dependency order. Unpacking them here spares the emulated CPU.
-	in_tree "$tree" "$kernel" modprobe -d /mnt -S "$release" -a --show-depends "${needed[@]}" |
-		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r path; do
-		name=$(basename "$path" .xz)
-		xz -dcf "$kernel${path#/mnt}" >"modules/$name"
-		echo "${name%.ko}"
-	done >modules/order
+	unpack_stock "$kernel" modules "${needed[@]}" >modules/order
 	printf '%s\n' "${@:2}" >>modules/order
 }
 

@@ -56,13 +56,14 @@ lock_cache() {
 
 # keep_latest COUNT PATTERN: prune such entries of the cache. Other guests may be using theirs.
 keep_latest() {
-	local entry
+	local entry pruned
+	pruned=$cache/pruned-$(digest <<<"$2")
 	find "$cache" -maxdepth 1 -name "$2" -printf '%T@ %p\n' | sort -rn | tail -n +$(($1 + 1)) |
 		cut -d ' ' -f 2- | while IFS= read -r entry; do
 		# Half of an entry must never be left under its name.
-		rm -rf "$cache/pruned${2//\*/}"
-		mv "$entry" "$cache/pruned${2//\*/}"
-		rm -rf "$cache/pruned${2//\*/}"
+		rm -rf "$pruned"
+		mv "$entry" "$pruned"
+		rm -rf "$pruned"
 	done
 }
 

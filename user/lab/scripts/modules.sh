@@ -4,6 +4,8 @@
 # Builds SOURCE (kmod/) in WORK, for KERNEL. The guest's own has its compiler with it.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=user/lab/scripts/kbuild.sh
+. "$scripts/kbuild.sh"
 
 kernel=$1 source=$2 work=$3
 
@@ -17,12 +19,4 @@ while read -r file; do
 	cmp -s "$source/$file" "$work/$file" || install -D "$source/$file" "$work/$file"
 done <"$work/sources"
 
-build=/lib/modules/$(<"$kernel/kernel-release.txt")/build
-arguments=(PEERPROBE_LAB=y CONFIG_DEBUG_INFO_BTF_MODULES= "${@:4}" modules)
-if [ -e "$kernel/usr/bin/make" ]; then
-	in_tree "$kernel" "$work" make -s -j"$(nproc)" -C "$build" M=/mnt "${arguments[@]}"
-else
-	need make
-	! grep -q ^CONFIG_CC_IS_CLANG=y "$kernel$build/.config" || arguments+=(LLVM=1)
-	kernel_make -C "$kernel$build" M="$work" "${arguments[@]}"
-fi
+kbuild "$kernel" "$work" PEERPROBE_LAB=y "${@:4}"

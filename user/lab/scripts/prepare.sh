@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# Usage: prepare.sh SOURCE INIT KERNEL RUNTIME 'PACKAGE...'
-# Brings the cache up to date, and writes two paths to descriptor 3: the boot directory and the root.
+# Usage: prepare.sh SOURCE INIT KERNEL RUNTIME 'PACKAGE...' [MODULE-SOURCE...]
+# Brings the cache up to date, and writes paths to descriptor 3: the boot directory, the root,
+# and the directory of the user's own modules if there are any.
 # Directories are named after what went into them, so a stale one is never used.
 # shellcheck source=user/lab/scripts/common.sh
 . "$(dirname "$0")/common.sh"
@@ -74,7 +75,7 @@ default)
 esac
 
 boot=$cache/boot-$({
-	cat "$tree/versions.txt" "$kernel/versions.txt" "$init" "$scripts"/{boot,modules}.sh
+	cat "$tree/versions.txt" "$kernel/versions.txt" "$init" "$scripts"/{boot,kbuild,modules}.sh
 	echo "${tree##*/} ${kernel##*/}"
 	cd "$source" && find . -type f -exec sha256sum {} + | sort
 } | digest)
@@ -86,3 +87,4 @@ awk 'NR == FNR { tested[$1] = $2; next }
 		print "lab: the guest has " $1 " " $2 "; peerprobe was tested with " tested[$1]
 	}' "$scripts/tested-versions.txt" "$root/versions.txt"
 printf '%s\n' "$boot" "$root" >&3
+(($# == 5)) || exec "$scripts/own-modules.sh" "$kernel" "${@:6}"
