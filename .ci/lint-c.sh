@@ -35,7 +35,7 @@ lint_file() {
 	local file=$1 ignore=$layout,$not_for_user_space flags=("${@:2}") status=0
 	case $file in
 	kmod/include/uapi/*) ;;
-	kmod/*)
+	kmod/* | user/examples/exporter/exporter.[ch])
 		ignore=$layout
 		mapfile -t flags < <(kernel_flags)
 		;;
@@ -61,8 +61,10 @@ file)
 	;;
 modules)
 	# Debian's headers lack the script by which kbuild approves of sparse.
-	quiet "$scripts/modules.sh" "$tree" kmod "$2" W=1 KCFLAGS=-Werror C=1 KBUILD_CHECKSRC=1 \
-		CF=-Wsparse-error
+	for source in kmod user/examples/exporter; do
+		quiet "$scripts/modules.sh" "$tree" $source "$2/${source##*/}" W=1 KCFLAGS=-Werror C=1 \
+			KBUILD_CHECKSRC=1 CF=-Wsparse-error
+	done
 	;;
 sparse-user)
 	# sparse objects to Level Zero's headers, which end without a newline, and lacks -iquote.
@@ -73,7 +75,8 @@ sparse-user)
 	# sparse lacks this mode of gcc's unwind.h.
 	flags+=(-D__unwind_word__=__word__)
 	# glibc spells the pointers in PTHREAD_MUTEX_INITIALIZER as 0.
-	find user -name '*.c' -print0 | xargs -0 -n 1 sparse -Wsparse-error -Wno-non-pointer-null -I"$BUILD/lint/include"{,/level_zero} \
+	find user -name '*.c' ! -path user/examples/exporter/exporter.c -print0 | xargs -0 -n 1 \
+		sparse -Wsparse-error -Wno-non-pointer-null -I"$BUILD/lint/include"{,/level_zero} \
 		-gcc-base-dir "$(cc -print-file-name=)" -I"/usr/include/$(cc -dumpmachine)" \
 		"${flags[@]/#-iquote/-I}"
 	;;

@@ -34,7 +34,7 @@ lint-user:
 
 # This also leaves the generated headers that clang-tidy needs.
 lint-modules:
-	@.ci/lint-c.sh modules $(abspath $(LINT))/kmod
+	@.ci/lint-c.sh modules $(abspath $(LINT))
 
 lint-files: lint-modules
 	@$(MAKE) -s -k $(addprefix $(LINT)/stamps/,$(addsuffix .ok,$(C_FILES)))

@@ -28,6 +28,7 @@ FILES_headers = $(call into,include,$(wildcard user/include/*.h)) \
 FILES_lab = $(call into,bin,$(O)/bin/peerprobe-lab) \
 	$(call into,lib/peerprobe,$(O)/lib/peerprobe/lab-init $(LAB_NIC)) \
 	$(call into,share,$(O)/share/peerprobe) \
+	$(call into,share/doc/peerprobe/examples/exporter,$(EXPORTER_EXAMPLE)) \
 	$(call manuals,$(filter $(FOR_THE_LAB),$(MAN_PAGES))) \
 	$(call into,share/bash-completion/completions,$(filter $(FOR_THE_LAB),$(COMPLETIONS)))
 FILES_selftests = $(call into,lib/peerprobe,$(O)/kselftest)
