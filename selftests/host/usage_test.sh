@@ -25,6 +25,9 @@ test_peerprobe_names_the_mistake_and_the_valid_values() {
 	refuses "unexpected argument 'device'" peerprobe check device
 	refuses "cannot write missing/run.json" peerprobe check -o missing/run.json
 	refuses "offset 4096 is past the end" peerprobe check --size 4K --offset 4K
+	refuses "unknown heap 'nonesuch'" peerprobe check --memory heap/nonesuch
+	refuses "--fd: fd 0 is not a dma-buf" peerprobe check --fd 0
+	refuses "--fd: fd 99 is not open" peerprobe check --fd 99
 }
 
 test_trace_and_inspect_name_the_mistake() {

@@ -61,21 +61,21 @@ static void check(enum fake_witness witness)
 TEST(healthy_machine_has_the_same_results_as_the_lab)
 {
 	check(WITH_TABLE);
-	EXPECT_TALLY(492, 240, 202);
+	EXPECT_TALLY(509, 244, 202);
 }
 
 /* The two move cases and the two unmap cases need a table. */
 TEST(witness_without_a_table_proves_the_same_transfers)
 {
 	check(WITHOUT_TABLE);
-	EXPECT_TALLY(488, 244, 200);
+	EXPECT_TALLY(505, 248, 200);
 	EXPECT_EQ(0, seen.with_segments);
 }
 
 TEST(nothing_is_peer_to_peer_without_a_witness)
 {
 	check(NO_WITNESS);
-	EXPECT_TALLY(488, 244, 0);
+	EXPECT_TALLY(505, 248, 0);
 }
 
 TEST(new_engine_is_not_peer_to_peer_until_it_is_known_for_a_device)
@@ -95,7 +95,7 @@ TEST(nothing_is_peer_to_peer_by_the_cpu)
 {
 	fake_mover.engine = PP_ENGINE_CPU;
 	check(WITH_TABLE);
-	EXPECT_TALLY(492, 240, 0);
+	EXPECT_TALLY(509, 244, 0);
 }
 
 /* Device and host memory have 48 cases each for every style and mode, and xe/movable has 6. */
@@ -103,7 +103,7 @@ TEST(attach_mode_that_the_mover_lacks_is_skipped)
 {
 	fake_limits.attach_modes &= ~(1U << PEERPROBE_ATTACH_PINNED);
 	check(WITH_TABLE);
-	EXPECT_TALLY(492 - 4 * 48 - 6, 240 + 4 * 48 + 6, 101);
+	EXPECT_TALLY(509 - 4 * 48 - 6, 244 + 4 * 48 + 6, 101);
 }
 
 TEST(mover_that_needs_alignment_skips_writes_and_raises_no_alarm)
@@ -111,7 +111,7 @@ TEST(mover_that_needs_alignment_skips_writes_and_raises_no_alarm)
 	fake_limits = (struct pp_limits){ 256, 64 * KIB, PP_EVERY_ATTACH_MODE };
 	check(WITH_TABLE);
 	EXPECT_EQ(0, seen.verdicts[PP_FAIL]);
-	EXPECT_LT(240, seen.verdicts[PP_SKIP]);
+	EXPECT_LT(244, seen.verdicts[PP_SKIP]);
 	EXPECT_LT(100, seen.peer_to_peer);
 }
 
@@ -130,7 +130,7 @@ TEST(pool_that_fills_downwards_gives_no_allocation_at_offset_0)
 {
 	fault.pools_fill_downwards = true;
 	check(WITH_TABLE);
-	EXPECT_TALLY(492, 240, 202);
+	EXPECT_TALLY(509, 244, 202);
 	EXPECT_EQ(0, seen.pooled_at_zero);
 
 	fault.forget_pool_offset = true;
@@ -142,7 +142,7 @@ TEST(runtime_without_pools_is_said_to_leave_their_offsets_untested)
 {
 	fault.no_pools = true;
 	check(WITH_TABLE);
-	EXPECT_TALLY(492, 240 + 2, 202);
+	EXPECT_TALLY(509, 244 + 2, 202);
 	EXPECT_EQ(2, seen.untested_pools);
 }
 
@@ -177,8 +177,8 @@ TEST(fallback_from_full_vram_is_no_fault)
 	EXPECT_EQ(0, seen.exhausted);
 	fault.free_vram = MIB;
 	check(WITH_TABLE);
-	/* Only xe/movable may lie in system memory: 5 transfers in each of 2 modes. */
-	EXPECT_EQ(2 * 5, seen.exhausted);
+	/* Only xe/movable may lie in system memory: 5 transfers in each of 2 modes, and mmap. */
+	EXPECT_EQ(2 * 5 + 1, seen.exhausted);
 }
 
 TEST(lack_of_fds_blames_no_driver_and_ends_the_run)

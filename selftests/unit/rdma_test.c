@@ -83,6 +83,7 @@ static void check(const char *memory, const char *size, const char *name)
 
 /* Six offsets read and written, a fill, and six more ways read and written. */
 #define CASES 25
+#define AND_MMAP (CASES + 1)
 
 #define EXPECT_HEALTHY(size)                                     \
 	do {                                                     \
@@ -109,7 +110,8 @@ static bool says(const char *cause, const char *remedy)
 TEST(region_is_read_and_written_by_both_of_its_keys)
 {
 	EXPECT_HEALTHY("64K");
-	EXPECT_STREQ("accounting", seen.last.placement_evidence);
+	check("device/pooled", "64K", "device/pooled/64K/pool-zero/+1021/write");
+	EXPECT_STREQ("accounting", seen.wanted.placement_evidence);
 	for (int local = 0; local <= 1; local++)
 		for (int write = 0; write <= 1; write++)
 			EXPECT_LT(0, used.by_key[local][write]);
@@ -277,8 +279,8 @@ TEST(refused_vram_is_a_fault_only_if_other_vram_was_accepted)
 
 	for (route.trial = PP_NOT_TRIED; route.trial <= PP_TRIAL_REFUSED; route.trial += 2) {
 		check("device/pooled,host/pooled", "64K", NULL);
-		EXPECT_EQ(CASES, seen.verdicts[PP_SKIP]);
-		EXPECT_EQ(CASES, seen.verdicts[PP_PASS]);
+		EXPECT_EQ(AND_MMAP, seen.verdicts[PP_SKIP]);
+		EXPECT_EQ(AND_MMAP, seen.verdicts[PP_PASS]);
 		EXPECT_EQ(PP_PEER_UNREACHABLE, seen.first_skip.finding.kind);
 	}
 }
@@ -316,7 +318,7 @@ TEST(fallback_is_named_and_is_a_fault_only_where_there_is_a_route)
 	EXPECT_EQ(PP_SYSTEM_MEMORY_FALLBACK, seen.first_failure.finding.kind);
 	route.trial = PP_TRIAL_REFUSED;
 	check("device/pooled", "64K", NULL);
-	EXPECT_EQ(CASES, seen.verdicts[PP_SKIP]);
+	EXPECT_EQ(AND_MMAP, seen.verdicts[PP_SKIP]);
 }
 
 TEST(dropped_pool_offset_is_found_beyond_the_exact_registration)

@@ -102,4 +102,36 @@ TEST_F(route, out_of_tree_i915_has_neither_upstreams_excuse_nor_xes)
 	EXPECT_FINDING(PP_FAIL, PP_SYSTEM_MEMORY_FALLBACK, "system memory");
 }
 
+TEST_F(route, anyones_exporter_may_decline_to_pin_but_not_to_attach)
+{
+	self->gpu = (struct pp_gpu_info){ .foreign = true };
+	REFUSE(STATIC, ATTACH, -EOPNOTSUPP);
+	EXPECT_FINDING(PP_SKIP, PP_KIND_NONE, "declines a static attachment");
+	REFUSE(PINNED, PIN, -EINVAL);
+	EXPECT_FINDING(PP_SKIP, PP_KIND_NONE, "declines a pinned attachment");
+	REFUSE(PINNED, MAP, -EFAULT);
+	EXPECT_FINDING(PP_FAIL, PP_IMPORT_FAILED, "refused");
+	pp_route_judge_refusal(&self->route, false, PEERPROBE_ATTACH_DYNAMIC, PEERPROBE_STAGE_MAP,
+			       -EINVAL, &self->finding);
+	EXPECT_FINDING(PP_FAIL, PP_IMPORT_FAILED, "refused");
+}
+
+TEST_F(route, exporting_device_without_a_route_is_named)
+{
+	self->gpu = (struct pp_gpu_info){ .address = { "0000:04:00.0" }, .foreign = true };
+	self->route.distance = PP_UNREACHABLE;
+	pp_route_judge_refusal(&self->route, false, PEERPROBE_ATTACH_DYNAMIC, PEERPROBE_STAGE_MAP,
+			       -EINVAL, &self->finding);
+	EXPECT_FINDING(PP_SKIP, PP_PEER_UNREACHABLE, "from dma0chan0 to 0000:04:00.0");
+}
+
+TEST_F(route, ranges_that_collide_in_the_iommu_are_the_exporters_fault)
+{
+	REFUSE(DYNAMIC, MAP, -EADDRINUSE);
+	EXPECT_FINDING(PP_FAIL, PP_IMPORT_FAILED, "refused");
+	EXPECT_NE(NULL, strstr(self->finding.remedy ?: "", "d57e3a7d880d"));
+	REFUSE(DYNAMIC, MAP, -EIO);
+	EXPECT_EQ(NULL, self->finding.remedy);
+}
+
 TEST_HARNESS_MAIN

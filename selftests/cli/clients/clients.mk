@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# The programs that trace_test.sh traces. They know nothing of peerprobe.
+# The programs that the tests trace, preload and run under.
 
 CLIENTS := client dlopen_client lookups starter transport.so accepting_nic.so leaky_udmabuf.so \
-	debugging.rst nightly.rst
+	careless_runtime.so with_dmabuf debugging.rst nightly.rst
 
 # What is installed beside the kselftests, at the same path under them as under $(O).
 ifeq ($(LEVEL_ZERO),y)
@@ -40,5 +40,11 @@ $(O)/clients/accepting_nic.so: $(O)/obj/selftests/cli/clients/accepting_nic.o
 
 $(O)/clients/leaky_udmabuf.so: $(O)/obj/selftests/cli/clients/leaky_udmabuf.o
 	$(call link,-shared)
+
+$(O)/clients/careless_runtime.so: $(O)/obj/selftests/cli/clients/careless_runtime.o
+	$(call link,-shared)
+
+$(O)/clients/with_dmabuf: $(O)/obj/selftests/cli/clients/with_dmabuf.o $(STATIC_LIB)
+	$(call link,-ldrm)
 
 -include $(wildcard $(O)/obj/selftests/cli/clients/*.d)

@@ -26,6 +26,10 @@ static const char *const harmless[] = {
 	/* Linux 6.1 counts a pause of QEMU against simdma's real-time interrupt thread. */
 	"sched: RT throttling activated",
 	"hogged CPU for",
+	/* VFIO resets a device whenever it is opened or closed. */
+	".0: resetting",
+	".0: reset done",
+	"unlocked secondary bus reset",
 };
 
 static char *expected[MAX_EXPECTED];

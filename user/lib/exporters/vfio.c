@@ -119,10 +119,7 @@ int pp_vfio_open(struct pp_vfio *vfio, const char *address)
 {
 	*vfio = (struct pp_vfio){ .container = -1, .group = -1, .device = -1 };
 	snprintf(vfio->address.text, sizeof(vfio->address.text), "%s", address);
-	return pp_vfio_check_device(address) ?:
-		       open_group(vfio)	     ?:
-		       open_device(vfio)     ?:
-					       find_bar(vfio);
+	return open_group(vfio) ?: open_device(vfio) ?: find_bar(vfio);
 }
 
 void pp_vfio_close(struct pp_vfio *vfio)
