@@ -63,6 +63,9 @@ test_read_only_dmabuf_is_only_read() {
 	holds '[.results[] | [(.name | ltrimstr("fd/inherited/64K/dynamic/")), .verdict]] ==
 		[["table", "pass"], ["compare/read", "skip"], ["mmap", "skip"], ["unmap", "pass"]] and
 		(.results[2].reason | test("every byte is 00"))'
+	mv out run.json
+	run 0 peerprobe report run.json
+	lacks out 'no route'
 }
 
 test_options_that_do_not_fit_an_fd_are_refused() {

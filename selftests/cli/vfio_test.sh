@@ -27,6 +27,14 @@ test_bar_passes_by_dma_and_the_user_is_told() {
 	has err "^peerprobe: this run writes to BAR 2 of $card, and VFIO resets that device$"
 }
 
+test_manuals_commands_work_as_shown() {
+	trap 'bind $gpu' EXIT
+	sed -n '/^  \$ /,/^$/s/^  //p' "$here/clients/other-exporters.rst" >shown
+	run 0 bash -ec "exec 2>&1; $(sed -n 's/^\$ //p' shown)"
+	grep -v '^\$ ' shown >expected
+	is <(grep -xFf expected out) "$(<expected)"
+}
+
 test_three_ranges_are_a_finding_or_a_pass() {
 	if "$with" "$card,3" 3M peerprobe inspect --fd 9 -o inspect.json; then
 		vfio 0 three-ranges

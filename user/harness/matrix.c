@@ -159,17 +159,16 @@ static bool run_way(const struct pp_matrix *matrix, const struct pp_source *sour
 	return go_on;
 }
 
-/* A fault of the CPU's may move the buffer, so this comes last, and no import is left by then. */
-static void check_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result *result)
+/* The CPU's page faults may move the buffer, so this comes last, and no import is left by then. */
+static void check_mmap(const struct pp_matrix *matrix, struct pp_rig *rig,
+		       struct peerprobe_import *import, struct pp_result *result)
 {
 	uint8_t *mapped = pp_map_for_cpu(rig->location.fd, 0, rig->location.dmabuf_size,
 					 &result->finding);
-	struct peerprobe_import import = {};
-	bool was_read = mapped && pp_matrix_import(matrix, rig, &import, result) &&
-			pp_take_peers_view(rig, &import, matrix->route, result);
+	bool was_read = mapped && pp_matrix_import(matrix, rig, import, result) &&
+			pp_take_peers_view(rig, import, matrix->route, result);
 
-	result->exporter = NULL;
-	pp_import_fini(&import);
+	pp_import_fini(import);
 	if (was_read)
 		pp_compare_cpu_view(rig, mapped, &result->finding);
 	else if (result->finding.verdict == PP_FAIL && rig->read_has_failed)
@@ -181,6 +180,7 @@ static void check_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struc
 
 static bool run_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct pp_result common)
 {
+	struct peerprobe_import import = {};
 	struct pp_result result;
 
 	common.way = *pp_plan_way(matrix->plan, matrix->route->peer, 0);
@@ -189,7 +189,7 @@ static bool run_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct 
 	if (result.finding.verdict == PP_PASS) {
 		if (!pp_begin_case(&matrix->sink, &result))
 			return false;
-		check_mmap(matrix, rig, &result);
+		check_mmap(matrix, rig, &import, &result);
 		pp_end_case(&result);
 	}
 	return pp_matrix_record(matrix, &result);

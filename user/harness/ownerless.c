@@ -83,29 +83,37 @@ static bool try_second(struct subject *subject, const struct pp_candidate *candi
 }
 
 /* Only another PCI function has a table of its own. */
+static bool try_each(struct subject *subject, const struct pp_candidates *list, bool by_cpu,
+		     struct pp_finding *finding)
+{
+	const struct pp_route *route = subject->route;
+
+	for (const struct pp_candidate *second = list->items; second < list->items + list->count;
+	     second++)
+		if (!second->unlikely && (by_cpu || second->type != PP_PEER_FUNCTION) &&
+		    strcmp(second->address.text, route->peer->id.address.text) != 0 &&
+		    strcmp(second->address.text, route->gpu->address.text) != 0 &&
+		    try_second(subject, second, by_cpu ? PP_ENGINE_CPU : PP_ENGINE_NONE, finding))
+			return true;
+	return false;
+}
+
 static void compare_peers(struct subject *subject, struct pp_result *result)
 {
-	const char *first = subject->route->peer->id.address.text;
-	struct pp_candidates list = {};
-	bool judged = !bind_whole(subject, result);
+	struct pp_finding *finding = &result->finding;
+	struct pp_candidates list;
 
-	if (!judged && pp_candidates_list("", &list))
-		judged = !pp_found_skip(&result->finding, PP_RESOURCE_EXHAUSTED, NULL, "%s",
-					peerprobe_error());
-	for (size_t i = 0; !judged && i < list.count; i++) {
-		const struct pp_candidate *candidate = &list.items[i];
-
-		if (candidate->unlikely || !strcmp(candidate->address.text, first) ||
-		    !strcmp(candidate->address.text, subject->route->gpu->address.text))
-			continue;
-		judged = try_second(subject, candidate, PP_ENGINE_NONE, &result->finding) ||
-			 try_second(subject, candidate, PP_ENGINE_CPU, &result->finding);
+	if (!bind_whole(subject, result))
+		return;
+	if (pp_candidates_list("", &list)) {
+		pp_found_skip(finding, PP_RESOURCE_EXHAUSTED, NULL, "%s", peerprobe_error());
+		return;
 	}
-	free(list.items);
-	if (!judged)
-		pp_found_skip(&result->finding, PP_KIND_NONE,
+	if (!try_each(subject, &list, false, finding) && !try_each(subject, &list, true, finding))
+		pp_found_skip(finding, PP_KIND_NONE,
 			      "load the module, and the driver of a second device that has a route",
 			      "no second peer can read this dma-buf");
+	free(list.items);
 }
 
 static void compare_with_cpu(struct subject *subject, struct pp_result *result)

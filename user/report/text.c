@@ -28,7 +28,8 @@ static void print_nic(struct pp_page *page, const char *prefix, json_object *nic
 	pp_print(page, "\n");
 }
 
-static void print_peer(struct pp_page *page, const char *prefix, json_object *peer)
+/* Only the module can ask the kernel for a route, and only to a device. */
+static void print_peer(struct pp_page *page, const char *prefix, json_object *peer, bool has_goal)
 {
 	pp_print(page, "%sPeer    %s  ", prefix, pp_get_text(peer, "name"));
 	if (!pp_text_is(peer, "address", pp_get_text(peer, "name")))
@@ -36,8 +37,7 @@ static void print_peer(struct pp_page *page, const char *prefix, json_object *pe
 	pp_print(page, "%s", pp_get_text(peer, "driver"));
 	if (pp_get(peer, "distance"))
 		pp_print(page, ", distance %" PRId64, pp_get_number(peer, "distance"));
-	else if (!pp_text_is(peer, "witness",
-			     "accounting")) /* only the module can ask the kernel */
+	else if (has_goal && !pp_text_is(peer, "witness", "accounting"))
 		pp_print(page, ", no route");
 	pp_print(page, " (%s)\n", pp_get_text(peer, "chosen_because"));
 }
@@ -62,8 +62,13 @@ void pp_text_machine(struct pp_page *page, const char *prefix, json_object *repo
 
 	for (size_t i = 0; i < pp_length(gpus); i++)
 		print_gpu(page, prefix, pp_item(gpus, i));
-	for (size_t i = 0; i < pp_length(peers); i++)
-		(is_trace ? print_nic : print_peer)(page, prefix, pp_item(peers, i));
+	for (size_t i = 0; i < pp_length(peers); i++) {
+		if (is_trace)
+			print_nic(page, prefix, pp_item(peers, i));
+		else
+			print_peer(page, prefix, pp_item(peers, i),
+				   pp_length(gpus) || !pp_text_is(report, "command", "check"));
+	}
 	if (pp_get(report, "seed"))
 		pp_print(page, "%sSeed    %" PRId64 "\n", prefix, pp_get_number(report, "seed"));
 }

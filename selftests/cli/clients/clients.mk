@@ -2,7 +2,7 @@
 # The programs that the tests trace, preload and run under.
 
 CLIENTS := client dlopen_client lookups starter transport.so accepting_nic.so leaky_udmabuf.so \
-	careless_runtime.so with_dmabuf debugging.rst nightly.rst
+	careless_runtime.so with_dmabuf debugging.rst nightly.rst other-exporters.rst
 
 # What is installed beside the kselftests, at the same path under them as under $(O).
 ifeq ($(LEVEL_ZERO),y)
