@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Loads the modules that the launcher's scripts have listed, each directory's in its file "order". */
+/* Loads the modules that the launcher's scripts have listed in a directory's file "order". */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -12,13 +12,10 @@ tree=$1 root=$2 names=("${@:3}")
 partial=$cache/packages.partial
 state=$cache/apt-packages
 
-# One line for each of the suite's packages: name, version and source package.
+# One line for each of the suite's packages: its name and version.
 list_suite() {
-	private_apt "$state" apt-cache dumpavail | awk '
-		$1 == "Package:" { name = source = $2 }
-		$1 == "Source:" { source = $2 }
-		$1 == "Version:" { version = $2 }
-		!NF { print name, version, source }' >"$state/suite.txt"
+	private_apt "$state" apt-cache dumpavail |
+		awk '$1 == "Package:" { name = $2 } $1 == "Version:" { print name, $2 }' >"$state/suite.txt"
 }
 
 # apt would take a name that it does not know for a pattern.
@@ -30,6 +27,7 @@ require_known() {
 }
 
 # Where the suite has moved on, apt is told the guest's version, and keeps it if it will do.
+# Otherwise apt also replaces the packages of the same source, as libc-bin with libc6.
 declare_outdated() {
 	awk 'NR == FNR { current[$1] = $2; next }
 		current[$1] != $2 {
@@ -47,15 +45,6 @@ resolve() {
 	}
 	sed -nE 's/^Inst ([^ ]+) [^(]*\(([^ ]+) .*/\1\t\2/p' "$state/plan.txt" |
 		{ grep -vxFf "$tree/versions.txt" || true; } | cut -f 1 >"$state/wanted.txt"
-}
-
-# The guest's packages that share a source with one to be replaced, as libc-bin does with libc6.
-siblings() {
-	awk 'FILENAME == ARGV[1] { source[$1] = $3; next }
-		FILENAME == ARGV[2] { guest[$1]; next }
-		$1 in guest { replaced[source[$1]] }
-		END { for (name in guest) if (source[name] in replaced) print name }' \
-		"$state/suite.txt" "$tree/versions.txt" "$state/wanted.txt"
 }
 
 # What an interrupted run left is used again, unless it was for other packages.
@@ -85,8 +74,6 @@ list_suite
 require_known "${names[@]}"
 declare_outdated
 resolve "${names[@]}"
-mapfile -t others < <(siblings)
-((!${#others[@]})) || resolve "${names[@]}" "${others[@]}"
 discard_unwanted
 mapfile -t wanted <"$state/wanted.txt"
 download "$state" "${wanted[@]/#/!}"
