@@ -8,13 +8,25 @@ here=$(dirname "$(realpath "$0")")
 options=()
 while (($#)) && [ "$1" != -- ]; do options+=("$1") && shift; done
 
+refuse() {
+	echo "run_in_lab.sh: $*" >&2
+	exit 2
+}
+
+# On another machine, the programs that are written for the default one would raise false alarms.
+other_machine=' (--(nic|gpus?|vram|topology|iommu|fault)|--kernel[ =](6\.12?|debug))[ =]'
+if [[ " ${options[*]} " =~ $other_machine ]]; then
+	option=${BASH_REMATCH[1]}
+	[[ " ${*:2} " =~ \ (-t|--test)\  ]] ||
+		refuse "most programs are not written for $option: name those to run, as in" \
+			"'-- -t peerprobe:simnic_test'"
+fi
+
 # The lab of the same build or installation shows the guest its prefix, and so these tests.
 prefix=${here%/kselftest}
 prefix=${prefix%/lib/peerprobe}
-[ -x "$prefix/bin/peerprobe-lab" ] || {
-	echo "run_in_lab.sh: $prefix/bin/peerprobe-lab is missing: install the lab there too" >&2
-	exit 2
-}
+[ -x "$prefix/bin/peerprobe-lab" ] ||
+	refuse "$prefix/bin/peerprobe-lab is missing: install the lab there too"
 runner=/run/peerprobe-lab/prefix${here#"$prefix"}/run_kselftest.sh
 log=$(mktemp) || exit 2
 trap 'rm -f "$log"' EXIT

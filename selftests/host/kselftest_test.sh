@@ -50,6 +50,12 @@ test_status_of_a_run_in_the_lab_tells_failures_and_skips_from_a_pass() {
 	SAYS='ok 1 a\nnot ok 2 b # exit=1\n' run 1 kselftest/run_in_lab.sh
 	SAYS='# ok 1 case\nok 1 b # SKIP\n' run 4 kselftest/run_in_lab.sh
 	SAYS='1..2\nok 1 a\n' STATUS=124 run 124 kselftest/run_in_lab.sh
+
+	export SAYS='ok 1 a\n'
+	refuses 'not written for --gpus: name those to run' kselftest/run_in_lab.sh --gpus=2
+	refuses 'not written for --kernel 6.12: ' kselftest/run_in_lab.sh --kernel 6.12 -- -s
+	run 0 kselftest/run_in_lab.sh --nic -- -t peerprobe:simnic_test
+	run 0 kselftest/run_in_lab.sh --kernel debug-tree --timeout 9000
 }
 
 test_missing_tool_is_named_before_anything_is_built() {

@@ -67,7 +67,7 @@ test_lab_names_the_mistake_and_the_valid_values() {
 
 test_lab_refuses_what_is_no_package_or_module() {
 	local name
-	for name in '' a,, Strace strace=6.1 -oDebug 'str*' 'a b' ../strace; do
+	for name in '' 'strace,' Strace strace=6.1 -oDebug 'str*' 'a b' ../strace; do
 		refuses "--package: '.*' is not a Debian package's name; give" peerprobe-lab --package "$name"
 	done
 	refuses "--topology: .*'epyc'.*switch, split, zen" peerprobe-lab --topology epyc

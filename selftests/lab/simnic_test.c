@@ -264,6 +264,9 @@ TEST_F(nic, refuses_a_table_that_leads_nowhere)
 	char path[PATH_MAX], type[16] = "";
 	FILE *file;
 
+	/* Past the end of one GPU's VRAM lies the next one's, which the NIC rightly takes. */
+	if (lab_gpu_count() > 1)
+		SKIP(return, "needs peerprobe-lab --gpus 1");
 	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/iommu_group/type", lab_nic());
 	file = fopen(path, "re");
 	if (file) {

@@ -15,6 +15,7 @@ if [ ! -e /sys/class/infiniband/rxe0 ]; then
 	ip link set nic up
 	rdma link add rxe0 type rxe netdev nic
 fi
+[ -e /sys/class/infiniband/rxe0 ] || skip_all "needs a kernel with RDMA_RXE and VETH"
 
 case_needs_ucx() {
 	[ -x "$build/examples/ucx_offsets" ] ||

@@ -186,13 +186,6 @@ const char *lab_engine(void)
 	return find_function("0x0010\n", address, sizeof(address));
 }
 
-const char *lab_gpu(void)
-{
-	static char address[32];
-
-	return find_function("0x1110\n", address, sizeof(address));
-}
-
 size_t lab_gpu_count(void)
 {
 	glob_t gpus;

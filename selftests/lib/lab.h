@@ -51,10 +51,10 @@ int lab_channel_in_use(void);
 /* @action is "bind" or "unbind". */
 int lab_control_driver(const char *driver, const char *action, const char *address);
 
-/* The PCI address of the function that stands for a NIC, of the DMA engine, or of the last GPU. */
+/* The PCI address of the function that stands for a NIC, or of the DMA engine. */
 const char *lab_nic(void);
 const char *lab_engine(void);
-const char *lab_gpu(void);
+
 size_t lab_gpu_count(void);
 
 #endif

@@ -6,6 +6,10 @@ in_lab() {
 	grep -qsx peerprobe-lab /sys/class/dmi/id/product_name
 }
 
+lab_gpus() {
+	compgen -G '/sys/bus/pci/drivers/simgpu/0000:*' | wc -l
+}
+
 # In MiB, and 0 without a GPU. It is the third BAR.
 lab_vram() {
 	local gpus=(/sys/bus/pci/drivers/simgpu/0000:*) start end
@@ -28,7 +32,8 @@ lab_has() {
 	case $1 in
 	--nic) [ -e /sys/module/simnic ] ;;
 	'--gpu '*) grep -qsx "${1#* }" /sys/module/simgpu/parameters/model ;;
-	'--gpus 2') (($(compgen -G '/sys/bus/pci/drivers/simgpu/0000:*' | wc -l) >= 2)) ;;
+	'--gpus 1') (($(lab_gpus) == 1)) ;;
+	'--gpus 2') (($(lab_gpus) >= 2)) ;;
 	'--vram 8G') (($(lab_vram) >= 8192)) ;;
 	'--vram 512M') (($(lab_vram) <= 512)) ;;
 	'--topology '*) [ "$(lab_topology)" = "${1#* }" ] ;;
@@ -39,6 +44,7 @@ lab_has() {
 }
 
 # require_lab ['OPTION [VALUE]'...]: or else skip the program.
+# shellcheck disable=SC2120
 require_lab() {
 	local option
 	in_lab || skip_all "needs the simulated devices of peerprobe-lab"

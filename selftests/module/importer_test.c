@@ -362,6 +362,7 @@ TEST_F(importer, refused_pin_names_its_stage_and_detaches)
 TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 {
 	struct session *session = &self->session;
+	const struct buffer unbound = self->vram;
 
 	ASSERT_EQ(0, import(session, &self->vram, PEERPROBE_ATTACH_DYNAMIC));
 	ASSERT_EQ(0, session_read(session, 0, 0, 1));
@@ -374,7 +375,7 @@ TEST_F(importer, unbound_exporter_takes_its_mappings_back)
 
 	buffer_close(&self->vram);
 	buffer_close(&self->movable);
-	ASSERT_EQ(0, lab_control_driver("simgpu", "bind", lab_gpu()));
+	ASSERT_EQ(0, lab_control_driver("simgpu", "bind", unbound.gpu));
 }
 
 struct mover {

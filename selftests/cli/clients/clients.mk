@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The programs that the tests trace, preload and run under.
 
-CLIENTS := client dlopen_client lookups starter transport.so accepting_nic.so leaky_udmabuf.so \
+CLIENTS := client dlopen_client transport.so accepting_nic.so leaky_udmabuf.so \
 	careless_runtime.so with_dmabuf debugging.rst nightly.rst other-exporters.rst
 
 # What is installed beside the kselftests, at the same path under them as under $(O).
@@ -10,6 +10,8 @@ KSELFTEST_FILES = $(CLIENTS:%=$(O)/clients/%) $(filter-out %/ucx_offsets,$(EXAMP
 	$(RELEASE_DATA:selftests/%=$(O)/%) $(OLD_PROGRAMS)
 # This one needs the guest's UCX, which is not worth a download on a machine without the lab.
 KSELFTEST_FILES += $(if $(wildcard $(GUEST_TREE)),$(O)/examples/ucx_offsets)
+# These are for host/trace_test.sh.
+selftests: $(O)/clients/lookups $(O)/clients/starter
 endif
 
 $(O)/clients/%.rst: Documentation/%.rst
