@@ -45,10 +45,64 @@ TEST_F(simgpu, matrix_copy_honours_pitches)
 	EMIT(&self->gpu, COPY_ROWS, 900 - 1, 100 - 1, 3000 - 1, 1000 - 1, B, 0, A, 0, 0);
 	ASSERT_EQ(0, submit(&self->gpu));
 	for (size_t row = 0; row < 100; row++) {
-		ASSERT_EQ(0, memcmp(to + row * 1000, pattern() + row * 3000, 900));
+		ASSERT_TRUE(same_bytes(pattern() + row * 3000, to + row * 1000, 900));
 		ASSERT_TRUE(all_bytes(to + row * 1000 + 900, 0, 100));
 	}
 	EXPECT_TRUE(all_bytes(to + 100000, 0, PAGE));
+}
+
+TEST_F(simgpu, fast_copy_honours_corners_pitches_and_depths)
+{
+	static const __u32 pixel_sizes[][2] = { { 0, 1 }, { 1, 2 }, { 3, 4 }, { 4, 8 }, { 5, 16 } };
+	__u8 *to = new_object(&self->gpu, A, XE_VRAM, NULL);
+	static __u8 expected[32 * 1024];
+
+	write_pattern(new_object(&self->gpu, B, XE_SYSTEM, NULL));
+	for (size_t i = 0; i < ARRAY_SIZE(pixel_sizes); i++) {
+		size_t pixel = pixel_sizes[i][1];
+
+		memset(to, 0, sizeof(expected));
+		memset(expected, 0, sizeof(expected));
+		for (size_t row = 0; row < 20; row++)
+			memcpy(expected + (2 + row) * 1024 + 3 * pixel,
+			       pattern() + (7 + row) * 2048 + 5 * pixel, 40 * pixel);
+
+		EMIT(&self->gpu, FAST_COPY, pixel_sizes[i][0] << 24 | 1024, XY(3, 2), XY(43, 22), A,
+		     0, XY(5, 7), 2048, B, 0);
+		ASSERT_EQ(0, submit(&self->gpu));
+		EXPECT_TRUE(same_bytes(expected, to, sizeof(expected)));
+	}
+}
+
+static int bind_array(struct gpu *gpu, const struct drm_xe_vm_bind_op *ops, __u32 count)
+{
+	struct drm_xe_vm_bind args = { .vm_id = gpu->vm, .num_binds = count };
+
+	args.vector_of_binds = (uintptr_t)ops;
+	return xe_ioctl(gpu->fd, DRM_IOCTL_XE_VM_BIND, &args);
+}
+
+TEST_F(simgpu, array_of_binds_runs_in_order_or_not_at_all)
+{
+	struct drm_xe_vm_bind_op ops[] = {
+		{ .op = DRM_XE_VM_BIND_OP_UNMAP, .addr = A, .range = SIZE },
+		{ .op = DRM_XE_VM_BIND_OP_MAP, .addr = A, .range = SIZE },
+		{ .op = DRM_XE_VM_BIND_OP_MAP, .addr = B, .range = SIZE, .obj = 99 },
+	};
+	struct gpu *gpu = &self->gpu;
+	__u8 *old = new_object(gpu, A, XE_VRAM, NULL);
+	__u8 *to = new_object(gpu, 0, XE_VRAM, &ops[1].obj);
+
+	EXPECT_EQ(-EFAULT, bind_array(gpu, NULL, 2));
+	EXPECT_EQ(-ENOBUFS, bind_array(gpu, ops, UINT32_MAX));
+	EXPECT_EQ(-ENOENT, bind_array(gpu, ops, ARRAY_SIZE(ops)));
+	ASSERT_EQ(0, fill(gpu, A, SIZE, 1));
+
+	write_pattern(new_object(gpu, 0, XE_SYSTEM, &ops[2].obj));
+	ASSERT_EQ(0, bind_array(gpu, ops, ARRAY_SIZE(ops)));
+	ASSERT_EQ(0, copy(gpu, A, B, SIZE));
+	EXPECT_TRUE(same_bytes(pattern(), to, SIZE));
+	EXPECT_TRUE(all_bytes(old, 1, SIZE));
 }
 
 TEST_F(simgpu, partial_unmap_keeps_both_ends)
@@ -66,8 +120,8 @@ TEST_F(simgpu, partial_unmap_keeps_both_ends)
 
 	ASSERT_EQ(0, copy(gpu, B, A, PAGE));
 	ASSERT_EQ(0, copy(gpu, B + PAGE, A + 2 * PAGE, PAGE));
-	EXPECT_EQ(0, memcmp(to, pattern() + 5 * PAGE, PAGE));
-	EXPECT_EQ(0, memcmp(to + PAGE, pattern() + 7 * PAGE, PAGE));
+	EXPECT_TRUE(same_bytes(pattern() + 5 * PAGE, to, PAGE));
+	EXPECT_TRUE(same_bytes(pattern() + 7 * PAGE, to + PAGE, PAGE));
 
 	ASSERT_EQ(0, lab_expect_kernel_message("0x1001000 is not bound"));
 	EXPECT_EQ(-EFAULT, copy(gpu, B, A, 3 * PAGE));
@@ -84,7 +138,7 @@ TEST_F(simgpu, userptr_follows_the_cpu_mapping)
 	ASSERT_EQ(0, madvise(user, SIZE, MADV_DONTNEED));
 	ASSERT_EQ(0, copy(&self->gpu, A + 9, B, SIZE - 9));
 	EXPECT_TRUE(all_bytes(user, 0, 9));
-	EXPECT_EQ(0, memcmp(user + 9, pattern(), SIZE - 9));
+	EXPECT_TRUE(same_bytes(pattern(), user + 9, SIZE - 9));
 }
 
 TEST_F(simgpu, signalling_commands_write_memory)
@@ -102,7 +156,7 @@ TEST_F(simgpu, signalling_commands_write_memory)
 	EMIT(gpu, STORE_REGISTER, 0x2600, WORD(1), 0);
 	EMIT(gpu, FLUSH_AND_STORE, WORD(2), 0, 45, 0);
 	ASSERT_EQ(0, submit(gpu));
-	EXPECT_EQ(0, memcmp(gpu->control->words, expected, sizeof(expected)));
+	EXPECT_TRUE(same_bytes(expected, gpu->control->words, sizeof(expected)));
 }
 
 TEST_F(simgpu, semaphore_holds_the_batch)
@@ -150,7 +204,7 @@ FIXTURE_VARIANT(bad_batch)
 {
 	int err;
 	const char *message;
-	__u32 batch[8];
+	__u32 batch[10];
 };
 
 /* clang-format off */
@@ -159,6 +213,16 @@ FIXTURE_VARIANT_ADD(bad_batch, unknown) { -EOPNOTSUPP, "unknown command", { 0xff
 FIXTURE_VARIANT_ADD(bad_batch, kernel) { -EOPNOTSUPP, "COMPUTE_WALKER", { 0x72080000 } };
 
 FIXTURE_VARIANT_ADD(bad_batch, predicated) { -EOPNOTSUPP, "MI_SET_PREDICATE", { 1 << 23 | 1 } };
+
+FIXTURE_VARIANT_ADD(bad_batch, tiled) {
+	-EOPNOTSUPP, "XY_FAST_COPY_BLT", { FAST_COPY | 1 << 13, 0, 0, XY(1, 1) }
+};
+
+FIXTURE_VARIANT_ADD(bad_batch, odd_depth) { -EOPNOTSUPP, "colour depth", { FAST_COPY, 7 << 24 } };
+
+FIXTURE_VARIANT_ADD(bad_batch, inside_out) {
+	-EOPNOTSUPP, "rectangle", { FAST_COPY, 0, XY(2, 0), XY(1, 1) }
+};
 
 FIXTURE_VARIANT_ADD(bad_batch, truncated) { -EINVAL, "MEM_COPY", { BLT(0x5a, 2) } };
 

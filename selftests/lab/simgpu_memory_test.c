@@ -71,7 +71,7 @@ TEST_F(memory, unaligned_copy_stays_in_range)
 	write_pattern(new_object(&self->gpu, B, XE_VRAM, NULL));
 	ASSERT_EQ(0, copy(&self->gpu, A + 1, B + 5, SIZE - 5));
 	EXPECT_EQ(0, to[0]);
-	EXPECT_EQ(0, memcmp(to + 1, pattern() + 5, SIZE - 5));
+	EXPECT_TRUE(same_bytes(pattern() + 5, to + 1, SIZE - 5));
 	EXPECT_TRUE(all_bytes(to + SIZE - 4, 0, 4));
 }
 
@@ -88,7 +88,7 @@ TEST_F(memory, dmabuf_outlives_its_handle)
 
 	map = mmap(NULL, SIZE - PAGE, PROT_READ, MAP_SHARED, dmabuf, PAGE);
 	ASSERT_NE(MAP_FAILED, map);
-	EXPECT_EQ(0, memcmp(map, pattern() + PAGE, SIZE - PAGE));
+	EXPECT_TRUE(same_bytes(pattern() + PAGE, map, SIZE - PAGE));
 
 	ASSERT_EQ(0, xe_bo_import(self->gpu.fd, dmabuf, &again));
 	ASSERT_EQ(0, bind_object(&self->gpu, A, again, 0, SIZE));
@@ -146,7 +146,7 @@ TEST_F_TIMEOUT(simgpu, full_vram_falls_back_where_allowed, 120)
 	EXPECT_EQ(0, vram_used(gpu));
 	ASSERT_EQ(0, bind_object(gpu, A, handle, 0, SIZE));
 	EXPECT_EQ(SIZE, vram_used(gpu));
-	EXPECT_EQ(0, memcmp(map, pattern(), SIZE));
+	EXPECT_TRUE(same_bytes(pattern(), map, SIZE));
 }
 
 TEST_F(simgpu, mappings_follow_migration)
@@ -158,13 +158,13 @@ TEST_F(simgpu, mappings_follow_migration)
 	__u8 *shared = mmap(NULL, SIZE, PROT_READ, MAP_SHARED, dmabuf, 0);
 
 	ASSERT_NE(MAP_FAILED, shared);
-	ASSERT_EQ(0, memcmp(shared, pattern(), SIZE));
+	ASSERT_TRUE(same_bytes(pattern(), shared, SIZE));
 	ASSERT_EQ(0, cpu_access(dmabuf, DMA_BUF_SYNC_WRITE));
 	EXPECT_EQ(SIZE, vram_used(gpu));
 
 	ASSERT_EQ(0, cpu_access(dmabuf, DMA_BUF_SYNC_READ));
 	EXPECT_EQ(0, vram_used(gpu));
-	EXPECT_EQ(0, memcmp(shared, pattern(), SIZE));
+	EXPECT_TRUE(same_bytes(pattern(), shared, SIZE));
 	memset(map, 1, SIZE);
 
 	ASSERT_EQ(0, fill(gpu, A, PAGE, 2));
@@ -202,11 +202,11 @@ TEST_F(simgpu, foreign_dmabuf_is_imported)
 	ASSERT_EQ(0, bind_object(gpu, A, handle, 0, SIZE));
 	write_pattern(new_object(gpu, B, XE_VRAM, NULL));
 	ASSERT_EQ(0, copy(gpu, A, B, SIZE));
-	EXPECT_EQ(0, memcmp(pages, pattern(), SIZE));
+	EXPECT_TRUE(same_bytes(pattern(), pages, SIZE));
 
 	map = xe_bo_mmap(gpu->fd, handle, SIZE);
 	ASSERT_NE(NULL, map);
-	EXPECT_EQ(0, memcmp(map, pattern(), SIZE));
+	EXPECT_TRUE(same_bytes(pattern(), map, SIZE));
 }
 
 TEST_F(simgpu, import_follows_another_gpus_migration)
@@ -233,7 +233,7 @@ TEST_F(simgpu, import_follows_another_gpus_migration)
 
 	ASSERT_EQ(0, fill(gpu, A, PAGE, 3));
 	EXPECT_TRUE(all_bytes(map, 3, PAGE));
-	EXPECT_EQ(0, memcmp(map + PAGE, pattern() + PAGE, SIZE - PAGE));
+	EXPECT_TRUE(same_bytes(pattern() + PAGE, map + PAGE, SIZE - PAGE));
 }
 
 /* Whether the usage statistics of the DRM file @fd have this line. */

@@ -42,6 +42,8 @@
 #define FILL BLT(0x5b, 7)
 #define COPY BLT(0x5a, 10)
 #define COPY_ROWS (COPY | 1 << 17)
+#define FAST_COPY BLT(0x42, 10)
+#define XY(x, y) ((y) << 16 | (x))
 
 #define EMIT(gpu, ...) emit(gpu, (__u32[]){ __VA_ARGS__ }, sizeof((__u32[]){ __VA_ARGS__ }))
 
@@ -108,14 +110,24 @@ static inline __u8 *new_object(struct gpu *gpu, __u64 addr, __u32 placement, __u
 	return map;
 }
 
-static inline void gpu_open(struct __test_metadata *_metadata, struct gpu *gpu)
+static inline void gpu_open_with_flags(struct __test_metadata *_metadata, struct gpu *gpu,
+				       __u32 vm_flags)
 {
+	struct drm_xe_vm_create vm = { .flags = vm_flags };
+
 	*gpu = (struct gpu){ .metadata = _metadata, .fd = xe_open(0) };
 	ASSERT_LE(0, gpu->fd);
-	ASSERT_EQ(0, xe_vm_create(gpu->fd, &gpu->vm));
+	ASSERT_EQ(0, xe_ioctl(gpu->fd, DRM_IOCTL_XE_VM_CREATE, &vm));
+	gpu->vm = vm.vm_id;
 	ASSERT_EQ(0, xe_queue_create(gpu->fd, gpu->vm, &gpu->queue));
 	gpu->control = map_anonymous(PAGE, PROT_READ | PROT_WRITE);
 	ASSERT_EQ(0, bind_user(gpu, BATCH, gpu->control, PAGE, 0));
+}
+
+/* In the mode that the runtime uses. */
+static inline void gpu_open(struct __test_metadata *_metadata, struct gpu *gpu)
+{
+	gpu_open_with_flags(_metadata, gpu, DRM_XE_VM_CREATE_FLAG_LR_MODE);
 }
 
 static inline void emit(struct gpu *gpu, const __u32 *dwords, size_t size)
@@ -167,7 +179,9 @@ static inline const __u8 *pattern(void)
 
 static inline bool all_bytes(const __u8 *memory, __u8 value, size_t size)
 {
-	return memory[0] == value && !memcmp(memory, memory + 1, size - 1);
+	static __u8 expected[SIZE];
+
+	return size <= SIZE && same_bytes(memset(expected, value, size), memory, size);
 }
 
 /* checkpatch: MULTISTATEMENT_MACRO_USE_DO_WHILE, since these are definitions. */

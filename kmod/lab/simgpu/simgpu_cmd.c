@@ -48,6 +48,7 @@ struct simgpu_command {
 #define COPY_PAGE_MODE BIT(19)
 #define SET_EVICT_MODE GENMASK(20, 19)
 #define BLT_FAST_CLEAR BIT(18)
+#define FAST_COPY_TILING (GENMASK(21, 20) | GENMASK(14, 13))
 
 static int harmless(struct simgpu_engine *engine, const u32 *dw)
 {
@@ -73,6 +74,7 @@ static const struct simgpu_command simgpu_commands[] = {
 	{ "MI_STORE_REGISTER_MEM", simgpu_mi_store_register_mem, MI(0x24, 0xff), 4,
 	  GLOBAL_GTT | REGISTER_PREDICATE },
 	{ "PIPE_CONTROL", simgpu_pipe_control, GFX(0x7a00, 0xff), 6, PIPE_CONTROL_PREDICATE },
+	{ "XY_FAST_COPY_BLT", simgpu_blt_fast_copy, BLT(0x42), 10, FAST_COPY_TILING },
 
 	/* Ordering, scheduling, and state that only kernels would use. */
 	{ "MI_NOOP", harmless, MI(0x00, 0) },

@@ -79,7 +79,7 @@ static const struct file_operations simgpu_fops = {
 };
 
 static const struct drm_driver simgpu_drm_driver = {
-	.driver_features = DRIVER_GEM | DRIVER_RENDER,
+	.driver_features = DRIVER_GEM | DRIVER_RENDER | DRIVER_SYNCOBJ,
 	.open = simgpu_open,
 	.postclose = simgpu_postclose,
 	.show_fdinfo = simgpu_show_fdinfo,

@@ -90,6 +90,7 @@ simgpu_command_fn simgpu_mi_store_data_imm;
 simgpu_command_fn simgpu_mi_store_register_mem;
 simgpu_command_fn simgpu_pipe_control;
 
+simgpu_command_fn simgpu_blt_fast_copy;
 simgpu_command_fn simgpu_blt_mem_copy;
 simgpu_command_fn simgpu_blt_mem_set;
 

@@ -9,29 +9,6 @@
 
 #include "simgpu_queue.h"
 
-/* Reads the sync array of a bind or a submission. */
-int simgpu_fence_parse(struct simgpu_fence *fence, u64 syncs, u32 count)
-{
-	struct drm_xe_sync sync;
-
-	*fence = (struct simgpu_fence){};
-	if (!count)
-		return 0;
-
-	if (copy_from_user(&sync, u64_to_user_ptr(syncs), sizeof(sync)))
-		return -EFAULT;
-	if (count > 1 || sync.type != DRM_XE_SYNC_TYPE_USER_FENCE)
-		return -EOPNOTSUPP;
-	if (sync.extensions || simgpu_nonzero(sync.reserved) ||
-	    sync.flags != DRM_XE_SYNC_FLAG_SIGNAL || !IS_ALIGNED(sync.addr, sizeof(u64)))
-		return -EINVAL;
-
-	fence->present = true;
-	fence->addr = sync.addr;
-	fence->value = sync.timeline_value;
-	return 0;
-}
-
 int simgpu_fence_signal_cpu(struct simgpu_device *gpu, const struct simgpu_fence *fence)
 {
 	u64 __user *addr = u64_to_user_ptr(fence->addr);

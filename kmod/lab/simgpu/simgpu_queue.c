@@ -3,7 +3,8 @@
  * Exec queues and submission. The ioctl waits for its batch, so that a failure
  * reaches the caller as an errno. A batch that waits on a semaphore lets the
  * ioctl return and carries on alone, since the caller may be the one to signal
- * it. Any failure bans the queue, as a hang does in xe.
+ * it, unless it has a sync object to signal. Any failure bans the queue, as a
+ * hang does in xe.
  */
 
 #include <linux/slab.h>
@@ -73,14 +74,14 @@ static void simgpu_queue_work(struct work_struct *work)
 	}
 }
 
-static bool queue_settled(struct simgpu_queue *queue)
+static bool queue_settled(struct simgpu_queue *queue, bool may_park)
 {
 	guard(spinlock)(&queue->lock);
 
-	return queue->error || queue->parked || list_empty(&queue->jobs);
+	return queue->error || (may_park && queue->parked) || list_empty(&queue->jobs);
 }
 
-static int submit(struct simgpu_queue *queue, u64 batch, const struct simgpu_fence *fence)
+static int submit(struct simgpu_queue *queue, u64 batch, const struct simgpu_syncs *syncs)
 {
 	struct simgpu_device *gpu = queue->engine.vm->gpu;
 	struct simgpu_job *job = kzalloc(sizeof(*job), GFP_KERNEL_ACCOUNT);
@@ -89,7 +90,7 @@ static int submit(struct simgpu_queue *queue, u64 batch, const struct simgpu_fen
 	if (!job)
 		return -ENOMEM;
 	job->batch = batch;
-	job->fence = *fence;
+	job->fence = syncs->fence;
 
 	spin_lock(&queue->lock);
 	banned = queue->error;
@@ -106,29 +107,30 @@ static int submit(struct simgpu_queue *queue, u64 batch, const struct simgpu_fen
 	}
 
 	/* Only killable: a restarted ioctl would run the batch twice. */
-	return wait_event_killable(gpu->progress, queue_settled(queue)) ?: READ_ONCE(queue->error);
+	return wait_event_killable(gpu->progress, queue_settled(queue, !syncs->count)) ?:
+		       READ_ONCE(queue->error);
 }
 
 int simgpu_exec_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_xe_exec *args = data;
 	struct simgpu_queue *queue;
-	struct simgpu_fence fence;
+	struct simgpu_syncs syncs;
 	int err;
 
 	if (args->extensions || simgpu_nonzero(args->pad) || simgpu_nonzero(args->reserved) ||
 	    args->num_batch_buffer != 1 || !IS_ALIGNED(args->address, sizeof(u32)))
 		return -EINVAL;
 
-	err = simgpu_fence_parse(&fence, args->syncs, args->num_syncs);
-	if (err)
-		return err;
-
 	queue = simgpu_queue_lookup(file, args->exec_queue_id);
 	if (!queue)
 		return -ENOENT;
 
-	err = submit(queue, args->address, &fence);
+	err = simgpu_syncs_begin(&syncs, file, queue->engine.vm, args->syncs, args->num_syncs);
+	if (!err) {
+		err = submit(queue, args->address, &syncs);
+		simgpu_syncs_end(&syncs, !err);
+	}
 	simgpu_queue_put(queue);
 	return err;
 }

@@ -8,18 +8,7 @@
 
 #include "simgpu_drv.h"
 #include "simgpu_engine.h"
-
-/**
- * struct simgpu_fence - a user fence: a value to write when work is done
- * @present: the caller asked for one
- * @addr: a CPU address for a bind, a GPU address for a submission
- * @value: what to write
- */
-struct simgpu_fence {
-	bool present;
-	u64 addr;
-	u64 value;
-};
+#include "simgpu_sync.h"
 
 /**
  * struct simgpu_queue - submissions that run in order
@@ -49,7 +38,6 @@ int simgpu_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_fi
 int simgpu_queue_property_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 int simgpu_exec_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 
-int simgpu_fence_parse(struct simgpu_fence *fence, u64 syncs, u32 count);
 int simgpu_fence_signal_cpu(struct simgpu_device *gpu, const struct simgpu_fence *fence);
 bool simgpu_fence_passes(u16 op, u64 value, u64 reference);
 int simgpu_fence_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *file);

@@ -19,6 +19,8 @@
 	(DRM_XE_VM_BIND_FLAG_READONLY | DRM_XE_VM_BIND_FLAG_IMMEDIATE | \
 	 DRM_XE_VM_BIND_FLAG_DUMPABLE)
 
+#define SIMGPU_MAX_BINDS 1024
+
 static atomic64_t simgpu_vm_serial;
 
 static void binding_free(struct simgpu_binding *binding)
@@ -140,40 +142,15 @@ static int prepare_userptr(const struct drm_xe_vm_bind_op *op, struct simgpu_bin
 	return 0;
 }
 
-static int map(struct simgpu_vm *vm, struct drm_file *file, const struct drm_xe_vm_bind_op *op)
+static int check_op(const struct simgpu_device *gpu, const struct drm_xe_vm_bind_op *op)
 {
-	struct simgpu_binding *binding = kzalloc(sizeof(*binding), GFP_KERNEL);
-	int err;
-
-	if (!binding)
-		return -ENOMEM;
-
-	binding->offset = op->obj_offset;
-	binding->read_only = op->flags & DRM_XE_VM_BIND_FLAG_READONLY;
-	if (op->op == DRM_XE_VM_BIND_OP_MAP)
-		err = prepare_object(vm, file, op, binding);
-	else
-		err = prepare_userptr(op, binding);
-
-	if (!err)
-		err = replace_range(vm, op->addr, op->range, binding);
-	if (err)
-		binding_free(binding);
-	return err;
-}
-
-static int check_bind(const struct simgpu_device *gpu, const struct drm_xe_vm_bind *args)
-{
-	const struct drm_xe_vm_bind_op *op = &args->bind;
 	bool needs_object = op->op == DRM_XE_VM_BIND_OP_MAP;
 	u64 limit = BIT_ULL(gpu->model->va_bits);
 	u32 flags = SIMGPU_BIND_FLAGS;
 
 	if (simfault_is(SIMFAULT_EXPORT_COMPRESSED))
 		flags |= SIMGPU_BIND_DECOMPRESS;
-	if (args->extensions || args->pad || args->pad2 || simgpu_nonzero(args->reserved))
-		return -EINVAL;
-	if (args->num_binds != 1 || args->exec_queue_id || op->op > DRM_XE_VM_BIND_OP_MAP_USERPTR)
+	if (op->op > DRM_XE_VM_BIND_OP_MAP_USERPTR)
 		return -EOPNOTSUPP;
 
 	if (op->extensions || op->pad || op->pad2 || simgpu_nonzero(op->reserved) ||
@@ -185,32 +162,94 @@ static int check_bind(const struct simgpu_device *gpu, const struct drm_xe_vm_bi
 	return 0;
 }
 
+/* Makes the binding that @op maps, if it maps one. The caller frees it, even after a failure. */
+static int prepare_op(struct simgpu_vm *vm, struct drm_file *file,
+		      const struct drm_xe_vm_bind_op *op, struct simgpu_binding **out_binding)
+{
+	struct simgpu_binding *binding;
+	int err;
+
+	err = check_op(vm->gpu, op);
+	if (err || op->op == DRM_XE_VM_BIND_OP_UNMAP)
+		return err;
+
+	binding = kzalloc(sizeof(*binding), GFP_KERNEL);
+	if (!binding)
+		return -ENOMEM;
+
+	*out_binding = binding;
+	binding->offset = op->obj_offset;
+	binding->read_only = op->flags & DRM_XE_VM_BIND_FLAG_READONLY;
+	if (op->op == DRM_XE_VM_BIND_OP_MAP)
+		return prepare_object(vm, file, op, binding);
+	return prepare_userptr(op, binding);
+}
+
+/* All are prepared first, so that one bad operation leaves the address space as it was. */
+static int run_ops(struct simgpu_vm *vm, struct drm_file *file, const struct drm_xe_vm_bind_op *ops,
+		   u32 count)
+{
+	struct simgpu_binding **bindings = kcalloc(count, sizeof(void *), GFP_KERNEL);
+	int err = 0;
+	u32 i;
+
+	if (!bindings)
+		return -ENOMEM;
+
+	for (i = 0; !err && i < count; i++)
+		err = prepare_op(vm, file, &ops[i], &bindings[i]);
+	for (i = 0; i < count; i++) {
+		if (!err)
+			err = replace_range(vm, ops[i].addr, ops[i].range, bindings[i]);
+		if (err)
+			binding_free(bindings[i]);
+	}
+	kfree(bindings);
+	return err;
+}
+
+static int bind(struct simgpu_vm *vm, struct drm_file *file, const struct drm_xe_vm_bind *args)
+{
+	struct drm_xe_vm_bind_op *ops;
+	int err;
+
+	if (args->num_binds == 1)
+		return run_ops(vm, file, &args->bind, 1);
+
+	ops = vmemdup_array_user(u64_to_user_ptr(args->vector_of_binds), args->num_binds,
+				 sizeof(*ops));
+	if (IS_ERR(ops))
+		return PTR_ERR(ops);
+	err = run_ops(vm, file, ops, args->num_binds);
+	kvfree(ops);
+	return err;
+}
+
 int simgpu_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *file)
 {
-	struct simgpu_device *gpu = to_simgpu(drm);
 	struct drm_xe_vm_bind *args = data;
-	struct simgpu_fence fence;
+	struct simgpu_syncs syncs;
 	struct simgpu_vm *vm;
 	int err;
 
-	err = check_bind(gpu, args);
-	if (err)
-		return err;
-	err = simgpu_fence_parse(&fence, args->syncs, args->num_syncs);
-	if (err)
-		return err;
+	if (args->extensions || args->pad || args->pad2 || simgpu_nonzero(args->reserved))
+		return -EINVAL;
+	if (!args->num_binds || args->exec_queue_id)
+		return -EOPNOTSUPP;
+	if (args->num_binds > SIMGPU_MAX_BINDS)
+		return -ENOBUFS;
 
 	vm = simgpu_vm_lookup(file, args->vm_id);
 	if (!vm)
 		return -EINVAL;
 
-	if (args->bind.op == DRM_XE_VM_BIND_OP_UNMAP)
-		err = replace_range(vm, args->bind.addr, args->bind.range, NULL);
-	else
-		err = map(vm, file, &args->bind);
+	err = simgpu_syncs_begin(&syncs, file, vm, args->syncs, args->num_syncs);
+	if (!err) {
+		err = bind(vm, file, args) ?: simgpu_fence_signal_cpu(vm->gpu, &syncs.fence);
+		simgpu_syncs_end(&syncs, !err);
+	}
 	simgpu_vm_put(vm);
-
-	return err ?: simgpu_fence_signal_cpu(gpu, &fence);
+	return err;
 }
 
 struct simgpu_vm *simgpu_vm_lookup(struct drm_file *file, u32 id)
@@ -259,6 +298,7 @@ int simgpu_vm_create_ioctl(struct drm_device *drm, void *data, struct drm_file *
 	mutex_init(&vm->lock);
 	vm->gpu = to_simgpu(drm);
 	vm->serial = atomic64_inc_return(&simgpu_vm_serial);
+	vm->long_running = args->flags & DRM_XE_VM_CREATE_FLAG_LR_MODE;
 	vm->bindings = RB_ROOT_CACHED;
 
 	err = xa_alloc(&sfile->vms, &args->vm_id, vm, xa_limit_32b, GFP_KERNEL);

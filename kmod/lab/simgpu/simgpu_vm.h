@@ -28,6 +28,7 @@ struct simgpu_binding {
  * @ref: held by its ID and by each queue
  * @gpu: the device
  * @serial: unique and never zero
+ * @long_running: its work may never end, and so may not signal a sync object
  * @bindings: ranges that do not overlap
  * @lock: protects @bindings
  */
@@ -35,6 +36,7 @@ struct simgpu_vm {
 	struct kref ref;
 	struct simgpu_device *gpu;
 	u64 serial;
+	bool long_running;
 	struct rb_root_cached bindings;
 	struct mutex lock; /* taken before mmap_lock and reservations */
 };

@@ -13,7 +13,7 @@
 #define EXPECT "peerprobe-lab: expect "
 #define MAX_EXPECTED 64
 
-/* What any out-of-tree module, or a busy host under an emulated CPU, brings about. */
+/* What any out-of-tree module, a busy host under an emulated CPU, or IGT brings about. */
 static const char *const harmless[] = {
 	"loading out-of-tree module taints kernel",
 	"loading test module taints kernel",
@@ -30,6 +30,8 @@ static const char *const harmless[] = {
 	".0: resetting",
 	".0: reset done",
 	"unlocked secondary bus reset",
+	/* IGT's programs look for the tracing files under debugfs. */
+	"Automounting of tracing to debugfs",
 };
 
 static char *expected[MAX_EXPECTED];
