@@ -41,13 +41,16 @@ demo:
 	@$(MAKE) $(PARALLEL) examples
 	$(O)/bin/peerprobe-lab --strict --nic -- user/examples/demo.sh $(O)/examples
 
-# Injects every fault in the lab, and counts what 'peerprobe check' makes of it.
+# scorecard_test.sh holds this page to what it measures.
+KSELFTEST_FILES += $(O)/clients/fault-injection.rst
+
+# Injects every fault in the lab, and counts what 'peerprobe check' and IGT make of it.
 scorecard:
 	@user/packaging/install-host-packages.sh build lab
 	@$(MAKE) $(PARALLEL) user
 	@$(O)/bin/peerprobe-lab --prepare
-	@$(O)/bin/peerprobe-lab --strict --vram 8G --nic --gpus 2 --timeout 1800 -- \
-		setarch -R selftests/lib/scorecard.sh $(SEED)
+	@$(O)/bin/peerprobe-lab --strict --vram 8G --nic --gpus 2 --timeout 1800 \
+		--package igt-gpu-tools-tests -- setarch -R selftests/lib/scorecard.sh $(SEED)
 
 clean:
 	rm -rf $(O)

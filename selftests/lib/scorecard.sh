@@ -3,14 +3,17 @@
 # Usage, in a lab with --vram 8G --nic --gpus 2: [MOVERS='dma rdma gpu cpu'] scorecard.sh [SEED]
 # Each fault is tried on some cases of a plain 'peerprobe check', and at seeded places and sizes.
 # A trial is caught if the exit status is 1, and named if the kind is there, at the right offset.
+# With --package igt-gpu-tools-tests, IGT's xe_peer2peer meets the same faults.
 set -o pipefail
+# shellcheck source=selftests/lib/igt.sh
+. "$(dirname "$0")/igt.sh"
 switches=/sys/kernel/debug/simfault
 report=$(mktemp) plain_cases=$(mktemp)
 seed=${1:-1}
 RANDOM=$seed
 page=4096
 read -ra movers <<<"${MOVERS:-dma rdma gpu cpu}"
-declare -A trials caught named alarms healthy_cases
+declare -A trials caught named alarms healthy_cases igt_verdict
 declare -A peer=([dma]=dma0chan0 [rdma]=rxe0 [gpu]=gpu1 [cpu]=dma0chan0)
 # The faults that cannot reach a mover. Documentation/fault-injection.rst says why.
 declare -A beyond=(
@@ -18,12 +21,13 @@ declare -A beyond=(
 	[gpu]='write-overrun segment-too-long peer-read-failed peer-write-failed memory-compressed'
 	[cpu]='write-overrun peer-read-failed peer-write-failed'
 )
-beyond[gpu]+=' moved-while-pinned mapping-leak'
-kinds=() status=0
+beyond[gpu]+=' export-stays-compressed moved-while-pinned mapping-leak'
+faults=() status=0
 
 # inject FAULT [SWITCH=VALUE...]
 inject() {
 	local setting
+	fault=$1
 	for setting in offset=0x21000 size=0 distance=0x3000 bits=0 layout_seed=0 "${@:2}" "kind=$1"; do
 		echo "${setting#*=}" >"$switches/${setting%=*}" || exit 2
 	done
@@ -40,9 +44,9 @@ check() {
 # trial KIND WHERE [OPTION...]: WHERE is the offset at which the fault must be placed, or "plain"
 # if it must fail a case that a plain check passes on a healthy device.
 trial() {
-	local exit=0 cell=$mover/$1
-	[[ " ${kinds[*]} " == *" $1 "* ]] || kinds+=("$1")
-	[[ " ${beyond[$mover]} " != *" $1 "* ]] || return 0
+	local exit=0 cell=$mover/$fault
+	[[ " ${faults[*]} " == *" $fault "* ]] || faults+=("$fault")
+	[[ " ${beyond[$mover]} " != *" $fault "* ]] || return 0
 	check "${@:3}" || exit=$?
 	((trials[$cell]++, caught[$cell] += exit == 1))
 	if jq -en --arg kind "$1" --arg at "$2" --arg mover "$mover" --slurpfile plain "$plain_cases" '
@@ -51,7 +55,7 @@ trial() {
 		' "$report" >/dev/null; then
 		((named[$cell]++))
 	else
-		echo "$mover missed $1 at $2: $(jq -c '[.results[] | select(.verdict == "fail")][0] |
+		echo "$mover missed $fault at $2: $(jq -c '[.results[] | select(.verdict == "fail")][0] |
 			[.kind, .place]' "$report")" >&2
 	fi
 }
@@ -134,26 +138,67 @@ for mover in "${movers[@]}"; do
 	inject wrap-at-4g
 	trial table-overlap $((4 << 30)) --memory device/export --size 4100M --offset last --attach dynamic
 done
+
+# IGT names no kinds and takes no options, so it gets each fault once, at the default place.
+# A fault that never strikes while it runs is none of its business.
+try_igt() {
+	local exit=0 passed skipped failed
+	inject "$@"
+	"$igt/xe_peer2peer" >"$report" 2>&1 || exit=$?
+	read -r passed skipped failed < <(igt_count "$report")
+	if ((!passed || !exit != !failed)); then
+		echo "xe_peer2peer broke down under $fault: $(tail -n 20 "$report")" >&2
+		igt_verdict[$fault]=broke status=1
+	elif (($(<"$switches/hits") == 0)); then
+		igt_verdict[$fault]=-
+		((alarms[igt] += failed))
+		[ "$fault" != none ] || ((healthy_cases[igt] += passed))
+	elif ((failed)); then
+		igt_verdict[$fault]=fails
+	elif ((skipped)); then
+		igt_verdict[$fault]=skips
+	else
+		igt_verdict[$fault]=passes
+	fi
+}
+
+columns=("${movers[@]}")
+if have_igt; then
+	columns+=(igt)
+	try_igt none layout_seed=$((RANDOM + 1))
+	for each in "${faults[@]}"; do try_igt "$each"; done
+	((${alarms[igt]:-0} == 0)) || status=1
+fi
 inject none
 
-# row TITLE COMMAND: the command prints the cell of $mover.
+# row TITLE COMMAND: the command prints the cell of $column.
 row() {
 	printf '%-24s' "$1"
-	for mover in "${movers[@]}"; do printf ' %9s' "$(eval "$2")"; done
+	for column in "${columns[@]}"; do printf ' %9s' "$(eval "$2")"; done
 	echo
+}
+
+# shellcheck disable=SC2317
+score() {
+	local cell=$column/$fault
+	if [ "$column" = igt ]; then
+		echo "${igt_verdict[$fault]}"
+	elif [ -v "trials[$cell]" ]; then
+		echo "${trials[$cell]}/${caught[$cell]}/${named[$cell]:-0}"
+	else
+		echo -
+	fi
 }
 
 # shellcheck disable=SC2016
 {
-	row "trials/caught/named" 'echo "$mover"'
-	for kind in "${kinds[@]}"; do
-		row "$kind" 'cell=$mover/$kind; [ -v "trials[$cell]" ] &&
-			echo "${trials[$cell]}/${caught[$cell]}/${named[$cell]:-0}" || echo -'
-	done
-	row "healthy cases passed" 'echo "${healthy_cases[$mover]}"'
-	row "false alarms" 'echo "${alarms[$mover]}"'
+	row "trials/caught/named" 'echo "$column"'
+	for fault in "${faults[@]}"; do row "$fault" score; done
+	row "healthy cases passed" 'echo "${healthy_cases[$column]}"'
+	row "false alarms" 'echo "${alarms[$column]}"'
 }
 echo "A dash marks a fault that cannot reach that mover."
+! have_igt || echo "igt is what IGT's xe_peer2peer does. The faults are peerprobe's own."
 for cell in "${!trials[@]}"; do
 	((${caught[$cell]} == ${trials[$cell]} && ${named[$cell]:-0} == ${trials[$cell]})) || status=1
 done
