@@ -23,6 +23,7 @@ struct job {
 	bool booted;
 	bool wants_input;
 	bool signalled;
+	bool explained;
 	unsigned int kernel_warnings;
 };
 
@@ -34,14 +35,23 @@ static const char *const environment[] = {
 	"EnableDirectSubmission=0",
 	/* Otherwise any use of the compute queues aborts, for want of a shader compiler. */
 	"ForcePreemptionMode=3",
-	/* Copies and fills on a compute queue then go to the copy engine, and need no shader. */
+	/* Most copies and fills on a compute queue then go to the copy engine, at any size. */
 	"ForceCopyOperationOffloadForComputeCmdList=2",
-	"OverrideFillCopyOffloadThresholdKb=1000000",
+	"OverrideFillCopyOffloadThresholdKb=2147483647",
 };
 
 static const char *const inherited[] = { "TERM", "NO_COLOR" };
 
+/* Level Zero makes "out of device memory" or "unknown error" of this refusal. */
+/* checkpatch: SPLIT_STRING, since this is a paragraph. */
+static const char no_kernels[] =
+	"peerprobe-lab: the simulated GPU cannot run compute kernels, whatever error Level Zero "
+	"gives for that. On queue group 0 the runtime uses them for images, for fills with a "
+	"pattern of more than 1 byte, and for copies of more than 8 KiB from VRAM to VRAM. Such "
+	"a copy works on the copy-only group, or with NodeOrdinal=1 in the environment.";
+
 static struct termios saved_terminal;
+static const char *newline = "\n";
 
 static void restore_terminal(void)
 {
@@ -56,6 +66,7 @@ static void make_terminal_raw(void)
 	atexit(restore_terminal);
 	raw = saved_terminal;
 	cfmakeraw(&raw);
+	newline = "\r\n";
 	tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
 }
 
@@ -147,6 +158,21 @@ static int command_exited(const struct job *job, const struct frame *frame)
 	return EXIT_GUEST_BROKE;
 }
 
+/* The runtime hides why the GPU refused some work, so that is shown even without --strict. */
+static void kernel_warned(struct job *job, const char *message)
+{
+	bool refusal = strstr(message, "simgpu ") && strstr(message, "*ERROR*");
+
+	if (job->lab->strict || refusal)
+		fprintf(stderr, "kernel: %s%s", message, newline);
+	if (job->lab->strict)
+		job->kernel_warnings++;
+	if (refusal && strstr(message, "COMPUTE_WALKER") && !job->explained) {
+		fprintf(stderr, "%s%s", no_kernels, newline);
+		job->explained = true;
+	}
+}
+
 static int handle_frame(struct job *job)
 {
 	static struct frame frame;
@@ -169,10 +195,7 @@ static int handle_frame(struct job *job)
 			return 128 + SIGPIPE;
 		break;
 	case FRAME_KERNEL_WARNING:
-		if (job->lab->strict) {
-			fprintf(stderr, "kernel: %.*s\n", (int)frame.length, frame.data);
-			job->kernel_warnings++;
-		}
+		kernel_warned(job, frame.data);
 		break;
 	case FRAME_FAILED:
 		machine_show_last_words(job->machine);
