@@ -34,13 +34,6 @@ test_inherited_vram_is_peer_to_peer() {
 	holds '[.results[] | select(.verdict == "skip").attach] | unique == ["static"]'
 }
 
-test_cpu_access_does_not_drive_a_buffer_out_of_vram() {
-	run 0 "$with" xe/movable 1M sh -ec 'peerprobe check --fd 9 --attach dynamic -o check.json
-		peerprobe inspect --fd 9 -o inspect.json'
-	holds 'all(.results[] | select(.direction); .placement == "vram")' check.json
-	holds '.dmabuf.placement == "vram"' inspect.json
-}
-
 test_fault_in_an_inherited_buffer_is_named_and_nothing_is_written() {
 	inject pages-misplaced
 	check_fd 1 xe/vram 3M --offset 0 --attach dynamic
@@ -60,9 +53,9 @@ test_list_is_exact_and_writes_nothing() {
 test_read_only_dmabuf_is_only_read() {
 	check_fd 0 read-only 64K --attach dynamic
 	has err 'is only read, .* not exported with O_RDWR'
-	holds '[.results[] | [(.name | ltrimstr("fd/inherited/64K/dynamic/")), .verdict]] ==
-		[["table", "pass"], ["compare/read", "skip"], ["mmap", "skip"], ["unmap", "pass"]] and
-		(.results[2].reason | test("every byte is 00"))'
+	holds '[.results[] | [(.name | ltrimstr("fd/inherited/64K/")), .verdict]] ==
+		[["dynamic/table", "pass"], ["dynamic/compare/read", "skip"], ["dynamic/unmap", "pass"],
+			["mmap", "skip"]] and (.results[3].reason | test("every byte is 00"))'
 	mv out run.json
 	run 0 peerprobe report run.json
 	lacks out 'no route'
@@ -71,6 +64,7 @@ test_read_only_dmabuf_is_only_read() {
 test_options_that_do_not_fit_an_fd_are_refused() {
 	refuses "leave out --memory, --size" "$with" heap/system 4K peerprobe check --fd 9 --size 4K
 	refuses "past the end of the dma-buf" "$with" heap/system 4K peerprobe check --fd 9 --offset 4K
+	refuses "leave out --offset" "$with" read-only 4K peerprobe check --fd 9 --offset 0
 	refuses "--load needs a GPU" "$with" heap/system 4K peerprobe check --fd 9 --load gpu
 	refuses "no PCI device 0000:7f:00.0" "$with" heap/system 4K peerprobe check --fd 9 --device 7f:00.0
 }

@@ -39,4 +39,13 @@ test_ucx_sends_the_nic_to_a_neighbour() {
 	has end 'true offset 0x1000 +it reads B{16} from vram: the right bytes'
 }
 
+# Only the accounting sees where a buffer lies without mapping it, which would bring it back.
+test_cpu_access_does_not_drive_a_buffer_out_of_vram() {
+	unload_module
+	run 0 "$here/clients/with_dmabuf" xe/movable 1M sh -ec 'peerprobe check --fd 9 -o check.json
+		peerprobe inspect --fd 9 --format json'
+	holds '.results[-1] | .name == "fd/inherited/1M/mmap" and .verdict == "pass"' check.json
+	holds '.dmabuf | .placement == "vram" and .placement_evidence == "accounting"'
+}
+
 run_tests

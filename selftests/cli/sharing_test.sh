@@ -32,11 +32,10 @@ passes() {
 	is failing ""
 }
 
-test_only_known_faults_fail() {
+test_only_known_faults_of_the_runtime_fail() {
 	jq -r '.results[] | select(.verdict == "fail") | "\(.name): \(.kind): \(.reason)"' "$report"
 	holds '.complete and .summary.failed == .summary.known_faults and
-		all(.results[] | select(.known_fault); .verdict == "fail" and
-			((.style | test("driver")) or .name == "drm/dumb/3M/mmap")) and
+		all(.results[] | select(.known_fault); .verdict == "fail" and (.style | test("driver"))) and
 		.names_differ' "$report"
 	holds "(.summary.failed > 0) == ($status == 1)" "$report"
 }
@@ -83,6 +82,8 @@ test_other_exporters_pass_and_name_their_node() {
 test_cpu_agrees_with_the_peer_wherever_it_can_map() {
 	holds '["copy", "drm", "heap", "import", "ipc", "udmabuf", "virtual", "xe"] -
 		[.results[] | select((.name | test("/mmap")) and .verdict == "pass").memory] == []' "$report"
+	holds 'any(.results[]; .reason | test("only in a mapping from offset 0")) ==
+		any(.notes[]; test("mmap ignores its offset"))' "$report"
 }
 
 test_every_gpu_meets_every_peer() {

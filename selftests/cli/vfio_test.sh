@@ -79,6 +79,11 @@ test_unmappable_dmabuf_is_audited_and_compared_but_not_written() {
 		(.[1] | test("^dma0chan0 and .* read the same 5 MiB$")))' check.json
 }
 
+test_export_of_a_closed_device_is_no_alarm() {
+	run 4 "$with" "$card,1" 1M bash -c 'exec 10>&- peerprobe check --fd 9 --peer dma0chan0'
+	has out 'has revoked the dma-buf'
+}
+
 test_nic_that_cannot_be_revoked_is_a_skip() {
 	vfio 4 one-range --peer rxe0
 	holds '.results[0].reason | test("declines a pinned attachment")'
@@ -90,7 +95,10 @@ test_registers_stay_refused() {
 	# shellcheck disable=SC2064
 	trap "bind $nic" EXIT
 	bind "$nic" vfio-pci
-	refuses "$nic has no prefetchable BAR of 1 MiB" peerprobe check --memory vfio --device "$nic"
+	refuses "$nic may all be registers" peerprobe check --memory vfio --device "$nic"
+	refuses "$nic may all be registers" "$with" "$nic,1" 4K peerprobe check --fd 9 --device "$nic"
+	run 1 "$with" "$nic,1" 4K peerprobe inspect --fd 9 --offset 0 --device "$nic" --format json
+	holds '.at.bytes == null'
 	run 1 "$with" "$nic,1" 4K peerprobe inspect --fd 9 --offset 0 --format json
 	holds '.at.bytes == null and (.findings[0] | .kind == "outside-bar" and
 		(.remedy | test("Resizable") | not))'
@@ -104,6 +112,7 @@ test_only_a_named_and_bound_device_is_touched() {
 	refuses "name it with --device ADDRESS; vfio-pci has $card$" peerprobe check --memory vfio
 	refuses "$gpu is bound to simgpu;" peerprobe check --memory vfio --device "$gpu"
 	refuses "test host in another run" peerprobe check --memory vfio,host --device "$card"
+	refuses "allow that with --memory vfio" peerprobe check --case vfio/one-range --device "$card"
 	refuses "--device: .*gpu0" peerprobe check --memory vfio --device gpu0
 	run 0 peerprobe check --memory vfio --device "$card" --list
 	has out '^vfio/three-ranges/3M/pinned/\+0/write$'

@@ -42,6 +42,7 @@ void *mmap(void *address, size_t length, int protection, int flags, int fd, off_
 
 static struct pp_result last;
 static unsigned int failures;
+static const char *memory = "device/export";
 
 static bool keep(void *unused, const struct pp_result *result)
 {
@@ -60,7 +61,7 @@ static struct pp_finding check(const char *glob)
 	failures = 0;
 	if (pp_plan_add_case(&plan, glob) || pp_plan_complete(&plan))
 		abort();
-	pp_matrix_run(&matrix, fake_source(pp_source_named("device/export")));
+	pp_matrix_run(&matrix, fake_source(pp_source_named(memory)));
 	peerprobe_peer_close(route.peer);
 	free(plan.cases.globs);
 	return last.finding;
@@ -81,8 +82,21 @@ TEST(ignored_offset_is_a_fault_of_that_case_alone)
 	EXPECT_FAULT(last.finding, PP_MMAP_DIFFERS);
 	EXPECT_EQ(3 * MIB - 64 * KIB, last.finding.offset.value);
 	EXPECT_EQ(-last.finding.offset.value, last.finding.displacement.value);
-	EXPECT_EQ(NULL, last.known_fault);
 	EXPECT_EQ(1, failures);
+}
+
+TEST(drivers_that_have_always_ignored_the_offset_get_a_note)
+{
+	habit = IGNORES_OFFSET;
+	fake_exporter = "i915";
+	EXPECT_EQ(PP_PASS, check("*/3M/mmap").verdict);
+	EXPECT_NE(NULL, strstr(last.note ?: "", "ignores its offset"));
+	fake_exporter = "drm";
+	memory = "drm/dumb";
+	check("*/3M/mmap");
+	EXPECT_NE(NULL, strstr(last.finding.reason, "only in a mapping from offset 0"));
+	habit = ENDS_EARLY;
+	EXPECT_EQ(PP_FAIL, check("*/3M/mmap").verdict);
 }
 
 TEST(bus_error_is_a_fault_and_no_crash)
@@ -118,7 +132,7 @@ static struct pp_finding check_large(uint64_t size)
 				.size = size },
 			      .part_end = size };
 	struct pp_route route = fake_route(WITHOUT_TABLE);
-	struct pp_result result = { .size = size };
+	struct pp_result result = { .size = size, .exporter = "drm" };
 	struct peerprobe_import import;
 	uint8_t *mapped;
 
@@ -128,7 +142,7 @@ static struct pp_finding check_large(uint64_t size)
 	    !pp_take_peers_view(&rig, &import, &route, &result))
 		abort();
 	mapped = pp_map_for_cpu(rig.location.fd, 0, rig.location.dmabuf_size, &result.finding);
-	pp_compare_cpu_view(&rig, mapped, &result.finding);
+	pp_compare_cpu_view(&rig, mapped, &result);
 	munmap(mapped, rig.location.dmabuf_size);
 	pp_import_fini(&import);
 	peerprobe_peer_close(route.peer);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A table from an exporter that is no GPU's driver. */
+#include "fake_machine.h"
 #include "judge/audit.h"
 #include "judge/exporter.h"
 
@@ -34,6 +35,8 @@ TEST(any_other_unmapped_address_is_a_fault)
 	EXPECT_EQ(PP_FAIL, audit(PEERPROBE_PLACE_UNMAPPED, BAR - MIB).verdict);
 	exporter.shares_switch = false;
 	EXPECT_EQ(PP_FAIL, audit(PEERPROBE_PLACE_UNMAPPED, BAR + MIB).verdict);
+	exporter = (struct pp_exporter_facts){ "my_driver", exporter.bar, true };
+	EXPECT_EQ(PP_FAIL, audit(PEERPROBE_PLACE_UNMAPPED, BAR + MIB).verdict);
 	exporter = (struct pp_exporter_facts){ "drm", exporter.bar, true };
 	EXPECT_EQ(PP_FAIL, audit(PEERPROBE_PLACE_UNMAPPED, BAR + MIB).verdict);
 }
@@ -43,9 +46,37 @@ TEST(only_a_gpu_is_told_of_resizable_bar)
 	struct pp_finding finding = audit(PEERPROBE_PLACE_BAR, BAR + MIB);
 
 	EXPECT_EQ(PP_OUTSIDE_BAR, finding.kind);
-	EXPECT_NE(NULL, strstr(finding.remedy ?: "", "largest prefetchable BAR"));
+	EXPECT_NE(NULL, strstr(finding.remedy ?: "", "no registers"));
 	exporter.name = "drm";
 	EXPECT_EQ(NULL, audit(PEERPROBE_PLACE_BAR, BAR + MIB).remedy);
+}
+
+static bool has_memory(uint16_t class, uint64_t size, uint8_t msix_bar)
+{
+	const char *address = add_function("pci0000:00/0000:00:05.0", 0x1af41110, class,
+					   "vfio-pci");
+	uint8_t config[PCI_CFG_SPACE_SIZE] = {
+		[PCI_CAPABILITY_LIST] = 0x40,
+		[0x40] = PCI_CAP_ID_PM,
+		[0x40 + PCI_CAP_LIST_NEXT] = 0x70,
+		[0x70] = PCI_CAP_ID_MSIX,
+		[0x70 + PCI_MSIX_TABLE] = 0x80 | msix_bar,
+	};
+
+	set_bar(address, BAR, size);
+	put_bytes(in_function(address, "config"), config, sizeof(config));
+	return pp_pci_has_memory(root, address);
+}
+
+TEST(prefetchable_registers_are_not_memory)
+{
+	ASSERT_NE(NULL, mkdtemp(root));
+	EXPECT_TRUE(has_memory(0x1200, MIB, 0));
+	EXPECT_FALSE(has_memory(0x1200, MIB / 2, 0));
+	EXPECT_FALSE(has_memory(0x1200, GIB, 2));
+	EXPECT_FALSE(has_memory(0x0200, 16 * MIB, 3));
+	EXPECT_FALSE(has_memory(0x0c06, 16 * MIB, 3));
+	remove_tree(root);
 }
 
 TEST_HARNESS_MAIN

@@ -3,6 +3,8 @@
 #ifndef FAKE_PEER_H
 #define FAKE_PEER_H
 
+#include <stdio.h>
+
 #include "fake_gpu.h"
 #include "judge/route.h"
 #include "peer/import.h"
@@ -15,6 +17,7 @@ struct fake_binding {
 	bool pins;
 };
 
+static const char *fake_exporter = "drm";
 static struct pp_limits fake_limits = { 1, MIB, PP_EVERY_ATTACH_MODE };
 
 static struct fake_dmabuf *fake_dmabuf_of(const struct peerprobe_import *import)
@@ -46,6 +49,7 @@ static int fake_bind(struct peerprobe_import *import, const struct pp_binding *w
 	int err;
 
 	import->mover_state = binding;
+	snprintf(import->exporter, sizeof(import->exporter), "%s", fake_exporter);
 	binding->dmabuf = fake_dmabufs;
 	while (binding->dmabuf->inode != pp_dmabuf_inode(wanted->fd))
 		binding->dmabuf++;

@@ -9,6 +9,7 @@
 
 static struct {
 	int kept; /* how many more exports keep an fd */
+	unsigned int spared; /* exports between two that do */
 	int victim; /* that a free closes, or 0 */
 	bool reuses_number;
 } runtime;
@@ -21,8 +22,10 @@ static struct tally {
 
 static int locate(struct pp_buffer *buffer, uint64_t position, struct peerprobe_location *location)
 {
+	static unsigned int exports;
+
 	pp_fd_watch_enter("zeMemGetAllocProperties");
-	if (runtime.kept-- > 0)
+	if (!(exports++ % (runtime.spared + 1)) && runtime.kept-- > 0)
 		memfd_create("kept", 0);
 	pp_fd_watch_leave("zeMemGetAllocProperties");
 	return fake_locate(buffer, position, location);
@@ -72,7 +75,7 @@ TEST(sound_runtime_has_a_case_only_by_name)
 	EXPECT_STREQ("host/export/4K/mmap", seen.last.name);
 	check("*/4K/fds");
 	EXPECT_EQ(1, seen.verdicts[PP_PASS]);
-	EXPECT_STREQ("in 4 calls, the runtime leaked no fd, and closed only its own",
+	EXPECT_STREQ("in 4 calls, the runtime closed only its own fds, and kept none",
 		     seen.last.finding.reason);
 }
 
@@ -85,6 +88,22 @@ TEST(fd_that_every_export_keeps_is_a_leak_of_that_call)
 	EXPECT_STREQ("zeMemGetAllocProperties opened the most of them",
 		     seen.last.finding.details[0]);
 	EXPECT_TRUE(seen.last.unlisted && seen.complete);
+}
+
+TEST(leak_need_not_come_every_time)
+{
+	runtime.kept = 1000;
+	runtime.spared = 2;
+	check("*/4K/fds");
+	EXPECT_FAULT(seen.last.finding, PP_FD_LEAK);
+}
+
+TEST(watch_that_is_full_passes_nothing)
+{
+	while (dup(STDERR_FILENO) < 300)
+		;
+	check("*/4K/fds");
+	EXPECT_NOTE(seen.last.finding, "is in use");
 }
 
 TEST(cache_that_fills_is_no_leak)

@@ -109,6 +109,8 @@ TEST_F(route, anyones_exporter_may_decline_to_pin_but_not_to_attach)
 	EXPECT_FINDING(PP_SKIP, PP_KIND_NONE, "declines a static attachment");
 	REFUSE(PINNED, PIN, -EINVAL);
 	EXPECT_FINDING(PP_SKIP, PP_KIND_NONE, "declines a pinned attachment");
+	REFUSE(DYNAMIC, ATTACH, -ENODEV);
+	EXPECT_FINDING(PP_SKIP, PP_KIND_NONE, "revoked");
 	REFUSE(PINNED, MAP, -EFAULT);
 	EXPECT_FINDING(PP_FAIL, PP_IMPORT_FAILED, "refused");
 	pp_route_judge_refusal(&self->route, false, PEERPROBE_ATTACH_DYNAMIC, PEERPROBE_STAGE_MAP,

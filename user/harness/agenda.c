@@ -22,6 +22,16 @@ struct pp_result pp_describe_source(const struct pp_matrix *matrix, const struct
 	};
 }
 
+struct pp_result pp_describe_way(const struct pp_matrix *matrix, const struct pp_result *common,
+				 const struct pp_way *way)
+{
+	struct pp_result result = *common;
+
+	result.way = *way;
+	result.attach = pp_peer_attach_mode(matrix->route->peer, way->attach);
+	return result;
+}
+
 struct pp_result pp_describe(const struct pp_matrix *matrix, const struct pp_result *common,
 			     const char *rest)
 {
@@ -118,9 +128,11 @@ bool pp_agenda_lists_fds(const struct pp_matrix *matrix, const struct pp_source 
 {
 	const struct pp_selection *cases = &matrix->plan->cases;
 	struct pp_result fds = pp_describe(matrix, common, "fds");
-
 	/* A source that has workers makes its calls there. */
-	for (size_t i = 0; source->ops->needs_gpu && !source->ops->prepare && i < cases->count; i++)
+	bool calls_runtime = (source->ops->needs_gpu && !source->ops->prepare) ||
+			     matrix->route->peer->mover->engine == PP_ENGINE_GPU;
+
+	for (size_t i = 0; calls_runtime && i < cases->count; i++)
 		if (pp_glob_fits("*/fds*", cases->globs[i].text) &&
 		    pp_selection_has(&(struct pp_selection){ cases->globs + i, 1 }, fds.name))
 			return true;

@@ -33,6 +33,10 @@ struct pp_agenda {
 /* What all cases of @source have in common. */
 struct pp_result pp_describe_source(const struct pp_matrix *matrix, const struct pp_source *source);
 
+/* @common, for the cases of one way. */
+struct pp_result pp_describe_way(const struct pp_matrix *matrix, const struct pp_result *common,
+				 const struct pp_way *way);
+
 /* A case named after @common's source, its size if that is set, and then @rest. */
 struct pp_result pp_describe(const struct pp_matrix *matrix, const struct pp_result *common,
 			     const char *rest);

@@ -12,34 +12,27 @@
 #define SAMPLE (2 * MIB)
 #define TAIL (64 * KIB)
 
-/* Of the allocation. */
-struct span {
-	uint64_t start;
-	uint64_t end;
-};
-
 /*
  * Samples lie across the multiples of a power of two, and at both ends. So bytes that wrap at
- * 4 GiB come from another sample, and can be named. The span is empty past the last.
+ * 4 GiB come from another sample, and can be named.
  */
-static struct span span_at(const struct pp_rig *rig, uint64_t index)
+bool pp_next_sample(struct pp_sample *sample, uint64_t start, uint64_t end)
 {
-	uint64_t length = rig->part_end - rig->part_start, stride = SAMPLE, middle;
+	uint64_t length = end - start, stride = SAMPLE, middle;
 
-	if (length <= PP_CPU_VIEW_LIMIT)
-		return (struct span){ index ? rig->part_end : rig->part_start, rig->part_end };
+	if (sample->end == end)
+		return false;
+	if (length <= PP_CPU_VIEW_LIMIT) {
+		*sample = (struct pp_sample){ start, end };
+		return true;
+	}
 	while (length / stride > PP_CPU_VIEW_LIMIT / SAMPLE)
 		stride *= 2;
-	if (index * stride >= length + stride)
-		return (struct span){};
-	middle = pp_min(index * stride, length);
-	return (struct span){ rig->part_start + middle - pp_min(middle, SAMPLE / 2),
-			      rig->part_start + pp_min(middle + SAMPLE / 2, length) };
+	middle = sample->end ? pp_min(pp_round_up(sample->end - start, stride), length) : 0;
+	*sample = (struct pp_sample){ start + middle - pp_min(middle, SAMPLE / 2),
+				      start + pp_min(middle + SAMPLE / 2, length) };
+	return true;
 }
-
-/* checkpatch: MACRO_ARG_REUSE, as in every iterator. */
-#define for_each_span(span, rig) \
-	for (uint64_t i_ = 0; (span) = span_at(rig, i_), (span).start < (span).end; i_++)
 
 uint8_t *pp_map_for_cpu(int fd, uint64_t offset, uint64_t length, struct pp_finding *finding)
 {
@@ -48,7 +41,7 @@ uint8_t *pp_map_for_cpu(int fd, uint64_t offset, uint64_t length, struct pp_find
 	if (mapped != MAP_FAILED)
 		return mapped;
 	pp_found_skip(finding, errno == ENOMEM ? PP_RESOURCE_EXHAUSTED : PP_KIND_NONE,
-		      errno == ENOMEM ? NULL : "none is needed, since mmap is optional",
+		      errno == ENOMEM ? NULL : "choose memory whose exporter has an mmap",
 		      "the CPU cannot map the dma-buf: %s", strerror(errno));
 	return NULL;
 }
@@ -62,17 +55,14 @@ bool pp_take_peers_view(struct pp_rig *rig, struct peerprobe_import *import,
 			const struct pp_route *route, struct pp_result *result)
 {
 	struct pp_result read = *result;
-	struct span span;
+	uint64_t start = rig->part_start, end = rig->part_end;
 
 	pp_rig_choose_pattern(&rig->target, pp_data_key(result->seed.value, result->name));
-	for_each_span(span, rig) if (pp_owner_write_part(
-					     &rig->target, span.start,
-					     span.end)) return pp_found_fault(&result->finding,
-									      PP_SOURCE_FAILED,
-									      "%s",
-									      peerprobe_error());
-	for_each_span(span, rig)
-	{
+	for (struct pp_sample span = {}; pp_next_sample(&span, start, end);)
+		if (pp_owner_write_part(&rig->target, span.start, span.end))
+			return pp_found_fault(&result->finding, PP_SOURCE_FAILED, "%s",
+					      peerprobe_error());
+	for (struct pp_sample span = {}; pp_next_sample(&span, start, end);) {
 		read.offset = span.start;
 		read.length = span.end - span.start;
 		pp_exchange_unverified(rig, import, route, &read, NULL, NULL);
@@ -106,7 +96,7 @@ static bool found_difference(const struct pp_rig *rig, const struct pp_mismatch 
 }
 
 /* @mapped has the span's first byte. */
-static bool compare(const struct pp_rig *rig, const uint8_t *mapped, struct span span,
+static bool compare(const struct pp_rig *rig, const uint8_t *mapped, struct pp_sample span,
 		    struct pp_finding *finding)
 {
 	struct pp_mismatch data = { rig->target.pattern };
@@ -131,7 +121,7 @@ static bool compare(const struct pp_rig *rig, const uint8_t *mapped, struct span
 static bool compare_tail(const struct pp_rig *rig, struct pp_finding *finding)
 {
 	uint64_t length = pp_min((rig->part_end - rig->part_start + 1) / 2, TAIL);
-	struct span span = { rig->part_end - length, rig->part_end };
+	struct pp_sample span = { rig->part_end - length, rig->part_end };
 	uint64_t offset = offset_of(rig, span.start), skipped = offset % sysconf(_SC_PAGESIZE);
 	struct pp_finding refusal;
 	uint8_t *mapped = pp_map_for_cpu(rig->location.fd, offset - skipped, skipped + length,
@@ -149,17 +139,35 @@ static bool compare_tail(const struct pp_rig *rig, struct pp_finding *finding)
 	return same;
 }
 
-bool pp_compare_cpu_view(const struct pp_rig *rig, const uint8_t *mapped,
-			 struct pp_finding *finding)
+/* Intel's own i915 and DRM's shmem helper have always done this. xe must not. */
+static bool maps_only_from_0(const struct pp_rig *rig, const struct pp_result *result)
 {
-	struct span span;
+	const struct pp_finding *finding = &result->finding;
+	const struct pp_source *source = rig->target.source;
+	bool may_be_shmem = source->ops->is_given || !strcmp(source->memory, "drm");
 
-	for_each_span(span, rig) if (!compare(rig, mapped + offset_of(rig, span.start), span,
-					      finding)) return false;
-	if (!compare_tail(rig, finding))
-		return false;
-	snprintf(finding->reason, sizeof(finding->reason), "the CPU and the peer agree on %s",
+	return (!strcmp(result->exporter, "i915") ||
+		(!strcmp(result->exporter, "drm") && may_be_shmem)) &&
+	       finding->displacement.known &&
+	       (uint64_t)(finding->offset.value + finding->displacement.value) < PP_PAGE;
+}
+
+void pp_compare_cpu_view(const struct pp_rig *rig, const uint8_t *mapped, struct pp_result *result)
+{
+	struct pp_finding *finding = &result->finding;
+
+	for (struct pp_sample span = {}; pp_next_sample(&span, rig->part_start, rig->part_end);)
+		if (!compare(rig, mapped + offset_of(rig, span.start), span, finding))
+			return;
+	if (!compare_tail(rig, finding)) {
+		if (!maps_only_from_0(rig, result))
+			return;
+		result->note =
+			"the DRM driver's mmap ignores its offset, and shows the start of the dma-buf; map it from offset 0";
+	}
+	*finding = (struct pp_finding){};
+	snprintf(finding->reason, sizeof(finding->reason), "the CPU and the peer agree on %s%s",
 		 rig->part_end - rig->part_start > PP_CPU_VIEW_LIMIT ? "samples from end to end" :
-								       "every byte");
-	return true;
+								       "every byte",
+		 result->note ? ", but only in a mapping from offset 0" : "");
 }

@@ -170,7 +170,7 @@ static void check_mmap(const struct pp_matrix *matrix, struct pp_rig *rig,
 
 	pp_import_fini(import);
 	if (was_read)
-		pp_compare_cpu_view(rig, mapped, &result->finding);
+		pp_compare_cpu_view(rig, mapped, result);
 	else if (result->finding.verdict == PP_FAIL && rig->read_has_failed)
 		pp_found_skip(&result->finding, PP_KIND_NONE, PP_FIX_THE_READ,
 			      "the read failed, so the CPU's view has nothing to be compared with");
@@ -183,8 +183,8 @@ static bool run_mmap(const struct pp_matrix *matrix, struct pp_rig *rig, struct 
 	struct peerprobe_import import = {};
 	struct pp_result result;
 
-	common.way = *pp_plan_way(matrix->plan, matrix->route->peer, 0);
-	common.attach = pp_peer_attach_mode(matrix->route->peer, common.way.attach);
+	common = pp_describe_way(matrix, &common,
+				 pp_plan_way(matrix->plan, matrix->route->peer, 0));
 	result = pp_describe(matrix, &common, "mmap");
 	if (result.finding.verdict == PP_PASS) {
 		if (!pp_begin_case(&matrix->sink, &result))
@@ -214,12 +214,9 @@ static bool run_part(struct pp_matrix matrix, const struct pp_source *source, st
 		matrix.route = &route;
 	}
 
-	for (size_t i = 0; (way = pp_plan_way(matrix.plan, matrix.route->peer, i)); i++) {
-		common.way = *way;
-		common.attach = pp_peer_attach_mode(matrix.route->peer, way->attach);
-		if (!run_way(&matrix, source, rig, common))
+	for (size_t i = 0; (way = pp_plan_way(matrix.plan, matrix.route->peer, i)); i++)
+		if (!run_way(&matrix, source, rig, pp_describe_way(&matrix, &common, way)))
 			return false;
-	}
 	return !pp_agenda_has_mmap(&matrix, &common) || run_mmap(&matrix, rig, common);
 }
 
@@ -267,7 +264,7 @@ static bool run_fds(const struct pp_matrix *matrix, const struct pp_source *sour
 	result.start_ns = pp_now_ns();
 	pp_check_runtime_fds(matrix, source, before, &result);
 	pp_end_case(&result);
-	return (result.unlisted && result.finding.verdict == PP_PASS && !pp_fd_watch_check()) ||
+	return (result.unlisted && result.finding.verdict != PP_FAIL && !pp_fd_watch_check()) ||
 	       pp_matrix_record(matrix, &result);
 }
 

@@ -128,50 +128,57 @@ static void audit_unmap(struct subject *subject, struct pp_result *result)
 }
 
 /* None says where the bytes lay, since bytes that only agree do not count as peer-to-peer. */
-static const struct {
+struct kind {
 	const char *name;
 	const char *direction;
 	void (*run)(struct subject *subject, struct pp_result *result);
-} cases[] = {
-	{ "table", NULL, audit_table },
-	{ "compare", "read", compare_peers },
-	{ "mmap", NULL, compare_with_cpu },
-	{ "unmap", NULL, audit_unmap },
 };
 
-/* False if it was not chosen. */
-static bool describe(const struct pp_matrix *matrix, const struct pp_result *common, size_t index,
-		     struct pp_result *result)
-{
-	struct pp_range whole = { 0, common->size, .name = cases[index].name };
+static const struct kind of_each_way[] = {
+	{ "table", NULL, audit_table },
+	{ "compare", "read", compare_peers },
+	{ "unmap", NULL, audit_unmap },
+	{},
+};
 
-	*result = pp_describe_range(matrix, common, &whole, cases[index].direction);
+/* The CPU's page faults may move the buffer, so it comes last, with an import of its own. */
+static const struct kind of_the_buffer[] = { { "mmap", NULL, compare_with_cpu }, {} };
+
+/* False if it was not chosen. */
+static bool describe(const struct pp_matrix *matrix, const struct pp_result *common,
+		     const struct kind *kind, struct pp_result *result)
+{
+	struct pp_range whole = { 0, common->size, .name = kind->name };
+
+	*result = kind == of_the_buffer ?
+			  pp_describe(matrix, common, kind->name) :
+			  pp_describe_range(matrix, common, &whole, kind->direction);
 	return pp_selection_has(&matrix->plan->cases, result->name);
 }
 
-static bool list_way(const struct pp_matrix *matrix, const struct pp_source *source,
-		     struct pp_result common)
+static bool list_kinds(const struct pp_matrix *matrix, const struct pp_source *source,
+		       struct pp_result common, const struct kind *kinds)
 {
 	struct pp_result result;
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		if (describe(matrix, &common, i, &result) &&
+	for (const struct kind *kind = kinds; kind->name; kind++)
+		if (describe(matrix, &common, kind, &result) &&
 		    !matrix->sink.record(matrix->sink.context, &result))
 			return false;
 	return true;
 }
 
 /* If the import is refused, every case gets that verdict. */
-static bool run_way(const struct pp_matrix *matrix, const struct pp_source *source,
-		    struct pp_result common)
+static bool run_kinds(const struct pp_matrix *matrix, const struct pp_source *source,
+		      struct pp_result common, const struct kind *kinds)
 {
 	struct subject subject = { matrix->route, matrix->workspace->given->fd };
 	struct pp_rig rig = { .target.source = source, .location.fd = subject.fd };
 	struct pp_result result;
 	bool go_on = true;
 
-	for (size_t i = 0; go_on && i < ARRAY_SIZE(cases); i++) {
-		if (!describe(matrix, &common, i, &result))
+	for (const struct kind *kind = kinds; go_on && kind->name; kind++) {
+		if (!describe(matrix, &common, kind, &result))
 			continue;
 		go_on = pp_begin_case(&matrix->sink, &result);
 		if (!go_on)
@@ -181,7 +188,7 @@ static bool run_way(const struct pp_matrix *matrix, const struct pp_source *sour
 		result.exporter = common.exporter;
 		result.finding = common.finding;
 		if (subject.import.attached)
-			cases[i].run(&subject, &result);
+			kind->run(&subject, &result);
 		pp_end_case(&result);
 		go_on = pp_matrix_record(matrix, &result);
 	}
@@ -189,7 +196,7 @@ static bool run_way(const struct pp_matrix *matrix, const struct pp_source *sour
 	return go_on;
 }
 
-static bool walk(typeof(run_way) *walk_way, const struct pp_matrix *matrix,
+static bool walk(typeof(run_kinds) *walk_kinds, const struct pp_matrix *matrix,
 		 const struct pp_source *source)
 {
 	struct pp_result common = pp_describe_source(matrix, source);
@@ -200,21 +207,20 @@ static bool walk(typeof(run_way) *walk_way, const struct pp_matrix *matrix,
 	common.size = plan.sizes.items[0];
 	common.dmabuf_size = pp_known(common.size);
 	common.true_offset = pp_known(0);
-	for (size_t i = 0; (way = pp_plan_way(&plan, matrix->route->peer, i)); i++) {
-		common.way = *way;
-		common.attach = pp_peer_attach_mode(matrix->route->peer, way->attach);
-		if (!walk_way(matrix, source, common))
+	for (size_t i = 0; (way = pp_plan_way(&plan, matrix->route->peer, i)); i++)
+		if (!walk_kinds(matrix, source, pp_describe_way(matrix, &common, way), of_each_way))
 			return false;
-	}
-	return true;
+	way = pp_plan_way(&plan, matrix->route->peer, 0);
+	return *matrix->suffix ||
+	       walk_kinds(matrix, source, pp_describe_way(matrix, &common, way), of_the_buffer);
 }
 
 bool pp_ownerless_run(const struct pp_matrix *matrix, const struct pp_source *source)
 {
-	return walk(run_way, matrix, source);
+	return walk(run_kinds, matrix, source);
 }
 
 bool pp_ownerless_list(const struct pp_matrix *matrix, const struct pp_source *source)
 {
-	return walk(list_way, matrix, source);
+	return walk(list_kinds, matrix, source);
 }

@@ -58,7 +58,8 @@ struct pp_result {
 	struct pp_optional numa_node;
 	struct pp_finding finding;
 	struct pp_optional vram_offsets[PP_MAX_PATCHES]; /* in a sweep, of the finding's patches */
-	const char *known_fault; /* of the runtime or the kernel, which this failure is; or NULL */
+	const char *known_fault; /* of the runtime, which this failure is; or NULL */
+	const char *note; /* for the report, on something that changes no verdict; or NULL */
 	bool unlisted; /* it has a result only because it did not pass */
 	bool ends_run; /* no later case could work */
 };

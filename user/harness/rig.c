@@ -77,6 +77,9 @@ void pp_rig_choose_pattern(struct pp_buffer *buffer, uint64_t key)
 {
 	buffer->earlier = buffer->pattern;
 	buffer->pattern = (struct pp_pattern){ buffer->pattern.buffer, generation_for(key) };
+	/* A write that changed nothing could not be seen to arrive. */
+	if (buffer->pattern.generation == buffer->earlier.generation)
+		buffer->pattern.generation ^= 2;
 }
 
 static bool no_room(const struct pp_buffer *buffer, struct pp_finding *finding)

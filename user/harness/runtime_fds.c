@@ -6,7 +6,8 @@
 #include "rig.h"
 #include "runtime_fds.h"
 
-#define CYCLES 16
+#define BATCHES 4
+#define CYCLES_IN_BATCH 4
 /* No pool takes this, and a larger size would only be slower. */
 #define LARGEST_CYCLED (3 * MIB)
 #define TO_THE_RUNTIME "report it to the GPU runtime"
@@ -28,7 +29,7 @@ static void cycle(const struct pp_matrix *matrix, const struct pp_source *source
 	pp_rig_fini(&rig);
 }
 
-/* A new pool or a cache keeps an fd too, but only a leak does so each time. */
+/* A new pool or a cache keeps an fd too, but only a leak goes on doing so. */
 static bool leaks(const struct pp_matrix *matrix, const struct pp_source *source,
 		  struct pp_result *result)
 {
@@ -36,16 +37,20 @@ static bool leaks(const struct pp_matrix *matrix, const struct pp_source *source
 
 	cycle(matrix, source, result->size);
 	first = pp_fd_watch_count();
-	for (int i = 1; i <= CYCLES; i++) {
-		cycle(matrix, source, result->size);
+	last = first;
+	for (int batch = 0; batch < BATCHES; batch++) {
+		unsigned int count = last.count;
+
+		for (int i = 0; i < CYCLES_IN_BATCH; i++)
+			cycle(matrix, source, result->size);
 		last = pp_fd_watch_count();
-		if (last.count < first.count + i)
+		if (last.count <= count)
 			return false;
 	}
 	pp_found_fault(
 		&result->finding, PP_FD_LEAK,
 		"the runtime's fds went from %u to %u while memory was made, exported and freed %d times",
-		first.count, last.count, CYCLES);
+		first.count, last.count, BATCHES * CYCLES_IN_BATCH);
 	pp_add_detail(&result->finding, "%s opened the most of them", last.opener);
 	result->finding.remedy = TO_THE_RUNTIME;
 	return true;
@@ -55,13 +60,21 @@ void pp_check_runtime_fds(const struct pp_matrix *matrix, const struct pp_source
 			  struct pp_runtime_fds before, struct pp_result *result)
 {
 	struct pp_runtime_fds after = pp_fd_watch_count();
+	struct pp_finding *finding = &result->finding;
 
-	if (after.count > before.count && leaks(matrix, source, result))
+	if ((after.count > before.count && leaks(matrix, source, result)) ||
+	    finding->verdict != PP_PASS)
 		return;
-	if (result->finding.verdict == PP_PASS)
-		snprintf(result->finding.reason, sizeof(result->finding.reason),
-			 "in %s, the runtime leaked no fd, and closed only its own",
-			 pp_counted(after.calls - before.calls, "call", "calls").text);
+	if (pp_fd_watch_count().is_full) {
+		pp_found_skip(finding, PP_RESOURCE_EXHAUSTED,
+			      "run fewer cases, with fewer inherited fds",
+			      "every fd number that is watched is in use");
+		return;
+	}
+	snprintf(finding->reason, sizeof(finding->reason),
+		 "in %s, the runtime closed only its own fds, and kept %s",
+		 pp_counted(after.calls - before.calls, "call", "calls").text,
+		 after.count > before.count ? "some, but no more when that was repeated" : "none");
 }
 
 bool pp_blame_wrong_close(struct pp_result *result)

@@ -62,6 +62,9 @@ static int take_fd(struct pp_given *given, const struct pp_check_options *option
 
 	given->fd = options->fd;
 	given->ownerless = err == -EOPNOTSUPP;
+	if (given->ownerless && options->plan.offsets.count)
+		return pp_fail(-EINVAL, "%s, so it is read whole; leave out --offset",
+			       peerprobe_error());
 	if (given->ownerless) {
 		snprintf(given->notice, sizeof(given->notice),
 			 "fd %d from %s is only read, and two peers are compared, because %s",
@@ -92,10 +95,14 @@ static int need_device(void)
 
 static int take_bar(struct pp_given *given, struct pp_text address)
 {
-	int err = *address.text ? pp_vfio_check_device(address.text) : need_device();
+	struct pp_text driver = pp_pci_driver(address.text);
 
-	if (err)
-		return err;
+	if (!*address.text)
+		return need_device();
+	if (!strstr(driver.text, "vfio"))
+		return pp_fail(-EINVAL, "%s is bound to %s; if its memory may be overwritten, %s",
+			       address.text, *driver.text ? driver.text : "no driver",
+			       "bind it to vfio-pci yourself, and run again");
 	describe_device(&given->device, address);
 	snprintf(given->notice, sizeof(given->notice),
 		 "this run writes to BAR %u of %s, and VFIO resets that device",
@@ -119,6 +126,10 @@ int pp_check_take_given(struct pp_check *check, const struct pp_check_options *o
 		return pp_fail(-EINVAL,
 			       "--device: there is no PCI device %s; 'lspci -D' lists them",
 			       address.text);
+	if (*address.text && !pp_pci_has_memory("", address.text))
+		return pp_fail(
+			-EINVAL, "--device: the BARs of %s may all be registers; %s", address.text,
+			"choose a device that is no NIC, with a prefetchable BAR of 1 MiB or more that has no MSI-X table");
 	if (pp_sources[sources->items[0]].ops == &pp_inherited_ops)
 		return take_fd(&check->given, options, address);
 	return take_bar(&check->given, address);

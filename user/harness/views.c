@@ -64,14 +64,18 @@ static bool found_difference(struct view views[2], uint64_t offset, size_t lengt
 	return false;
 }
 
-static bool compare(struct view views[2], struct pp_finding *finding)
-{
-	uint64_t size = views[0].import->size;
-	bool varies = false;
-	uint8_t value = 0;
+/* What the bytes that agreed have been so far. */
+struct agreement {
+	uint64_t length;
+	uint8_t first;
+	bool varies;
+};
 
-	for (uint64_t offset = 0; offset < size; offset += PP_CHUNK) {
-		size_t length = pp_min(size - offset, PP_CHUNK);
+static bool compare_range(struct view views[2], struct pp_sample range, struct agreement *agreed,
+			  struct pp_finding *finding)
+{
+	for (uint64_t offset = range.start; offset < range.end; offset += PP_CHUNK) {
+		size_t length = pp_min(range.end - offset, PP_CHUNK);
 		const uint8_t *bytes;
 
 		if (!read_chunk(&views[0], offset, length, 0x00, finding) ||
@@ -80,16 +84,32 @@ static bool compare(struct view views[2], struct pp_finding *finding)
 		bytes = views[0].bytes;
 		if (memcmp(bytes, views[1].bytes, length) != 0)
 			return found_difference(views, offset, length, finding);
-		value = offset ? value : *bytes;
-		varies |= *bytes != value || memcmp(bytes, bytes + 1, length - 1) != 0;
+		agreed->first = agreed->length ? agreed->first : *bytes;
+		agreed->varies |= *bytes != agreed->first ||
+				  memcmp(bytes, bytes + 1, length - 1) != 0;
+		agreed->length += length;
 	}
-	if (!varies)
+	return true;
+}
+
+static bool compare(struct view views[2], struct pp_finding *finding)
+{
+	uint64_t size = views[0].import->size;
+	struct agreement agreed = {};
+
+	if (views[1].import &&
+	    !compare_range(views, (struct pp_sample){ 0, size }, &agreed, finding))
+		return false;
+	for (struct pp_sample sample = {}; !views[1].import && pp_next_sample(&sample, 0, size);)
+		if (!compare_range(views, sample, &agreed, finding))
+			return false;
+	if (!agreed.varies)
 		return pp_found_skip(
 			finding, PP_KIND_NONE, "fill the buffer with varied data first",
-			"every byte is %02x, so it proves nothing that %s and %s agree", value,
-			name_of(&views[0]), name_of(&views[1]));
+			"every byte is %02x, so it proves nothing that %s and %s agree",
+			agreed.first, name_of(&views[0]), name_of(&views[1]));
 	snprintf(finding->reason, sizeof(finding->reason), "%s and %s read the same %s",
-		 name_of(&views[0]), name_of(&views[1]), pp_size_text(size).text);
+		 name_of(&views[0]), name_of(&views[1]), pp_size_text(agreed.length).text);
 	return true;
 }
 

@@ -6,7 +6,7 @@
 #include "judge/finding.h"
 #include "peer/import.h"
 
-/* Both read all of it, and write nothing. A buffer of one value throughout is a skip. */
+/* Neither writes. The CPU takes only samples of a large buffer. One value throughout is a skip. */
 bool pp_compare_peers(struct peerprobe_import *first, struct peerprobe_import *second,
 		      struct pp_finding *finding);
 bool pp_compare_with_cpu(struct peerprobe_import *import, int fd, struct pp_finding *finding);

@@ -20,7 +20,7 @@
 
 static struct check_request request;
 static struct pp_plan *const plan = &request.options.plan;
-static bool has_seed, has_fd;
+static bool has_seed, has_fd, names_vfio;
 
 static const char *const requirements[] = { "p2p", NULL };
 
@@ -64,6 +64,7 @@ static int parse_case(const char *value)
 {
 	if (pp_glob_fits(PP_SWEEP, value))
 		return pp_fail(-EINVAL, "the pieces of a sweep run only together; use --sweep");
+	names_vfio |= pp_glob_fits("vfio", value);
 	rerun_keep(RERUN_RUN, "case", value);
 	return pp_plan_add_case(plan, value);
 }
@@ -122,10 +123,6 @@ static const struct pp_option options[] = {
 	  "name such as device/export selects a single style, and heap/NAME any heap. vfio "
 	  "overwrites the memory BAR of --device, which you must have bound to vfio-pci.",
 	  memory_names, .parse = parse_memory },
-	{ "fd", "FD",
-	  "In place of --memory and --size, test a dma-buf that peerprobe inherits. It is "
-	  "overwritten, unless the CPU cannot map it for writing.",
-	  .parse = parse_fd },
 	{ "size", "LIST",
 	  "The sizes to allocate, such as 4096, 64K or 0x1000. The range 4K..1M doubles "
 	  "each time, and 4K..16K:4K goes in steps of 4K.",
@@ -137,6 +134,10 @@ static const struct pp_option options[] = {
 	  "How the module attaches for the peer: dynamic, pinned or static. A NIC or GPU that "
 	  "moves the data attaches as its own driver chooses.",
 	  pp_attach_names, .parse = parse_attach_modes },
+	{ "fd", "FD",
+	  "In place of --memory and --size, test a dma-buf that peerprobe inherits. It is "
+	  "overwritten, unless the CPU cannot map it for writing.",
+	  .parse = parse_fd },
 	{ "device", "GPU",
 	  "The GPU whose memory is tested: " GPU_FORMS
 	  ". For vfio and --fd, it is the PCI address of the exporting device.",
@@ -217,6 +218,8 @@ static void complete_request(void)
 		rerun_keep(RERUN_CASE, "full", NULL);
 	if (request.requires_p2p)
 		rerun_keep(RERUN_RUN, "require", *requirements);
+	if (names_vfio && !pp_plan_has_given(plan))
+		die("--case: these cases overwrite a device's memory; allow that with --memory vfio");
 	if (has_fd)
 		plan_for_fd();
 	if (request.loads && pp_plan_has_given(plan))

@@ -94,6 +94,8 @@ static void put_result(json_object *item, const struct pp_result *result)
 	pp_put_text(item, "direction", result->direction);
 	pp_put_text(item, "data", data_name(result));
 	pp_put_text(item, "device", result->gpu);
+	if (result->note)
+		pp_put_text(item, "note", result->note);
 	if (result->unlisted)
 		pp_put_flag(item, "unlisted", true);
 	if (result->isolated)

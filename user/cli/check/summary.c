@@ -70,6 +70,17 @@ static void note_missing_placement(json_object *report)
 	}
 }
 
+/* Only one thing is ever noted so. */
+static void repeat_first_note(json_object *report)
+{
+	json_object *results = pp_get(report, "results"), *note = NULL;
+
+	for (size_t i = 0; !note && i < pp_length(results); i++)
+		note = pp_get(pp_item(results, i), "note");
+	if (note)
+		pp_push_shared(pp_get(report, "notes"), note);
+}
+
 static size_t count_with(json_object *results, const char *key)
 {
 	size_t count = 0;
@@ -129,6 +140,7 @@ void pp_check_report_finish(json_object *report)
 		note_long_segments(report, pp_item(peers, i));
 	note_numa_nodes(report);
 	note_missing_placement(report);
+	repeat_first_note(report);
 	events_note_others(report);
 	soak_note_skips(report);
 	pp_pairs_finish(report);

@@ -159,8 +159,7 @@ void pp_check_summary(struct pp_page *page, json_object *report)
 		pp_print_in(page, PP_YELLOW, "No peer-to-peer: %s\n",
 			    pp_get_text(summary, "cause"));
 	if (pp_get_number(summary, "known_faults"))
-		pp_print(page,
-			 "Known faults of this runtime or kernel: %" PRId64 " of the failures\n",
+		pp_print(page, "Known faults of this runtime: %" PRId64 " of the failures\n",
 			 pp_get_number(summary, "known_faults"));
 	coverage_print(page, report);
 	soak_print(page, report);

@@ -3,6 +3,7 @@
 
 #include "base/dmabuf.h"
 #include "base/exporting_device.h"
+#include "base/pci.h"
 #include "inspect.h"
 #include "judge/route.h"
 #include "peer/audit.h"
@@ -27,13 +28,16 @@ static int explain(const struct pp_inspection *inspection, int err)
 static int import(struct pp_inspection *inspection, int fd,
 		  const struct pp_inspect_options *options)
 {
-	int err = pp_peer_open(options->peer, inspection->gpu.text, options->engine,
-			       &inspection->peer);
+	const char *device = inspection->gpu.text;
+	int err = pp_peer_open(options->peer, device, options->engine, &inspection->peer);
 
 	if (err)
 		return err;
-	err = pp_import_attach(&inspection->import, inspection->peer, fd, inspection->gpu.text,
-			       options->attach, options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
+	/* Naming a device must not make its registers a place that may be read. */
+	if (pp_pci_ids("", device).vendor && !pp_pci_has_memory("", device))
+		device = "";
+	err = pp_import_attach(&inspection->import, inspection->peer, fd, device, options->attach,
+			       options->may_move ? PEERPROBE_IMPORT_MAY_MOVE : 0);
 	return explain(inspection, err);
 }
 

@@ -42,7 +42,7 @@ struct pp_text pp_exporting_device(const char *exporter, size_t index)
 	for (size_t i = 0; !*found.text && i < devices.gl_pathc; i++) {
 		const char *address = basename(devices.gl_pathv[i]);
 
-		if (is_driven_by(address, exporter) && pp_pci_has_memory(address) && !index--)
+		if (is_driven_by(address, exporter) && pp_pci_has_memory("", address) && !index--)
 			pp_is_pci_address(address, &found);
 	}
 	globfree(&devices);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <limits.h>
+#include <linux/pci_regs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,9 @@
 
 #define STANDARD_BARS 6
 #define IORESOURCE_PREFETCH 0x2000
+#define BASE_CLASS_NETWORK 0x02
+#define CLASS_INFINIBAND 0x0c06
+#define MAX_CAPABILITIES 48
 
 static unsigned long read_hex(const char *root, const char *address, const char *file)
 {
@@ -80,6 +84,34 @@ struct pp_pci_bar pp_pci_memory_bar(const char *root, const char *address)
 			largest = bar;
 	}
 	return largest;
+}
+
+/* Only root can read that far into the configuration space. */
+static bool holds_msix_table(const char *root, const char *address, unsigned int bar)
+{
+	uint8_t config[PCI_CFG_SPACE_SIZE + PCI_CAP_MSIX_SIZEOF] = {}, at;
+	char path[PATH_MAX];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s" PP_PCI_DEVICES "/%s/config", root, address);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	at = fread(config, PCI_CFG_SPACE_SIZE, 1, file) ? config[PCI_CAPABILITY_LIST] : 0;
+	fclose(file);
+	for (int i = 0; at && i < MAX_CAPABILITIES; i++, at = config[at + PCI_CAP_LIST_NEXT])
+		if (config[at] == PCI_CAP_ID_MSIX)
+			return (config[at + PCI_MSIX_TABLE] & PCI_MSIX_TABLE_BIR) == bar;
+	return false;
+}
+
+bool pp_pci_has_memory(const char *root, const char *address)
+{
+	struct pp_pci_bar bar = pp_pci_memory_bar(root, address);
+	uint16_t class = pp_pci_ids(root, address).class;
+
+	return bar.size >= MIB && class >> 8 != BASE_CLASS_NETWORK && class != CLASS_INFINIBAND &&
+	       !holds_msix_table(root, address, bar.index);
 }
 
 bool pp_pci_is_above_4g(const char *root, const char *address)

@@ -32,11 +32,8 @@ struct pp_pci_bar {
 /* Its largest prefetchable BAR that has an address. The size is 0 if there is none. */
 struct pp_pci_bar pp_pci_memory_bar(const char *root, const char *address);
 
-/* Many devices mark their registers prefetchable too, but few of those have so many. */
-static inline bool pp_pci_has_memory(const char *address)
-{
-	return pp_pci_memory_bar("", address).size >= MIB;
-}
+/* Is that BAR memory, as far as can be told? Many devices mark their registers prefetchable too. */
+bool pp_pci_has_memory(const char *root, const char *address);
 
 static inline bool pp_pci_bar_holds(struct pp_pci_bar bar, uint64_t address, uint64_t length)
 {

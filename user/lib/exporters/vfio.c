@@ -27,21 +27,6 @@ struct export_request {
 	} ranges[PP_VFIO_MAX_RANGES];
 };
 
-int pp_vfio_check_device(const char *address)
-{
-	struct pp_text driver = pp_pci_driver(address);
-
-	if (!strstr(driver.text, "vfio"))
-		return pp_fail(-EINVAL, "%s is bound to %s; if its memory may be overwritten, %s",
-			       address, *driver.text ? driver.text : "no driver",
-			       "bind it to vfio-pci yourself, and run again");
-	if (!pp_pci_has_memory(address))
-		return pp_fail(-EINVAL,
-			       "%s has no prefetchable BAR of 1 MiB or more, only registers; %s",
-			       address, "choose a device that has memory");
-	return 0;
-}
-
 static int refused(const char *what, const char *remedy)
 {
 	return pp_fail(-EOPNOTSUPP, "%s: %s; %s", what, strerror(errno), remedy);
@@ -83,35 +68,16 @@ static int open_device(struct pp_vfio *vfio)
 	return vfio->device < 0 ? refused("VFIO_GROUP_GET_DEVICE_FD", "see the kernel log") : 0;
 }
 
-struct region {
-	struct vfio_region_info info;
-	uint8_t capabilities[1024];
-};
-
-static bool holds_msix_table(const struct region *region)
-{
-	struct vfio_info_cap_header header = { .next = region->info.cap_offset };
-
-	while (header.next && header.next <= sizeof(*region) - sizeof(header) &&
-	       header.id != VFIO_REGION_INFO_CAP_MSIX_MAPPABLE)
-		memcpy(&header, (const uint8_t *)region + header.next, sizeof(header));
-	return header.id == VFIO_REGION_INFO_CAP_MSIX_MAPPABLE;
-}
-
 static int find_bar(struct pp_vfio *vfio)
 {
-	struct region region = { { .argsz = sizeof(region) } };
+	struct vfio_region_info region = { .argsz = sizeof(region) };
 
 	vfio->bar = pp_pci_memory_bar("", vfio->address.text).index;
-	region.info.index = vfio->bar;
+	region.index = vfio->bar;
 	if (ioctl(vfio->device, VFIO_DEVICE_GET_REGION_INFO, &region))
 		return refused("VFIO_DEVICE_GET_REGION_INFO", "see the kernel log");
-	/* Many NICs mark their registers prefetchable. */
-	if (holds_msix_table(&region))
-		return pp_fail(-EOPNOTSUPP, "BAR %u of %s holds its MSI-X table, and so registers",
-			       vfio->bar, vfio->address.text);
-	vfio->bar_offset = region.info.offset;
-	vfio->bar_size = region.info.size;
+	vfio->bar_offset = region.offset;
+	vfio->bar_size = region.size;
 	return 0;
 }
 

@@ -15,10 +15,7 @@ struct pp_vfio {
 	uint64_t bar_size;
 };
 
-/* -EINVAL unless the device is bound to VFIO and has a memory BAR. This does not touch it. */
-int pp_vfio_check_device(const char *address);
-
-/* Check the device first. VFIO resets it at both ends. Call pp_vfio_close() either way. */
+/* VFIO resets the device at both ends. Call pp_vfio_close() either way. */
 int pp_vfio_open(struct pp_vfio *vfio, const char *address);
 void pp_vfio_close(struct pp_vfio *vfio);
 

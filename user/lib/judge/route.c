@@ -102,7 +102,7 @@ bool pp_found_failed_import(enum peerprobe_stage stage, int err, struct pp_findi
 		finding,
 		"before Linux 7.3.5, dma_buf_phys_vec_to_sgt() does that if vfio-pci gives it several ranges");
 	finding->remedy =
-		"use a kernel with commit d57e3a7d880d; until then export one range, or boot with iommu=pt";
+		"report it to the exporter; for vfio-pci, use a kernel with commit d57e3a7d880d, one range, or iommu=pt";
 	return false;
 }
 
@@ -116,6 +116,11 @@ bool pp_route_judge_refusal(const struct pp_route *route, bool vram, enum peerpr
 				     peerprobe_error());
 	if (stage == PEERPROBE_STAGE_ALIGNMENT)
 		return pp_found_fault(finding, PP_IOVA_MISALIGNED, "%s", peerprobe_error());
+	if (foreign && stage != PEERPROBE_STAGE_NONE && err == -ENODEV)
+		return pp_found_skip(
+			finding, PP_KIND_NONE,
+			"keep the exporting device open while the check runs",
+			"the exporter has revoked the dma-buf, as it may once its device is closed or reset");
 	/* No exporter need pin, or serve an importer that lacks peer access. */
 	if (foreign && declined && attach != PEERPROBE_ATTACH_DYNAMIC)
 		return pp_found_skip(finding, PP_KIND_NONE, "use a peer that attaches dynamically",

@@ -17,7 +17,7 @@ struct slot {
 	bool is_open;
 	bool is_ours;
 	const char *opener; /* if it is the runtime's */
-	uint64_t inode; /* of ours, or 0 if this call does not look */
+	uint64_t inode; /* if it is ours */
 };
 
 static __thread bool is_watching;
@@ -56,12 +56,19 @@ static uint64_t inode_of(int fd)
 	return fstat(fd, &status) ? 0 : status.st_ino;
 }
 
-/* Between calls, a plain file may be one that a thread of the runtime is reading in sysfs. */
+/* What appears between calls may be a socket or a sysfs file of one of the runtime's threads. */
 static bool is_surely_ours(int fd)
 {
 	struct stat status;
 
-	return !fstat(fd, &status) && (!S_ISREG(status.st_mode) || pp_dmabuf_inode(fd));
+	return !fstat(fd, &status) && (S_ISCHR(status.st_mode) || pp_dmabuf_inode(fd));
+}
+
+/* Has another file taken the number of one of ours? Copies are too many to ask that for each. */
+static bool is_replaced(int fd, const char *call)
+{
+	return slots[fd].is_ours && strncmp(call, "zeCommand", strlen("zeCommand")) != 0 &&
+	       slots[fd].inode != inode_of(fd);
 }
 
 void pp_fd_watch_start(void)
@@ -73,7 +80,7 @@ void pp_fd_watch_start(void)
 		polled[fd].fd = fd;
 	look();
 	for (int fd = 0; fd < watched; fd++)
-		slots[fd] = (struct slot){ is_open(fd), is_open(fd) };
+		slots[fd] = (struct slot){ is_open(fd), is_open(fd), .inode = inode_of(fd) };
 	watched = count_needed();
 	wrong_closer = NULL;
 	is_watching = true;
@@ -81,18 +88,15 @@ void pp_fd_watch_start(void)
 
 void pp_fd_watch_enter(const char *call)
 {
-	/* A call that closes ours and reuses its number shows by the inode. Copies are too many for that. */
-	bool by_inode = strncmp(call, "zeCommand", strlen("zeCommand")) != 0;
-
 	if (!is_watching)
 		return;
 	look();
 	for (int fd = 0; fd < watched; fd++) {
 		struct slot *slot = &slots[fd];
 
-		if (slot->is_open != is_open(fd))
-			*slot = (struct slot){ is_open(fd), is_open(fd) && is_surely_ours(fd) };
-		slot->inode = slot->is_ours && by_inode ? inode_of(fd) : 0;
+		if (slot->is_open != is_open(fd) || is_replaced(fd, call))
+			*slot = (struct slot){ is_open(fd), is_open(fd) && is_surely_ours(fd),
+					       .inode = inode_of(fd) };
 	}
 }
 
@@ -105,7 +109,7 @@ void pp_fd_watch_leave(const char *call)
 	for (int fd = 0; fd < watched; fd++) {
 		struct slot *slot = &slots[fd];
 
-		if (slot->is_open == is_open(fd) && (!slot->inode || slot->inode == inode_of(fd)))
+		if (slot->is_open == is_open(fd) && !is_replaced(fd, call))
 			continue;
 		if (slot->is_ours && !wrong_closer) {
 			wrong_closer = call;
@@ -134,11 +138,12 @@ static unsigned int count_opened_by(const char *call)
 
 struct pp_runtime_fds pp_fd_watch_count(void)
 {
-	struct pp_runtime_fds fds = { .calls = calls };
+	struct pp_runtime_fds fds = { .is_full = true, .calls = calls };
 
 	for (int fd = 0; fd < watched; fd++) {
 		const char *opener = slots[fd].opener;
 
+		fds.is_full &= slots[fd].is_open;
 		if (opener &&
 		    (!fds.count++ || count_opened_by(opener) > count_opened_by(fds.opener)))
 			fds.opener = opener;

@@ -20,6 +20,7 @@ int pp_fd_watch_check(void);
 struct pp_runtime_fds {
 	unsigned int count;
 	const char *opener; /* the call that opened the most of them; NULL if there are none */
+	bool is_full; /* a new fd would have a number that is not watched */
 	uint64_t calls; /* that have been watched */
 };
 
