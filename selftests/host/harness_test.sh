@@ -64,7 +64,7 @@ test_failed_comparison_gives_the_offset_and_the_bytes() {
 
 test_no_assertion_hides_the_bytes_in_memcmp() {
 	run 1 grep -rPzo --include='*.[ch]' '(EXPECT_EQ|ASSERT_EQ|_TRUE|_FALSE)\([^;]*\bmemcmp\(' \
-		--exclude='simgpu_*' "$selftests" -l
+		"$selftests" -l
 }
 
 run_tests
