@@ -16,6 +16,7 @@ module() {
 		module_init(start);
 		MODULE_DESCRIPTION("test");
 		MODULE_LICENSE("GPL");
+		/* In $PWD, so that the cache cannot have it from an earlier run. */
 	END
 }
 
