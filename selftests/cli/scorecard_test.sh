@@ -18,7 +18,7 @@ test_scorecard_is_full() {
 	# How many faults are full in each column.
 	awk '{ for (i = 2; i <= NF; i++) full[i] += split($i, n, "/") == 3 && n[1] > 0 &&
 		n[1] == n[2] && n[1] == n[3] } END { print full[2], full[3], full[4], full[5] }' out >full
-	is full "21 17 13 18"
+	is full "22 18 14 19"
 }
 
 test_the_manual_has_what_igt_does() {

@@ -80,7 +80,7 @@ try_plain_checks() {
 	inject pages-misplaced
 	trial pages-misplaced plain
 	for kind in table-short table-overlap segment-{unaligned,too-long,unmapped} outside-bar \
-		data-{stale,corrupt} write-{lost,overrun} peer-{read,write}-failed \
+		data-{stale,corrupt} write-{lost,overrun} mmap-differs peer-{read,write}-failed \
 		system-memory-fallback peer-unreachable; do
 		inject "$kind"
 		# rxe logs each request that fails.
@@ -115,6 +115,8 @@ try_small_faults() {
 		done
 		inject pages-misplaced offset=$at distance=$((4 * page))
 		trial pages-misplaced $((at - 4 * page)) "${narrow[@]}"
+		inject mmap-differs offset=$at
+		trial mmap-differs $at --case "device/export/$((size >> 20))M/mmap"
 	done
 	for at in $((RANDOM * 2047 % size)) $((size - 1)); do
 		placed data-corrupt "$at" size=1 bits=$((1 << RANDOM % 8))
@@ -137,6 +139,10 @@ for mover in "${movers[@]}"; do
 	try_small_faults
 	inject wrap-at-4g
 	trial table-overlap $((4 << 30)) --memory device/export --size 4100M --offset last --attach dynamic
+	# The CPU's mapping does not depend on the mover, so it wraps for one of them.
+	[ "$mover" = "${movers[0]}" ] || continue
+	inject mmap-differs offset=$((4 << 30)) distance=$((4 << 30)) size=$((4 << 20))
+	trial mmap-differs $((4 << 30)) --case device/export/4100M/mmap
 done
 
 # IGT names no kinds and takes no options, so it gets each fault once, at the default place.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The whole default check on the fake GPU and mover: healthy, and with each fault of the lab. */
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "fake_peer.h"
 #include "harness/matrix.h"
@@ -226,6 +227,18 @@ TEST(remedy_is_fitted_to_the_case)
 	EXPECT_NE(NULL, strstr(seen.first_failure.remedy, "behind one PCIe switch"));
 }
 
+/* The fake exporter's mmap. Only the harness maps for reading alone. */
+void *mmap(void *address, size_t length, int protection, int flags, int fd, off_t offset)
+{
+	uint8_t *mapped = (void *)syscall(SYS_mmap, address, length, protection, flags, fd, offset);
+
+	if (fault.kind == FAULT_MMAP_DIFFERS && protection == PROT_READ &&
+	    fault.offset - offset < length)
+		syscall(SYS_mmap, mapped + fault.offset - offset, fault.size, protection,
+			flags | MAP_FIXED, fd, fault.offset - FAKE_DISTANCE);
+	return mapped;
+}
+
 #define ANYWHERE (-1)
 
 /* Where a fault must be placed, if not at its own offset; and its kind, without a table. */
@@ -248,6 +261,7 @@ static const struct {
 	[FAULT_WRITE_LOST] = { 0, PP_WRITE_LOST },
 	[FAULT_WRITE_OVERRUN] = { ANYWHERE, PP_WRITE_OVERRUN },
 	[FAULT_RARE_SHORT_COPY] = { ANYWHERE, PP_PEER_READ_FAILED },
+	[FAULT_MMAP_DIFFERS] = { 0, PP_MMAP_DIFFERS },
 	[FAULT_PEER_READ_FAILED] = { 0, PP_PEER_READ_FAILED },
 	[FAULT_PEER_WRITE_FAILED] = { 0, PP_PEER_WRITE_FAILED },
 	[FAULT_SYSTEM_MEMORY_FALLBACK] = { ANYWHERE, PP_SYSTEM_MEMORY_FALLBACK },

@@ -22,6 +22,7 @@
 	kind(WRITE_LOST, "write-lost")				\
 	kind(WRITE_OVERRUN, "write-overrun")			\
 	kind(RARE_SHORT_COPY, "rare-short-copy")		\
+	kind(MMAP_DIFFERS, "mmap-differs")			\
 	kind(PEER_READ_FAILED, "peer-read-failed")		\
 	kind(PEER_WRITE_FAILED, "peer-write-failed")		\
 	kind(SYSTEM_MEMORY_FALLBACK, "system-memory-fallback")	\

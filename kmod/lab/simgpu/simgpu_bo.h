@@ -66,6 +66,7 @@ int simgpu_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *
 
 extern const struct vm_operations_struct simgpu_mmap_ops;
 int simgpu_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma);
+int simgpu_mmap_dmabuf(struct dma_buf *dmabuf, struct vm_area_struct *vma);
 void simgpu_mmap_zap(struct simgpu_bo *bo);
 int simgpu_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *file);
 

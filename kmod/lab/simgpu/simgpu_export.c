@@ -176,7 +176,7 @@ static const struct dma_buf_ops simgpu_dmabuf_ops = {
 	.map_dma_buf = simgpu_dmabuf_map,
 	.unmap_dma_buf = simgpu_dmabuf_unmap,
 	.begin_cpu_access = simgpu_dmabuf_begin_cpu_access,
-	.mmap = drm_gem_dmabuf_mmap,
+	.mmap = simgpu_mmap_dmabuf,
 	.release = simgpu_dmabuf_release,
 };
 
@@ -185,7 +185,7 @@ static const struct dma_buf_ops unpinnable_ops = {
 	.attach = simgpu_dmabuf_attach,
 	.map_dma_buf = simgpu_dmabuf_map,
 	.unmap_dma_buf = simgpu_dmabuf_unmap,
-	.mmap = drm_gem_dmabuf_mmap,
+	.mmap = simgpu_mmap_dmabuf,
 	.release = simgpu_dmabuf_release,
 };
 

@@ -4,6 +4,7 @@
 #include <linux/dma-resv.h>
 #include <linux/mm.h>
 
+#include <drm/drm_prime.h>
 #include <drm/drm_vma_manager.h>
 
 #include "simgpu_bo.h"
@@ -11,7 +12,7 @@
 /* A fault is dear under emulation, so each one maps up to this much. */
 #define SIMGPU_FAULT_AHEAD SZ_256K
 
-static vm_fault_t insert_pages(struct vm_fault *vmf, struct simgpu_bo *bo, u64 offset)
+static vm_fault_t insert_pages(struct vm_fault *vmf, struct simgpu_bo *bo, u64 offset, u64 ahead)
 {
 	const struct simgpu_extent *extent;
 	struct vm_area_struct *vma = vmf->vma;
@@ -22,7 +23,7 @@ static vm_fault_t insert_pages(struct vm_fault *vmf, struct simgpu_bo *bo, u64 o
 	extent = simgpu_store_find(&bo->store, offset);
 	offset -= extent->offset;
 	pfn = PHYS_PFN(extent->phys + offset);
-	size = min3(extent->size - offset, SIMGPU_FAULT_AHEAD, vma->vm_end - vmf->address);
+	size = min3(extent->size - offset, ahead, vma->vm_end - vmf->address);
 	if (extent->io)
 		prot = pgprot_writecombine(prot);
 
@@ -34,11 +35,24 @@ static vm_fault_t insert_pages(struct vm_fault *vmf, struct simgpu_bo *bo, u64 o
 	return ret;
 }
 
-static vm_fault_t simgpu_mmap_fault(struct vm_fault *vmf)
+/* Where a faulty mapping leads @offset. Cuts @len down so that the answer holds for all of it. */
+static u64 mislead(struct simgpu_bo *bo, u64 offset, u64 *len)
+{
+	struct simfault fault = simfault_for(bo->base.size);
+
+	if (fault.other == fault.start || !simgpu_store_find(&bo->store, offset)->io ||
+	    !simgpu_range_holds(fault.start, fault.end, offset, len))
+		return offset;
+	simfault_count_hit();
+	return offset - fault.start + fault.other;
+}
+
+static vm_fault_t map_pages(struct vm_fault *vmf, bool faulty)
 {
 	struct drm_gem_object *obj = vmf->vma->vm_private_data;
 	u64 offset = PFN_PHYS(vmf->pgoff - drm_vma_node_start(&obj->vma_node));
 	struct simgpu_bo *bo = to_simgpu_bo(obj);
+	u64 ahead = SIMGPU_FAULT_AHEAD;
 	vm_fault_t ret;
 	int err;
 
@@ -47,8 +61,10 @@ static vm_fault_t simgpu_mmap_fault(struct vm_fault *vmf)
 
 	dma_resv_lock(obj->resv, NULL);
 	err = simgpu_bo_populate(bo);
+	if (!err && faulty)
+		offset = mislead(bo, offset, &ahead);
 	if (!err)
-		ret = insert_pages(vmf, bo, offset);
+		ret = insert_pages(vmf, bo, offset, ahead);
 	else if (err == -ERESTARTSYS || err == -EINTR)
 		ret = VM_FAULT_NOPAGE;
 	else
@@ -57,11 +73,37 @@ static vm_fault_t simgpu_mmap_fault(struct vm_fault *vmf)
 	return ret;
 }
 
+static vm_fault_t simgpu_mmap_fault(struct vm_fault *vmf)
+{
+	return map_pages(vmf, false);
+}
+
+static vm_fault_t dmabuf_mmap_fault(struct vm_fault *vmf)
+{
+	return map_pages(vmf, simfault_is(SIMFAULT_MMAP_DIFFERS));
+}
+
 const struct vm_operations_struct simgpu_mmap_ops = {
 	.fault = simgpu_mmap_fault,
 	.open = drm_gem_vm_open,
 	.close = drm_gem_vm_close,
 };
+
+static const struct vm_operations_struct dmabuf_mmap_ops = {
+	.fault = dmabuf_mmap_fault,
+	.open = drm_gem_vm_open,
+	.close = drm_gem_vm_close,
+};
+
+/* Only a mapping of the dma-buf can be made to differ, since the runtime relies on its own. */
+int simgpu_mmap_dmabuf(struct dma_buf *dmabuf, struct vm_area_struct *vma)
+{
+	int err = drm_gem_dmabuf_mmap(dmabuf, vma);
+
+	if (!err)
+		vma->vm_ops = &dmabuf_mmap_ops;
+	return err;
+}
 
 int simgpu_mmap(struct drm_gem_object *obj, struct vm_area_struct *vma)
 {
