@@ -21,7 +21,7 @@ test_text_is_a_table_and_a_summary_without_colour() {
 	run 0 peerprobe check "${small[@]}"
 	has out '^System .*\(simulated\)$'
 	has out '^device/pooled +4 KiB +2 MiB +0x1000 +9 ok vram'
-	has out '^9 passed, 0 failed, 0 skipped$'
+	has out '^10 passed, 0 failed, 0 skipped$'
 	lacks out $'\033'
 	is err ""
 }
@@ -37,8 +37,8 @@ test_ktap_has_a_plan_and_a_line_for_each_case() {
 test_output_file_takes_the_format_of_its_name() {
 	run 0 peerprobe check "${small[@]}" -o run.json
 	is out ""
-	holds '.summary.passed == 9' run.json
-	has err '^9 passed, 0 failed, 0 skipped$'
+	holds '.summary.passed == 10' run.json
+	has err '^10 passed, 0 failed, 0 skipped$'
 }
 
 # A saved run that takes no time to make.
@@ -128,7 +128,8 @@ test_peer_is_found_by_channel_or_address() {
 	run 0 peerprobe check "${small[@]}" --peer dma0chan1 --format json
 	holds 'all(.results[]; .peer == "dma0chan1" and .engine == "dma")'
 	run 0 peerprobe check "${small[@]}" --peer "${engine#0000:}" --engine cpu --format json
-	holds 'all(.results[]; .peer == "dma0chan0" and .engine == "cpu" and .placement == "vram")'
+	holds 'all(.results[]; .peer == "dma0chan0" and .engine == "cpu" and
+		.placement == if .name | endswith("/mmap") then null else "vram" end)'
 }
 
 test_without_a_channel_the_cpu_path_is_used_and_labelled() {

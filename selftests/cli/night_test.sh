@@ -88,7 +88,7 @@ test_soak_finds_a_rare_fault_and_its_seed_repeats_the_data() {
 	inject rare-short-copy period=2000
 	run 0 peerprobe check "${small[@]}"
 	run 1 peerprobe check "${small[@]}" --repeat 200 --seed 1000 -o run.json
-	holds ".soak.rounds == 200 and (.results | length == 14) and .results[-1].verdict == \"pass\" and
+	holds ".soak.rounds == 200 and (.results | length == 15) and .results[-1].verdict == \"pass\" and
 		([.results[].rounds.failed] | add) == $(<$switches/hits) and .soak.first.fds == .soak.last.fds" run.json
 	jq '[.results[] | select(.verdict == "fail")][0]' run.json >failure.json
 	holds '.round > 1 and .seed == 999 + .round and .place.bad_bytes == 64' failure.json

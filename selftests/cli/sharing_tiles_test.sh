@@ -24,11 +24,13 @@ test_composite_allocation_is_verified_in_each_part() {
 }
 
 test_composite_cards_tile_can_be_named_or_masked() {
+	local on_second_tile='all(.results[]; .device == "gpu0.1" and .part == null and
+		.verdict == "pass" and .peer_to_peer != (.name | endswith("/mmap")))'
 	export ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE
 	run 0 "${check[@]}" --device gpu0.1
-	holds 'all(.results[]; .device == "gpu0.1" and .part == null and .peer_to_peer)'
+	holds "$on_second_tile"
 	ZE_AFFINITY_MASK=0.1 run 0 "${check[@]}"
-	holds 'all(.results[]; .device == "gpu0.1" and .part == null and .peer_to_peer)'
+	holds "$on_second_tile"
 }
 
 test_other_tile_is_no_pcie_peer() {

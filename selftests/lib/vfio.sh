@@ -11,8 +11,8 @@ modprobe vfio_iommu_type1 allow_unsafe_interrupts=1
 modprobe vfio-pci || skip_all "needs vfio-pci"
 
 devices=/sys/bus/pci/devices
-gpu=$(basename "$(realpath /sys/class/drm/renderD128/device)")
-card=$(basename "$(realpath /sys/class/drm/renderD129/device)")
+# Render nodes get other numbers when an earlier test unbinds a card.
+read -r gpu card < <(lspci -Dd 1af4:1110 | cut -d ' ' -f 1 | xargs)
 
 # bind ADDRESS [DRIVER]: without one, it gets its own.
 bind() {
