@@ -4,8 +4,10 @@
 # shellcheck source=selftests/lib/lib.sh
 . "$(dirname "$0")/lib/lib.sh"
 require_lab
-grep -q '^cpu family.*25$' /proc/cpuinfo && ! lspci | grep -q XIO3130 && [ -e /sys/module/simnic ] ||
+if ! grep -q '^cpu family.*25$' /proc/cpuinfo || lspci | grep -q XIO3130 ||
+	[ ! -e /sys/module/simnic ]; then
 	skip_all "needs peerprobe-lab --topology zen --gpus 2 --nic"
+fi
 # shellcheck source=selftests/lib/vfio.sh
 . "$here/lib/vfio.sh"
 

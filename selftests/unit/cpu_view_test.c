@@ -167,7 +167,7 @@ TEST(mapping_that_wraps_at_4g_is_found_however_little_lies_beyond)
 	}
 }
 
-/* Two peers have a dma-buf whose owner is not ours. Their faults are set after the first's table. */
+/* Two peers have a dma-buf that has no owner. Their faults are set after the first's table. */
 FIXTURE(views)
 {
 	struct pp_rig rig;

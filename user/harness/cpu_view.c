@@ -163,7 +163,7 @@ void pp_compare_cpu_view(const struct pp_rig *rig, const uint8_t *mapped, struct
 		if (!maps_only_from_0(rig, result))
 			return;
 		result->note =
-			"the DRM driver's mmap ignores its offset, and shows the start of the dma-buf; map it from offset 0";
+			"the DRM driver's mmap ignores its offset, so map only from offset 0";
 	}
 	*finding = (struct pp_finding){};
 	snprintf(finding->reason, sizeof(finding->reason), "the CPU and the peer agree on %s%s",

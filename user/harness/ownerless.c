@@ -196,7 +196,10 @@ static bool run_kinds(const struct pp_matrix *matrix, const struct pp_source *so
 	return go_on;
 }
 
-static bool walk(typeof(run_kinds) *walk_kinds, const struct pp_matrix *matrix,
+typedef bool walk_kinds_fn(const struct pp_matrix *matrix, const struct pp_source *source,
+			   struct pp_result common, const struct kind *kinds);
+
+static bool walk(walk_kinds_fn *walk_kinds, const struct pp_matrix *matrix,
 		 const struct pp_source *source)
 {
 	struct pp_result common = pp_describe_source(matrix, source);

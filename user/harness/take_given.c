@@ -28,12 +28,12 @@ static void describe_device(struct pp_gpu_info *device, struct pp_text address)
 /* Where every import fails, a device without a route is the best guess, since it explains that. */
 static struct pp_text find_device(const struct pp_check_options *options)
 {
-	struct pp_text exporter = pp_dmabuf_exporter(options->fd), device;
-	struct pp_text guess = pp_exporting_device(exporter.text, 0);
+	struct pp_text exporter = pp_dmabuf_exporter(options->fd), guess, device;
 
-	if (!*pp_exporting_device(exporter.text, 1).text)
+	if (!pp_find_exporting_device(exporter.text, 0, &guess) ||
+	    !pp_find_exporting_device(exporter.text, 1, &device))
 		return guess;
-	for (size_t i = 0; *(device = pp_exporting_device(exporter.text, i)).text; i++) {
+	for (size_t i = 0; pp_find_exporting_device(exporter.text, i, &device); i++) {
 		struct peerprobe_import import;
 		struct peerprobe_peer *peer;
 		bool imported, fits;
@@ -65,12 +65,12 @@ static int take_fd(struct pp_given *given, const struct pp_check_options *option
 	if (given->ownerless && options->plan.offsets.count)
 		return pp_fail(-EINVAL, "%s, so it is read whole; leave out --offset",
 			       peerprobe_error());
+	if (err && !given->ownerless)
+		return err;
 	if (given->ownerless) {
 		snprintf(given->notice, sizeof(given->notice),
 			 "fd %d from %s is only read, and two peers are compared, because %s",
 			 given->fd, exporter.text, peerprobe_error());
-	} else if (err) {
-		return err;
 	} else {
 		snprintf(given->notice, sizeof(given->notice),
 			 "this run overwrites fd %d, a dma-buf of %s from %s", given->fd,
@@ -86,7 +86,7 @@ static int need_device(void)
 	char bound[256] = "";
 	struct pp_text device;
 
-	for (size_t i = 0; *(device = pp_exporting_device("vfio", i)).text; i++)
+	for (size_t i = 0; pp_find_exporting_device("vfio", i, &device); i++)
 		pp_append(bound, sizeof(bound), "%s%s", i ? ", " : "", device.text);
 	return pp_fail(-EINVAL, "--memory vfio overwrites a device's memory, so %s; %s%s",
 		       "name it with --device ADDRESS",

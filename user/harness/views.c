@@ -58,8 +58,7 @@ static bool found_difference(struct view views[2], uint64_t offset, size_t lengt
 		       "at offset 0x%" PRIx64 " of the dma-buf, %s reads %02x and %s reads %02x",
 		       offset + at, name_of(&views[0]), first, name_of(&views[1]), second);
 	if (views[1].import)
-		finding->remedy =
-			"find which of them is wrong with 'peerprobe inspect --offset' and a third --peer";
+		finding->remedy = "ask a third --peer with 'peerprobe inspect --offset'";
 	pp_table_mark(&views[0].import->table, offset + at, finding);
 	return false;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Preloaded, it has Intel's runtime leak an fd in each export, or close fd CLOSES in each import. */
+/* Preloaded, it has the runtime leak an fd in each export, or close fd CLOSES in each import. */
 #include <drm.h>
 #include <fcntl.h>
 #include <stdarg.h>

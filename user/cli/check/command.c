@@ -219,11 +219,13 @@ static void complete_request(void)
 	if (request.requires_p2p)
 		rerun_keep(RERUN_RUN, "require", *requirements);
 	if (names_vfio && !pp_plan_has_given(plan))
-		die("--case: these cases overwrite a device's memory; allow that with --memory vfio");
+		die("--case: these cases overwrite a device's memory; %s",
+		    "allow that with --memory vfio");
 	if (has_fd)
 		plan_for_fd();
 	if (request.loads && pp_plan_has_given(plan))
-		die("--load needs a GPU of Level Zero's, which --fd and vfio do not use; leave it out");
+		die("--load needs a GPU of Level Zero's, which --fd and vfio do not use; %s",
+		    "leave it out");
 	if (request.sweeps)
 		plan_a_sweep();
 }

@@ -13,8 +13,12 @@
 /* For an exporter that has no device, a GPU still says which peer is the nearest. */
 static struct pp_text find_device(const char *exporter, size_t index)
 {
-	return pp_exporting_device(*pp_exporting_device(exporter, 0).text ? exporter : "drm",
-				   index);
+	struct pp_text device;
+
+	if (!pp_find_exporting_device(exporter, 0, &device))
+		exporter = "drm";
+	pp_find_exporting_device(exporter, index, &device);
+	return device;
 }
 
 static int explain(const struct pp_inspection *inspection, int err)

@@ -42,7 +42,7 @@ static int open_device(struct pp_workspace *workspace)
 	return err;
 }
 
-/* A card's memory may need its driver to start it, and that would look like a fault of the route. */
+/* A card's memory may need its driver to start it, which would look like a fault of the route. */
 static int check_that_it_is_memory(struct pp_export *exported)
 {
 	const uint64_t written = 0x5aa5c33c0ff06996;

@@ -30,13 +30,11 @@ static bool is_driven_by(const char *address, const char *exporter)
 	return *exporter && (!strcmp(driver.text, exporter) || !strcmp(module.text, exporter));
 }
 
-struct pp_text pp_exporting_device(const char *exporter, size_t index)
+static struct pp_text find_driven(const char *exporter, size_t index)
 {
 	struct pp_text found = {};
 	glob_t devices;
 
-	if (pp_exporter_is_gpu(exporter))
-		return find_gpu(index);
 	if (glob(PP_PCI_DEVICES "/*", 0, NULL, &devices))
 		return found;
 	for (size_t i = 0; !*found.text && i < devices.gl_pathc; i++) {
@@ -47,4 +45,10 @@ struct pp_text pp_exporting_device(const char *exporter, size_t index)
 	}
 	globfree(&devices);
 	return found;
+}
+
+bool pp_find_exporting_device(const char *exporter, size_t index, struct pp_text *address)
+{
+	*address = pp_exporter_is_gpu(exporter) ? find_gpu(index) : find_driven(exporter, index);
+	return *address->text;
 }

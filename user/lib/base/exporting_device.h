@@ -5,7 +5,7 @@
 
 #include "parse.h"
 
-/* The @index-th device that has a memory BAR and could be @exporter's; "" past the last. */
-struct pp_text pp_exporting_device(const char *exporter, size_t index);
+/* The @index-th device with a memory BAR that could be @exporter's; past the last, false and "". */
+bool pp_find_exporting_device(const char *exporter, size_t index, struct pp_text *address);
 
 #endif

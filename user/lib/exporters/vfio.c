@@ -58,12 +58,13 @@ static int open_device(struct pp_vfio *vfio)
 	vfio->container = open("/dev/vfio/vfio", O_RDWR | O_CLOEXEC);
 	if (vfio->container < 0 || ioctl(vfio->group, VFIO_GROUP_SET_CONTAINER, &vfio->container))
 		return refused("/dev/vfio/vfio", "it needs CONFIG_VFIO_CONTAINER");
-	if (ioctl(vfio->container, VFIO_SET_IOMMU, VFIO_TYPE1v2_IOMMU))
+	if (ioctl(vfio->container, VFIO_SET_IOMMU, VFIO_TYPE1v2_IOMMU)) {
+		if (errno != EPERM)
+			return refused("VFIO_SET_IOMMU", "run 'modprobe vfio_iommu_type1'");
 		return refused(
 			"VFIO_SET_IOMMU",
-			errno == EPERM ?
-				"turn on interrupt remapping, or load vfio_iommu_type1 with allow_unsafe_interrupts=1" :
-				"run 'modprobe vfio_iommu_type1'");
+			"turn on interrupt remapping, or load vfio_iommu_type1 with allow_unsafe_interrupts=1");
+	}
 	vfio->device = ioctl(vfio->group, VFIO_GROUP_GET_DEVICE_FD, vfio->address.text);
 	return vfio->device < 0 ? refused("VFIO_GROUP_GET_DEVICE_FD", "see the kernel log") : 0;
 }

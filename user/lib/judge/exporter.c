@@ -14,7 +14,7 @@ static bool has_only_bus_addresses(const struct pp_exporter_facts *exporter,
 	return exporter->shares_switch;
 }
 
-/* vfio-pci gives them only where the kernel says that they work. Others may have forgotten to map. */
+/* vfio-pci gives them only where the kernel says they work. Others may have forgotten to map. */
 static void judge_bus_addresses(const char *exporter, struct pp_finding *finding)
 {
 	if (strstr(exporter, "vfio"))
@@ -37,5 +37,5 @@ void pp_fit_to_exporter(const struct pp_exporter_facts *exporter, const struct p
 		judge_bus_addresses(exporter->name, finding);
 	if (finding->kind == PP_OUTSIDE_BAR)
 		finding->remedy =
-			"export only RAM or a device's memory, and no registers; if this is memory, name its device with --device";
+			"export no registers; if this is a device's memory, give its --device";
 }

@@ -31,7 +31,7 @@ static const struct {
 	{ PP_PAGES_MISPLACED, FOREIGN,
 	  "compare the exporter's table with what its mmap maps at that offset" },
 	{ PP_OUTSIDE_BAR, FOREIGN,
-	  "if the buffer is another device's, name that with --device; else report it to the exporter" },
+	  "if the buffer is another device's, name that with --device; or else mend the exporter" },
 	{ PP_DATA_STALE, FOREIGN, SAME_MEMORY },
 	{ PP_DATA_CORRUPT, FOREIGN, SAME_MEMORY },
 	{ PP_WRITE_LOST, FOREIGN, SAME_MEMORY },

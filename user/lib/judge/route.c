@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* checkpatch: SPLIT_STRING, since a remedy may be longer than a line. */
 #include <stdio.h>
 #include <string.h>
 
@@ -101,8 +102,8 @@ bool pp_found_failed_import(enum peerprobe_stage stage, int err, struct pp_findi
 	pp_add_detail(
 		finding,
 		"before Linux 7.3.5, dma_buf_phys_vec_to_sgt() does that if vfio-pci gives it several ranges");
-	finding->remedy =
-		"report it to the exporter; for vfio-pci, use a kernel with commit d57e3a7d880d, one range, or iommu=pt";
+	finding->remedy = "report it to the exporter; for vfio-pci, use a kernel with commit "
+			  "d57e3a7d880d, one range, or iommu=pt";
 	return false;
 }
 

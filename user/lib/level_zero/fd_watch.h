@@ -12,7 +12,7 @@ void pp_fd_watch_start(void);
 
 /* Around each call. @call is static. */
 void pp_fd_watch_enter(const char *call);
-void pp_fd_watch_leave(const char *call);
+void pp_fd_watch_leave(const char *call) __attribute__((nonnull));
 
 /* 0, or -EBADFD with a message once the runtime has closed an fd that was not its own. */
 int pp_fd_watch_check(void);
