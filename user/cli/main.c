@@ -1,10 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
+#include <sys/resource.h>
 
 #include "commands.h"
 #include "help.h"
 #include "options.h"
 #include "stop.h"
+
+/* As much as the kernel maps beyond a short command line. A long one uses that up. */
+#define STACK_RESERVE (128UL << 10)
+
+/*
+ * Once the heap has taken all of 'ulimit -v', a stack that must grow is a crash. So it grows now.
+ * The kernel does the write, since that fails without a signal if there is no room.
+ */
+static void reserve_stack(void)
+{
+	getrlimit(RLIMIT_STACK, (void *)((char *)__builtin_frame_address(0) - STACK_RESERVE));
+}
 
 static const struct pp_command *choose_command(const char *name)
 {
@@ -33,6 +46,7 @@ static int run(const struct pp_command *command, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	reserve_stack();
 	if (argc < 2) {
 		print_overview(stderr, pp_commands);
 		return PP_EXIT_SETUP;
